@@ -1,0 +1,1 @@
+// The source that CMake attaches the precompiled headers to.

@@ -1,0 +1,32 @@
+# The pinned toolchain. ./dev installs it into the user's cache folder.
+name: colonnade
+channels:
+  - conda-forge
+dependencies:
+  # Build
+  - gxx_linux-64=14
+  - cmake
+  - ninja
+  - ccache
+  - mold
+  # Libraries
+  - rocksdb=11.8
+  - libduckdb=1.5.1
+  - libhwy=1.4
+  - libabseil
+  - re2
+  - fast_float
+  - xxhash
+  - zlib
+  - lz4-c
+  - libboost-headers
+  - fmt
+  - cli11
+  - nlohmann_json
+  - simdjson
+  - libedit
+  # Tests and linters
+  - clang-tools=22
+  - gtest
+  - python=3.11
+  - pip

@@ -1,0 +1,1 @@
+add_layer(api LINKS sql_statements)

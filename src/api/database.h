@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+
+#include "base/clock.h"
+#include "base/resources.h"
+#include "tables/warehouse.h"
+
+namespace colonnade {
+
+class DuckEngine;
+
+struct DatabaseOptions {
+  // 0 means one for each core.
+  size_t threads = 0;
+  // Bounds caches, buffers and queries. 0 means half of the machine's memory.
+  size_t memory_bytes = 0;
+  Clock clock = SystemNanos;
+};
+
+// An open database folder. Thread-safe. It must outlive its sessions, results and tables.
+class Database {
+ public:
+  // Creates the folder on first use. Throws kConflict if another process has it open.
+  explicit Database(const std::filesystem::path& folder, const DatabaseOptions& options = {});
+  ~Database();
+
+  Warehouse& warehouse() { return *warehouse_; }
+  Resources& resources() { return *resources_; }
+  DuckEngine& duck() { return *duck_; }
+
+ private:
+  std::unique_ptr<Resources> resources_;
+  std::unique_ptr<Warehouse> warehouse_;
+  std::unique_ptr<DuckEngine> duck_;
+};
+
+}  // namespace colonnade

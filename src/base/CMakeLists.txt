@@ -1,0 +1,1 @@
+add_layer(base LINKS Threads::Threads lib::xxhash)

@@ -1,0 +1,66 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace colonnade {
+namespace {
+
+struct Descriptor {
+  Descriptor(const std::filesystem::path& path, int flags)
+      : fd(::open(path.c_str(), flags | O_CLOEXEC, 0644)) {
+    if (fd < 0) FailWithErrno("open", path);
+  }
+  ~Descriptor() { ::close(fd); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  const int fd;
+};
+
+}  // namespace
+
+void FailWithErrno(std::string_view action, const std::filesystem::path& path) {
+  const int cause = errno;
+  Fail(cause == ENOENT ? ErrorCode::kNotFound : ErrorCode::kIo, "Cannot {} {}: {}", action,
+       path.string(), std::generic_category().message(cause));
+}
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  const Descriptor file(path, O_RDONLY);
+  struct stat status{};
+  if (::fstat(file.fd, &status) != 0) FailWithErrno("read", path);
+  const auto size = static_cast<size_t>(status.st_size);
+  if (size == 0) return;
+  const void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.fd, 0);
+  if (address == MAP_FAILED) FailWithErrno("map", path);
+  bytes_ = {static_cast<const char*>(address), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes) {
+  const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.fd, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) FailWithErrno("write", path);
+    if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
+  }
+  if (::fdatasync(file.fd) != 0) FailWithErrno("sync", path);
+}
+
+void SyncDirectory(const std::filesystem::path& path) {
+  const Descriptor directory(path, O_RDONLY | O_DIRECTORY);
+  if (::fsync(directory.fd) != 0) FailWithErrno("sync", path);
+}
+
+}  // namespace colonnade

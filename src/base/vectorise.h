@@ -1,0 +1,22 @@
+#pragma once
+
+namespace colonnade {
+
+#ifdef __x86_64__
+template <typename Loop>
+[[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto RunWithAvx2(const Loop& loop) {
+  return loop();
+}
+#endif
+
+// Runs `loop`, a plain loop for the compiler to vectorise, with the widest instructions that this
+// CPU has. Capture pointers and counts by value, or the compiler must assume that they change.
+template <typename Loop>
+auto Vectorised(const Loop& loop) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("x86-64-v3")) return RunWithAvx2(loop);
+#endif
+  return loop();
+}
+
+}  // namespace colonnade

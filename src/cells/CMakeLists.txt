@@ -1,0 +1,1 @@
+add_layer(cells LINKS store)

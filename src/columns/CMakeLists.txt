@@ -1,0 +1,1 @@
+add_layer(columns LINKS types hwy::hwy)

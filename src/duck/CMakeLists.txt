@@ -1,0 +1,1 @@
+add_layer(duck OWN_HEADERS <duckdb.hpp> LINKS types lib::duckdb)

@@ -1,0 +1,1 @@
+add_layer(expr LINKS types re2::re2)

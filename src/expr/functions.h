@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "expr/expr.h"
+
+namespace colonnade {
+
+// Makes a call of a built-in function or operator, with Hive's coercions made explicit and
+// constants folded. Throws kNotFound for an unknown name and kInvalid for unfit arguments.
+//
+// Operators are named as they are written, and planners may rely on these canonical forms:
+//   = <> < <= > >= <=>  two arguments of one physical form and scale
+//   and, or             two or more booleans
+//   not, isnull, isnotnull, coalesce
+//   in                  the value, then the list, all of one physical form and scale
+//   case                condition, result, ..., and always the ELSE result
+//   cast                one argument
+// `between` and `if` are rewritten into these.
+ExprPtr MakeCall(std::string_view name, std::vector<ExprPtr> args);
+
+// Returns `expr` itself if it has that type. Throws kInvalid if Hive has no such cast.
+ExprPtr MakeCast(ExprPtr expr, const Type& type);
+
+// The AND of `terms`, or nullptr if there are none.
+ExprPtr MakeConjunction(std::vector<ExprPtr> terms);
+
+// The type in which Hive compares the two, if it can.
+std::optional<Type> ComparisonType(const Type& a, const Type& b);
+// The type that holds both as branches of a CASE or a UNION, if there is one.
+std::optional<Type> CommonType(const Type& a, const Type& b);
+
+}  // namespace colonnade

@@ -1,0 +1,1 @@
+add_layer(hbase_shell LINKS api)

@@ -1,0 +1,1 @@
+add_layer(load LINKS tables duck lib::z simdjson::simdjson)

@@ -1,0 +1,1 @@
+add_layer(scan LINKS columns expr)

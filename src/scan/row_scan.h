@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/cancel.h"
+#include "base/thread_pool.h"
+#include "expr/expr.h"
+#include "scan/table_data.h"
+
+namespace colonnade {
+
+// The rows of a table that pass a filter. Column ids are positions in the table.
+struct ScanSource {
+  std::shared_ptr<const TableData> table;
+  ExprPtr filter;  // May be nullptr.
+};
+
+struct ScanContext {
+  ThreadPool& pool;
+  size_t threads;
+  size_t memory_bytes;
+  const CancelToken& cancel;
+};
+
+// Values as the scan holds them: row i is values[codes[i]], or values[i] if codes is nullptr.
+struct Operand {
+  Vector values;
+  const uint32_t* codes = nullptr;
+};
+
+// A scan that the caller's own threads drive. Thread-safe.
+class SharedScan {
+ public:
+  // One thread's share. Readers take rows as they need them, and together see each row once.
+  class Reader {
+   public:
+    virtual ~Reader() = default;
+
+    // Moves to the next 1 to kBatchRows rows and returns their count, or 0 at the end.
+    virtual size_t Next() = 0;
+    // Computes one output for those rows. Codes last until Next is called. Coded values stay the
+    // same vector for as long as piece() does not change.
+    virtual Operand Output(size_t index) = 0;
+    // The place of those rows in table order. It never decreases.
+    virtual size_t piece() const = 0;
+  };
+
+  static std::unique_ptr<SharedScan> Open(ScanSource source, std::vector<ExprPtr> outputs);
+  virtual ~SharedScan() = default;
+
+  // How many readers could have work at once.
+  virtual size_t pieces() const = 0;
+  // The scan must outlive the reader.
+  virtual std::unique_ptr<Reader> NewReader() = 0;
+};
+
+// Streams `outputs` in table order, reading a bounded way ahead on several threads.
+std::unique_ptr<BatchSource> StreamRows(ScanSource source, std::vector<ExprPtr> outputs,
+                                        const ScanContext& context);
+
+}  // namespace colonnade

@@ -1,0 +1,1 @@
+add_layer(sql_analyse LINKS sql_parse sql_plan)

@@ -1,0 +1,1 @@
+add_layer(sql_parse LINKS types)

@@ -1,0 +1,1 @@
+add_layer(sql_plan LINKS tables)

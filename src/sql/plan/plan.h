@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "expr/aggregates.h"
+#include "expr/expr.h"
+#include "tables/sql_table.h"
+
+namespace colonnade {
+
+struct PlanColumn {
+  ColumnId id = 0;
+  Type type;
+  std::string name;
+};
+
+// Yields all the table's columns, in order. `filter` may be nullptr, and has no subquery, outer
+// column or volatile call.
+struct ScanStep {
+  std::shared_ptr<const SqlTable> table;
+  ExprPtr filter;
+};
+
+// Constant rows. A SELECT without FROM has one row of no columns.
+struct ValuesStep {
+  Batch rows;
+};
+
+// Yields its input's columns, as SortStep and LimitStep do.
+struct FilterStep {
+  ExprPtr predicate;
+};
+
+// Yields new columns, one for each expression.
+struct ProjectStep {
+  std::vector<ExprPtr> exprs;
+};
+
+// Yields new columns: the keys, then the aggregates. DISTINCT is one without aggregates.
+struct AggregateStep {
+  std::vector<ExprPtr> keys;
+  std::vector<Aggregate> aggregates;
+};
+
+// Yields the left input's columns, then the right's unless it is a semi or anti join.
+struct JoinStep {
+  enum class Kind : uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+
+  Kind kind = Kind::kInner;
+  ExprPtr condition;  // nullptr for a cross join.
+};
+
+struct SortStep {
+  struct Key {
+    ColumnId column = 0;
+    bool descending = false;
+    bool nulls_first = false;
+  };
+
+  std::vector<Key> keys;
+};
+
+struct LimitStep {
+  uint64_t count = 0;
+  uint64_t offset = 0;
+};
+
+// Yields new columns. The inputs have the same column types.
+struct SetStep {
+  enum class Kind : uint8_t { kUnion, kIntersect, kExcept };
+
+  Kind kind = Kind::kUnion;
+  bool all = false;
+};
+
+struct Plan;
+using PlanPtr = std::shared_ptr<const Plan>;
+
+// A tree of relational steps. Expressions name columns of the step's inputs or, in a subquery, of
+// the enclosing queries. Project, filter and limit steps keep the order of their input.
+struct Plan {
+  std::variant<ScanStep, ValuesStep, FilterStep, ProjectStep, AggregateStep, JoinStep, SortStep,
+               LimitStep, SetStep>
+      step;
+  std::vector<PlanPtr> inputs;
+  std::vector<PlanColumn> columns;
+};
+
+// No step appears twice in a query, so each use of a table has column ids of its own.
+struct Query {
+  PlanPtr root;
+  std::vector<PlanPtr> subqueries;  // Those that kSubquery expressions name, at any depth.
+};
+
+}  // namespace colonnade

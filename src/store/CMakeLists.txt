@@ -1,0 +1,1 @@
+add_layer(store LINKS base lib::rocksdb)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cells/newest.h"
+#include "types/type.h"
+
+namespace colonnade {
+
+struct TableName {
+  auto operator<=>(const TableName&) const = default;
+
+  std::string database;
+  std::string name;
+};
+
+struct SqlColumn {
+  std::string name;
+  Type type;
+  std::string comment;
+};
+
+// Where one SQL column of a mapped table lies in the wide table.
+struct ColumnMapping {
+  enum class Kind : uint8_t { kKey, kCell, kTimestamp };
+
+  Kind kind = Kind::kCell;
+  ColumnName cell;
+  // Big-endian bytes, where the default is text.
+  bool binary = false;
+};
+
+// SQL's view of a wide table.
+struct TableMapping {
+  TableName wide_table;
+  std::vector<ColumnMapping> columns;  // One for each SQL column.
+};
+
+// A table as SQL knows it: mapped if it has a mapping, and otherwise managed.
+struct SqlTable {
+  std::span<const SqlColumn> data_columns() const {
+    return std::span(columns).first(columns.size() - partition_columns);
+  }
+
+  uint64_t id = 0;  // Given by the catalog, and never reused.
+  TableName name;
+  std::vector<SqlColumn> columns;
+  size_t partition_columns = 0;  // The last so many of `columns`.
+  std::optional<TableMapping> mapping;
+  bool external = false;
+  std::string comment;
+  // Kept as declared. LOAD DATA reads its file format from these.
+  std::string stored_as;
+  std::string serde;
+  std::map<std::string, std::string> serde_properties;
+  std::map<std::string, std::string> properties;
+};
+
+// Reads `hbase.columns.mapping` and the related properties of `table`, whose name and columns are
+// set. Throws kInvalid or kUnsupported, naming the entry.
+TableMapping ParseMapping(const SqlTable& table);
+
+}  // namespace colonnade

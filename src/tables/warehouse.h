@@ -1,0 +1,82 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/cancel.h"
+#include "base/resources.h"
+#include "expr/expr.h"
+#include "scan/table_data.h"
+#include "tables/sql_table.h"
+#include "tables/table_writer.h"
+
+namespace colonnade {
+
+class WideTable;
+struct TableSchema;
+
+inline constexpr std::string_view kDefaultDatabase = "default";
+
+// A table that a query reads, and a condition on its columns (by position) that every wanted row
+// meets, or nullptr. The condition only lets the read be narrowed; other rows may come too.
+struct TableRead {
+  std::shared_ptr<const SqlTable> table;
+  ExprPtr filter;
+};
+
+// All the tables of one database folder. Thread-safe. Each change is atomic and durable.
+// Missing and duplicate names throw kNotFound and kAlreadyExists.
+class Warehouse {
+ public:
+  // Creates the folder if need be. Throws kConflict if another process has it open.
+  Warehouse(const std::filesystem::path& folder, Resources& resources);
+  ~Warehouse();
+
+  // A Hive database is also an HBase namespace.
+  void CreateDatabase(const std::string& name);
+  // Throws kInvalid if it holds tables, unless `cascade`.
+  void DropDatabase(const std::string& name, bool cascade);
+  std::vector<std::string> ListDatabases() const;
+
+  std::shared_ptr<WideTable> CreateWideTable(const TableName& name, TableSchema schema);
+  // Returns nullptr if there is none.
+  std::shared_ptr<WideTable> FindWideTable(const TableName& name) const;
+  void DropWideTable(const TableName& name);
+  std::vector<std::string> ListWideTables(const std::string& database) const;
+
+  // The table comes to exist, with the rows appended, when the writer commits. A mapping's wide
+  // table is made too, unless it exists; then it must have the mapped families.
+  std::unique_ptr<TableWriter> CreateTable(SqlTable table, const InsertOptions& options,
+                                           const CancelToken& cancel);
+  // Returns nullptr if there is none.
+  std::shared_ptr<const SqlTable> FindTable(const TableName& name) const;
+  // Drops a mapping's wide table too, unless the table is external and not marked for purging.
+  void DropTable(const TableName& name);
+  std::vector<std::string> ListTables(const std::string& database) const;
+  std::vector<std::vector<Value>> ListPartitions(const SqlTable& table) const;
+
+  std::unique_ptr<TableWriter> Insert(std::shared_ptr<const SqlTable> table,
+                                      const InsertOptions& options, const CancelToken& cancel);
+
+  // Returns each table at one and the same snapshot, which holds every write acknowledged so far.
+  std::vector<std::shared_ptr<const TableData>> Read(std::span<const TableRead> reads,
+                                                     const CancelToken& cancel);
+
+  // Call when a scan throws kDamaged. Discards the damaged mirrors, which the next Read rebuilds,
+  // and returns whether there were any.
+  bool DiscardDamagedMirrors();
+
+  // Does now what is otherwise done in the background: catches mirrors up, merges and saves them.
+  void Settle(const CancelToken& cancel);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace colonnade

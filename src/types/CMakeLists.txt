@@ -1,0 +1,1 @@
+add_layer(types LINKS base FastFloat::fast_float)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "types/type.h"
+#include "types/vector.h"
+
+namespace colonnade {
+
+// Whether Hive has a CAST between these types.
+bool CanCast(const Type& from, const Type& to);
+
+// Hive's CAST: a value that does not convert becomes NULL. Requires CanCast.
+Vector Cast(const Vector& input, const Type& to);
+
+}  // namespace colonnade

@@ -1,0 +1,207 @@
+#include "types/vector.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/vectorise.h"
+
+namespace colonnade {
+namespace {
+
+size_t WidthOf(const Type& type) {
+  return WithPhysical(type.physical(), [](auto value) { return sizeof(value); });
+}
+
+// Returns the physical value inside a Value that is not NULL.
+template <typename T>
+T Unwrap(const Value& value) {
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    return std::get<std::string>(value);
+  } else {
+    return std::get<T>(value);
+  }
+}
+
+class SlicingSource final : public BatchSource {
+ public:
+  explicit SlicingSource(Batch batch) : batch_(std::move(batch)) {}
+
+  std::optional<Batch> Next() override {
+    const size_t count = std::min(kBatchRows, batch_.rows - next_);
+    if (count == 0) return std::nullopt;
+    return batch_.Slice(std::exchange(next_, next_ + count), count);
+  }
+
+ private:
+  Batch batch_;
+  size_t next_ = 0;
+};
+
+}  // namespace
+
+char* StringHeap::Allocate(size_t size) {
+  if (size > free_.size() || chunks_.empty()) {
+    const size_t chunk = std::max(size, std::clamp<size_t>(bytes_, 256, size_t{1} << 20));
+    chunks_.push_back(std::make_unique_for_overwrite<char[]>(chunk));
+    free_ = {chunks_.back().get(), chunk};
+    bytes_ += chunk;
+  }
+  return std::exchange(free_, free_.subspan(size)).data();
+}
+
+std::string_view StringHeap::Add(std::string_view bytes) {
+  char* copy = Allocate(bytes.size());
+  std::ranges::copy(bytes, copy);
+  return {copy, bytes.size()};
+}
+
+Vector::Vector(Type type, size_t size) : type_(std::move(type)), size_(size) {
+  // Allocated as Int128 for its alignment.
+  auto words = std::make_shared_for_overwrite<Int128[]>(size * WidthOf(type_) / sizeof(Int128) + 1);
+  auto* bytes = reinterpret_cast<std::byte*>(words.get());
+  values_ = {std::move(words), bytes};
+}
+
+Vector Vector::Repeat(const Type& type, const Value& value, size_t size) {
+  Vector result(type, size);
+  const bool is_null = std::holds_alternative<std::monostate>(value);
+  if (is_null) std::fill_n(result.mutable_nulls(), size, 1);
+  WithPhysical(type.physical(), [&]<typename T>(T filler) {
+    if (!is_null) filler = Unwrap<T>(value);
+    if constexpr (std::is_same_v<T, std::string_view>) filler = result.heap().Add(filler);
+    T* out = result.mutable_values<T>();
+    Vectorised([=] { std::fill_n(out, size, filler); });
+  });
+  return result;
+}
+
+uint8_t* Vector::mutable_nulls() {
+  if (!nulls_) {
+    nulls_ = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
+    std::memset(nulls_.get(), 0, size_);
+  }
+  return nulls_.get();
+}
+
+void Vector::AddNulls(const Vector& other) {
+  if (!other.nulls_) return;
+  // A fresh array, because the present one may be shared with another vector.
+  auto merged = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
+  Vectorised([out = merged.get(), theirs = other.nulls(), ours = nulls_ ? nulls() : other.nulls(),
+              size = size_] {
+    for (size_t i = 0; i < size; ++i) out[i] = ours[i] | theirs[i];
+  });
+  nulls_ = std::move(merged);
+}
+
+StringHeap& Vector::heap() {
+  if (!heap_) heap_ = std::make_shared<StringHeap>();
+  return *heap_;
+}
+
+void Vector::Keep(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
+
+void Vector::KeepStringsOf(const Vector& other) {
+  if (other.heap_) Keep(other.heap_);
+  owners_.insert(owners_.end(), other.owners_.begin(), other.owners_.end());
+}
+
+Value Vector::Get(size_t row) const {
+  if (IsNull(row)) return {};
+  return WithPhysical(type_.physical(), [&]<typename T>(T) -> Value {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      return std::string(values<T>()[row]);
+    } else {
+      return values<T>()[row];
+    }
+  });
+}
+
+Vector Vector::Take(std::span<const uint32_t> rows) const {
+  Vector result(type_, rows.size());
+  const auto gather = [rows]<typename T>(const T* __restrict from, T* __restrict to) {
+    for (size_t i = 0; i < rows.size(); ++i) to[i] = from[rows[i]];
+  };
+  WithPhysical(type_.physical(),
+               [&]<typename T>(T) { gather(values<T>(), result.mutable_values<T>()); });
+  if (nulls_) gather(nulls(), result.mutable_nulls());
+  result.KeepStringsOf(*this);
+  return result;
+}
+
+Vector Vector::Slice(size_t begin, size_t count) const {
+  Vector result = *this;
+  result.size_ = count;
+  result.values_ = {values_, values_.get() + begin * WidthOf(type_)};
+  if (nulls_) result.nulls_ = {nulls_, nulls_.get() + begin};
+  return result;
+}
+
+Vector Vector::As(Type type) const {
+  Vector result = *this;
+  result.type_ = std::move(type);
+  return result;
+}
+
+void VectorBuilder::Grow() {
+  Vector larger(vector_.type(), std::max<size_t>(16, size_ * 2));
+  std::copy_n(vector_.values<std::byte>(), size_ * WidthOf(vector_.type()),
+              larger.mutable_values<std::byte>());
+  if (vector_.nulls() != nullptr) std::copy_n(vector_.nulls(), size_, larger.mutable_nulls());
+  larger.KeepStringsOf(vector_);
+  vector_ = std::move(larger);
+}
+
+void VectorBuilder::AppendNull() {
+  WithPhysical(vector_.type().physical(), [&](auto zero) { Append(zero); });
+  vector_.mutable_nulls()[size_ - 1] = 1;
+}
+
+void VectorBuilder::AppendValue(const Value& value) {
+  if (std::holds_alternative<std::monostate>(value)) {
+    AppendNull();
+  } else {
+    WithPhysical(vector_.type().physical(), [&]<typename T>(T) { Append(Unwrap<T>(value)); });
+  }
+}
+
+void VectorBuilder::AppendRow(const Vector& from, size_t row) {
+  if (from.IsNull(row)) {
+    AppendNull();
+  } else {
+    WithPhysical(from.type().physical(), [&]<typename T>(T) { Append(from.values<T>()[row]); });
+  }
+}
+
+void VectorBuilder::AppendAll(const Vector& from) {
+  const size_t start = size_;
+  WithPhysical(from.type().physical(), [&]<typename T>(T) {
+    for (const T& value : std::span(from.values<T>(), from.size())) Append(value);
+  });
+  if (from.nulls() != nullptr) {
+    std::copy_n(from.nulls(), from.size(), vector_.mutable_nulls() + start);
+  }
+}
+
+Vector VectorBuilder::Finish() {
+  return std::exchange(vector_, Vector(vector_.type(), 0)).Slice(0, std::exchange(size_, 0));
+}
+
+Batch Batch::Take(std::span<const uint32_t> picked) const {
+  Batch result{.rows = picked.size()};
+  for (const Vector& column : columns) result.columns.push_back(column.Take(picked));
+  return result;
+}
+
+Batch Batch::Slice(size_t begin, size_t count) const {
+  Batch result{.rows = count};
+  for (const Vector& column : columns) result.columns.push_back(column.Slice(begin, count));
+  return result;
+}
+
+std::unique_ptr<BatchSource> StreamOf(Batch batch) {
+  return std::make_unique<SlicingSource>(std::move(batch));
+}
+
+}  // namespace colonnade

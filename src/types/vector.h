@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "types/type.h"
+
+namespace colonnade {
+
+// The most rows that a scan works on at once, and that a BatchSource yields.
+inline constexpr size_t kBatchRows = 2048;
+
+// One physical value, or NULL.
+using Value = std::variant<std::monostate, int64_t, double, Int128, std::string>;
+
+// Owns string bytes. What it hands out never moves.
+class StringHeap {
+ public:
+  char* Allocate(size_t size);
+  std::string_view Add(std::string_view bytes);
+  size_t bytes() const { return bytes_; }
+
+ private:
+  std::vector<std::unique_ptr<char[]>> chunks_;
+  std::span<char> free_;
+  size_t bytes_ = 0;
+};
+
+// A column of values of one type, of any length. Copies share their memory, so a vector is
+// written only by the code that made it, before it is handed on.
+//
+// A NULL's slot holds a harmless value (any number, or a readable view), so that loops need not
+// branch on it.
+class Vector {
+ public:
+  Vector() = default;
+  // The values are uninitialised and none is NULL.
+  Vector(Type type, size_t size);
+  static Vector Repeat(const Type& type, const Value& value, size_t size);
+
+  const Type& type() const { return type_; }
+  size_t size() const { return size_; }
+
+  // T is the C++ type of type().physical().
+  template <typename T>
+  const T* values() const {
+    return reinterpret_cast<const T*>(values_.get());
+  }
+  template <typename T>
+  T* mutable_values() {
+    return reinterpret_cast<T*>(values_.get());
+  }
+
+  // A byte a row, 1 for NULL and else 0. May be nullptr, which means that none is NULL.
+  const uint8_t* nulls() const { return nulls_.get(); }
+  // Starts as all 0.
+  uint8_t* mutable_nulls();
+  bool IsNull(size_t row) const { return nulls_ && nulls_[row] != 0; }
+  // Makes NULL each row that is NULL in `other`, which is as long.
+  void AddNulls(const Vector& other);
+
+  // Holds bytes that this vector's strings point to.
+  StringHeap& heap();
+  // Keeps alive memory that this vector's strings point to.
+  void Keep(std::shared_ptr<const void> owner);
+  void KeepStringsOf(const Vector& other);
+
+  Value Get(size_t row) const;
+  // These three share string bytes with this vector.
+  Vector Take(std::span<const uint32_t> rows) const;
+  Vector Slice(size_t begin, size_t count) const;
+  // The same values, read as `type`, which has the same physical form.
+  Vector As(Type type) const;
+
+ private:
+  Type type_;
+  size_t size_ = 0;
+  std::shared_ptr<std::byte[]> values_;
+  std::shared_ptr<uint8_t[]> nulls_;
+  std::shared_ptr<StringHeap> heap_;
+  std::vector<std::shared_ptr<const void>> owners_;
+};
+
+// Collects values one at a time, and copies their strings.
+class VectorBuilder {
+ public:
+  explicit VectorBuilder(Type type) : vector_(std::move(type), 0) {}
+
+  size_t size() const { return size_; }
+
+  template <typename T>
+  void Append(T value) {
+    if (size_ == vector_.size()) Grow();
+    if constexpr (std::is_same_v<T, std::string_view>) value = vector_.heap().Add(value);
+    vector_.mutable_values<T>()[size_++] = value;
+  }
+  void AppendNull();
+  void AppendValue(const Value& value);
+  void AppendRow(const Vector& from, size_t row);
+  void AppendAll(const Vector& from);
+
+  // Leaves the builder empty.
+  Vector Finish();
+
+ private:
+  void Grow();
+
+  Vector vector_;  // Its size is the capacity.
+  size_t size_ = 0;
+};
+
+// Rows, as equally long columns. There may be rows without columns.
+struct Batch {
+  Batch Take(std::span<const uint32_t> picked) const;
+  Batch Slice(size_t begin, size_t count) const;
+
+  std::vector<Vector> columns;
+  size_t rows = 0;
+};
+
+// A stream of rows, for one thread at a time.
+class BatchSource {
+ public:
+  virtual ~BatchSource() = default;
+
+  // Returns 1 to kBatchRows rows, which outlive the source, or nothing at the end.
+  virtual std::optional<Batch> Next() = 0;
+};
+
+// Streams a batch of any length.
+std::unique_ptr<BatchSource> StreamOf(Batch batch);
+
+}  // namespace colonnade

@@ -1,0 +1,8 @@
+add_layer_test(store store)
+add_layer_test(cells cells)
+add_layer_test(types types)
+add_layer_test(expr expr)
+add_layer_test(scan scan)
+add_layer_test(load load)
+add_layer_test(parse sql_parse)
+add_layer_test(database api)
