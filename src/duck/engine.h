@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "base/resources.h"
+
+namespace duckdb {
+class Connection;
+class DuckDB;
+}  // namespace duckdb
+
+namespace colonnade {
+
+// One in-memory DuckDB, which holds no data of its own and never loads an extension. It starts
+// on first use, so work that does not need it pays nothing. Thread-safe.
+class DuckEngine {
+ public:
+  // `resources` must outlive the engine.
+  explicit DuckEngine(Resources& resources);
+  ~DuckEngine();
+
+  std::unique_ptr<duckdb::Connection> Connect();
+
+ private:
+  Resources& resources_;
+  std::once_flag started_;
+  std::unique_ptr<duckdb::DuckDB> database_;
+};
+
+}  // namespace colonnade
