@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "api/database.h"
+#include "sql/parse/position.h"
+#include "sql/statements/result.h"
+
+namespace colonnade {
+
+struct SessionState;
+
+// Runs HiveQL for one client, with its own current database, settings and variables.
+// For one thread at a time, except for Cancel.
+class Session {
+ public:
+  explicit Session(Database& database);
+  ~Session();
+
+  // Runs one statement, which may end in `;`. sql/parse/splitter.h cuts a script into statements.
+  // Errors begin "line L, column C: ", counted from `origin`, the statement's place in its script.
+  // A statement that fails changes nothing. The session must outlive the result.
+  Result Execute(std::string_view statement, Position origin = {});
+
+  // Makes the running statement, or the reading of its result, throw kCancelled. The next Execute
+  // starts afresh. May be called from any thread, or from a signal handler.
+  void Cancel();
+
+  const std::string& current_database() const;
+
+ private:
+  std::unique_ptr<SessionState> state_;
+};
+
+}  // namespace colonnade
