@@ -7,6 +7,7 @@
 
 #include "base/cancel.h"
 #include "base/resources.h"
+#include "duck/engine.h"
 #include "tables/sql_table.h"
 #include "tables/table_writer.h"
 #include "types/vector.h"
@@ -27,6 +28,6 @@ struct LoadReport {
 // partition column, in that column's type.
 LoadReport LoadHiveFiles(const std::filesystem::path& path, const SqlTable& table,
                          std::span<const Value> partition, TableWriter& writer,
-                         Resources& resources, const CancelToken& cancel);
+                         Resources& resources, DuckEngine& duck, const CancelToken& cancel);
 
 }  // namespace colonnade
