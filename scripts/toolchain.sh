@@ -1,27 +1,33 @@
-# Sourced by ./dev: installs the pinned toolchain on first use and puts it on PATH.
+# shellcheck shell=bash
+# Sourced by ./dev: installs pinned tools in the user's cache folder on first use.
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/colonnade"
-# Named after its definition, so that a changed pin makes a fresh environment.
-toolchain="$cache/toolchain-$(sha256sum <"$root/environment.yml" | cut -c1-12)"
+
+# Environments are named after their definition, so that a changed pin makes a fresh one.
+digest() { sha256sum | cut -c1-12; }
 
 create_environment() {
-  local installer
-  installer=$(command -v micromamba || command -v mamba || command -v conda) || {
+  local installer packages
+  installer=$(type -P micromamba mamba conda | head -n 1) || true
+  if [[ -z $installer ]]; then
     echo "Colonnade installs its compiler and libraries with micromamba, mamba or conda," >&2
     echo "and none is on PATH. Get one, then run this again:" >&2
     echo "  https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
     exit 1
-  }
+  fi
   echo "Installing the toolchain in $toolchain" >&2
   rm -rf "$toolchain"
-  "$installer" env create --yes --quiet --prefix "$toolchain" --file "$root/environment.yml" >&2
+  # The three installers read environment files with different flags, and add the user's own
+  # channels to them. They agree on this form.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml")
+  "$installer" create --yes --quiet --prefix "$toolchain" \
+    --override-channels --channel conda-forge "${packages[@]}" >&2
 }
 
 # The libduckdb package has no headers. DuckDB's source release of the same version has them.
 install_duckdb_headers() {
-  local version download
+  local version download="$toolchain/download"
   version=$(sed -n 's/.*libduckdb=//p' "$root/environment.yml")
-  download=$(mktemp -d)
   "$toolchain/bin/python" -m pip download --quiet --no-deps --no-binary duckdb \
     --dest "$download" "duckdb==$version" >&2
   tar -xzf "$download/duckdb-$version.tar.gz" -C "$toolchain/include" --strip-components=5 \
@@ -29,16 +35,35 @@ install_duckdb_headers() {
   rm -rf "$download"
 }
 
-if [[ ! -e "$toolchain/.complete" ]]; then
-  create_environment
-  install_duckdb_headers
-  touch "$toolchain/.complete"
-fi
+# Puts the compiler, the libraries and the built programs on hand.
+use_toolchain() {
+  toolchain="$cache/toolchain-$(digest <"$root/environment.yml")"
+  if [[ ! -e "$toolchain/.complete" ]]; then
+    create_environment
+    install_duckdb_headers
+    touch "$toolchain/.complete"
+  fi
+  export COLONNADE_CACHE="$cache"
+  export COLONNADE_TOOLCHAIN="$toolchain"
+  export PATH="$build_dir/bin:$toolchain/bin:$PATH"
+  CXX="$toolchain/bin/$(uname -m)-conda-linux-gnu-g++"
+  export CXX
+  export CCACHE_DIR="$cache/ccache"
+  # Lets other checkouts, and builds with precompiled headers, share cached objects.
+  export CCACHE_BASEDIR="$root"
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+}
 
-export COLONNADE_TOOLCHAIN="$toolchain"
-export PATH="$root/build/release/bin:$toolchain/bin:$PATH"
-export CXX="$toolchain/bin/$(uname -m)-conda-linux-gnu-g++"
-export CCACHE_DIR="$cache/ccache"
-# Lets other checkouts, and builds with precompiled headers, share cached objects.
-export CCACHE_BASEDIR="$root"
-export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+# use_python NAME puts on PATH a Python that has the packages of requirements/NAME.txt.
+use_python() {
+  local requirements="$root/requirements/$1.txt" folder
+  folder="$cache/python-$1-$(cat "$root/environment.yml" "$requirements" | digest)"
+  if [[ ! -e "$folder/.complete" ]]; then
+    echo "Installing requirements/$1.txt in $folder" >&2
+    "$toolchain/bin/python" -m venv --clear --without-pip "$folder"
+    "$toolchain/bin/python" -m pip --python "$folder/bin/python" install --quiet --no-deps \
+      --no-compile --root-user-action=ignore --requirement "$requirements" >&2
+    touch "$folder/.complete"
+  fi
+  export PATH="$folder/bin:$PATH"
+}
