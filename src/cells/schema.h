@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/store.h"
+
+namespace colonnade {
+
+enum class TimeUnit : uint8_t { kMilliseconds, kNanoseconds };
+
+constexpr int64_t NanosPer(TimeUnit unit) {
+  return unit == TimeUnit::kMilliseconds ? 1'000'000 : 1;
+}
+
+struct FamilySchema {
+  bool operator==(const FamilySchema&) const = default;
+
+  std::string name;
+  // An index into TableSchema::groups.
+  uint32_t group = 0;
+  // Versions kept for each column. 0 keeps all.
+  uint32_t max_versions = 1;
+  // This many versions outlive the family's TTL.
+  uint32_t min_versions = 0;
+  // 0 is forever.
+  int64_t ttl_seconds = 0;
+  // HQL's TIME_ORDER DESC: reads give, and max_versions keeps, the oldest versions first.
+  bool oldest_first = false;
+  // Deleted cells stay visible to time ranges that end at or before the delete.
+  bool keep_deleted = false;
+  // HQL's COUNTER: a put of `n`, `+n` or `-n` adds, `=n` resets, and the cell reads as decimal.
+  bool counter = false;
+  // A dropped family keeps its place, so that its id is not reused.
+  bool dropped = false;
+};
+
+// Families that are stored together, apart from all others.
+struct AccessGroup {
+  bool operator==(const AccessGroup&) const = default;
+
+  std::string name = "default";
+  SpaceId head_space = 0;   // One entry for each row.
+  SpaceId chunk_space = 0;  // The cells of rows too large for that entry.
+};
+
+struct TableSchema {
+  bool operator==(const TableSchema&) const = default;
+
+  // A family's id is its index plus one.
+  std::vector<FamilySchema> families;
+  std::vector<AccessGroup> groups = {AccessGroup()};
+  TimeUnit time_unit = TimeUnit::kMilliseconds;
+  // Counts changes to the schema, from 1.
+  uint64_t generation = 1;
+  SpaceId dictionary_space = 0;
+  SpaceId log_space = 0;
+};
+
+// Throws kInvalid or kAlreadyExists, naming the family at fault.
+void ValidateSchema(const TableSchema& schema);
+
+// Validates `schema`, then creates each of its spaces that is still 0.
+void CreateSpaces(Store& store, TableSchema& schema);
+
+std::vector<SpaceId> SpacesOf(const TableSchema& schema);
+
+// Returns the id of the live family called `name`, or 0.
+uint32_t FindFamily(const TableSchema& schema, std::string_view name);
+
+// The same, but throws kNotFound, listing the families that there are.
+uint32_t RequireFamily(const TableSchema& schema, std::string_view name);
+
+}  // namespace colonnade
