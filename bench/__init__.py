@@ -1,0 +1,1 @@
+"""Benchmarks that measure Colonnade beside its peers. Run them with ./dev bench."""

@@ -1,0 +1,36 @@
+import argparse
+import os
+import sys
+
+from bench.harness.report import Report, describe_machine
+from bench.live import command as live
+
+BENCHMARKS = {"live": live}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench")
+    subparsers = parser.add_subparsers(dest="name", required=True)
+    for name, benchmark in BENCHMARKS.items():
+        options = subparsers.add_parser(
+            name,
+            help=benchmark.__doc__,
+            description=benchmark.__doc__,
+            formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+        )
+        options.add_argument(
+            "--threads", type=int, default=len(os.sched_getaffinity(0)), help="for each engine"
+        )
+        benchmark.add_options(options)
+    arguments = sys.argv[1:] or ["live"]
+    args = parser.parse_args(arguments)
+
+    print(f"# ./dev bench {' '.join(arguments)}\n")
+    print(f"{describe_machine()}; {args.threads} threads for each engine.\n")
+    report = Report()
+    BENCHMARKS[args.name].run(args, report)
+    return 0 if report.finish() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

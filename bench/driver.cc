@@ -1,0 +1,117 @@
+// Keeps a database open for the benchmarks, and times requests inside this process.
+//
+// Usage: bench_driver FOLDER THREADS. Each request and each reply is one line of JSON, and the
+// first failure ends the program.
+//
+//   action   with                       reply
+//   sql      text                       seconds until the last row was fetched, and rows as text
+//   settle                              seconds
+//   upsert   table, file, batch         seconds
+//   start    table, file, batch, rate   nothing; the upserts go on in the background
+//   poll                                seconds that those took, or nothing while they run
+
+#include <chrono>
+#include <future>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "api/database.h"
+#include "api/session.h"
+#include "base/error.h"
+#include "types/text.h"
+#include "upserts.h"
+
+namespace colonnade {
+namespace {
+
+using nlohmann::json;
+
+template <typename Work>
+double SecondsOf(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::vector<std::string> TextOfRow(const Batch& batch, size_t row) {
+  std::vector<std::string> texts;
+  for (const Vector& column : batch.columns) {
+    std::string& text = texts.emplace_back(column.IsNull(row) ? "NULL" : "");
+    if (!column.IsNull(row)) AppendDisplayText(text, column, row);
+  }
+  return texts;
+}
+
+class Driver {
+ public:
+  explicit Driver(Database& database) : warehouse_(database.warehouse()), session_(database) {}
+
+  json Answer(const json& request) {
+    const std::string action = request.at("action");
+    if (action == "sql") return RunSql(request.at("text").get<std::string>());
+    if (action == "settle") return {{"seconds", SecondsOf([&] { warehouse_.Settle({}); })}};
+    if (action == "upsert") return {{"seconds", Upsert(request)}};
+    if (action == "start") {
+      background_ = std::async(std::launch::async, [this, request] { return Upsert(request); });
+      return json::object();
+    }
+    if (action == "poll" && background_.valid()) {
+      const bool done = background_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+      return done ? json{{"seconds", background_.get()}} : json::object();
+    }
+    Fail(ErrorCode::kInvalid, "Cannot {} now", action);
+  }
+
+ private:
+  json RunSql(const std::string& statement) {
+    std::vector<Batch> batches;
+    const double seconds = SecondsOf([&] {
+      const Result result = session_.Execute(statement);
+      while (std::optional<Batch> batch = result.Next()) batches.push_back(*std::move(batch));
+    });
+    json rows = json::array();
+    for (const Batch& batch : batches) {
+      for (size_t row = 0; row < batch.rows; ++row) rows.push_back(TextOfRow(batch, row));
+    }
+    return {{"seconds", seconds}, {"rows", std::move(rows)}};
+  }
+
+  double Upsert(const json& request) {
+    const Upserts upserts{.table = request.at("table"),
+                          .file = request.at("file").get<std::string>(),
+                          .batch_rows = request.at("batch"),
+                          .rows_per_second = request.value("rate", 0.0)};
+    return SecondsOf([&] { WriteUpserts(warehouse_, upserts); });
+  }
+
+  Warehouse& warehouse_;
+  Session session_;
+  std::future<double> background_;
+};
+
+void Serve(const std::filesystem::path& folder, size_t threads) {
+  Database database(folder, {.threads = threads});
+  Driver driver(database);
+  for (std::string line; std::getline(std::cin, line);) {
+    std::cout << driver.Answer(json::parse(line)) << '\n' << std::flush;
+  }
+}
+
+}  // namespace
+}  // namespace colonnade
+
+int main(int argc, char** argv) {
+  if (argc != 3) {
+    std::cerr << "Usage: bench_driver FOLDER THREADS\n";
+    return 2;
+  }
+  try {
+    colonnade::Serve(argv[1], std::stoul(argv[2]));
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "ERROR: " << error.what() << '\n';
+    return 1;
+  }
+}

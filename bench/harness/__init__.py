@@ -1,0 +1,1 @@
+"""What every benchmark needs: engines to drive, ways to measure, and a report."""

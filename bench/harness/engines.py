@@ -1,0 +1,119 @@
+"""Open databases that time a statement in their own process, until its last row is fetched."""
+
+import json
+import subprocess
+import time
+from abc import ABC, abstractmethod
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any, Self
+
+from bench.harness.measure import Timed, parse_tsv
+
+
+class Engine(ABC):
+    @abstractmethod
+    def run(self, statement: str) -> Timed: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Colonnade(Engine):
+    """Talks to bench/driver.cc, which describes the requests."""
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._driver = subprocess.Popen(
+            ["bench_driver", str(folder), str(threads)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    @staticmethod
+    def command(subcommand: str, folder: Path, threads: int, *args: object) -> list[str]:
+        return ["colonnade", subcommand, f"--db={folder}", f"--threads={threads}", *map(str, args)]
+
+    def run(self, statement: str) -> Timed:
+        return Timed(**self._ask("sql", text=statement))
+
+    def settle(self) -> None:
+        """Waits until the background work on mirrors is done."""
+        self._ask("settle")
+
+    def upsert(self, table: str, csv: Path, batch_rows: int) -> float:
+        """Writes a file's rows through the cells API in synced batches, and returns the seconds."""
+        return float(self._ask("upsert", table=table, file=str(csv), batch=batch_rows)["seconds"])
+
+    def start_upserts(self, table: str, csv: Path, batch_rows: int, rows_per_second: int) -> None:
+        """Like upsert, but paced and in the background."""
+        self._ask("start", table=table, file=str(csv), batch=batch_rows, rate=rows_per_second)
+
+    def finished_upserts(self) -> float | None:
+        """Returns the seconds that the background upserts took, once they are done."""
+        seconds: float | None = self._ask("poll").get("seconds")
+        return seconds
+
+    def close(self) -> None:
+        self._driver.communicate()
+
+    def _ask(self, action: str, **arguments: object) -> Any:
+        assert self._driver.stdin and self._driver.stdout
+        print(json.dumps({"action": action, **arguments}), file=self._driver.stdin, flush=True)
+        reply = self._driver.stdout.readline()
+        if not reply:
+            raise RuntimeError(f"Status {self._driver.wait()} from {action} {arguments}")
+        return json.loads(reply)
+
+
+class DuckDB(Engine):
+    def __init__(self, folder: Path, threads: int) -> None:
+        import duckdb  # Each peer is imported late, so that a run without it starts sooner.
+
+        self.connection = duckdb.connect(
+            folder / "duck.db", config={"threads": threads, "autoinstall_known_extensions": False}
+        )
+        self.run("SET enable_progress_bar = false")
+
+    @staticmethod
+    def command(folder: Path, threads: int, query: str) -> list[str]:
+        # The program itself: the one on PATH starts Python first.
+        program = distribution("duckdb-cli").locate_file("duckdb_cli/duckdb")
+        output = ["-list", "-noheader", "-separator", "\t", "-nullvalue", "NULL"]
+        script = f"SET threads = {threads}; {query}"
+        return [str(program), "-no-init", "-readonly", *output, str(folder / "duck.db"), script]
+
+    def run(self, statement: str) -> Timed:
+        start = time.perf_counter()
+        rows = self.connection.execute(statement).fetchall()
+        seconds = time.perf_counter() - start
+        return Timed(seconds, [["NULL" if v is None else str(v) for v in row] for row in rows])
+
+    def close(self) -> None:
+        self.connection.close()
+
+
+class ClickHouse(Engine):
+    """A process can have only one open at a time."""
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        import chdb.session
+
+        self._session = chdb.session.Session(str(folder))
+        self.run(f"""SET max_threads = {threads}, use_query_cache = 0,
+            use_query_condition_cache = 0, async_insert = 0, local_filesystem_read_method = 'pread',
+            format_tsv_null_representation = 'NULL'""")
+
+    def run(self, statement: str) -> Timed:
+        start = time.perf_counter()
+        text = self._session.query(statement, "TSV").bytes()
+        return Timed(time.perf_counter() - start, parse_tsv(text.decode()))
+
+    def close(self) -> None:
+        self._session.close()

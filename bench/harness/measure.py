@@ -1,0 +1,118 @@
+"""Timing, sizing and comparing."""
+
+import math
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+# Values as text, with NULL as "NULL".
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    rows: Rows
+
+
+def progress(message: str) -> None:
+    print(f"{time.strftime('%T')} {message}", file=sys.stderr, flush=True)
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def interleaved(runs: Mapping[str, Callable[[], Timed]], repeats: int) -> dict[str, Timed]:
+    """Returns each run's median. They take turns, so that a slow spell falls on all of them."""
+    for run in runs.values():
+        run()
+    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
+    return {
+        name: Timed(statistics.median(r[name].seconds for r in rounds), rounds[-1][name].rows)
+        for name in runs
+    }
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
+
+
+def parse_tsv(text: str) -> Rows:
+    return [line.split("\t") for line in text.splitlines()]
+
+
+def same_rows(left: Rows, right: Rows) -> bool:
+    """Whole numbers and texts must be equal. Fractions may differ by the order of summing."""
+
+    def same(a: str, b: str) -> bool:
+        try:
+            return a == b or ("." in a + b and math.isclose(float(a), float(b), rel_tol=1e-9))
+        except ValueError:
+            return False
+
+    return len(left) == len(right) and all(
+        len(a) == len(b) and all(map(same, a, b)) for a, b in zip(left, right, strict=True)
+    )
+
+
+def run_program(command: Sequence[str]) -> Timed:
+    """Times a program that prints tab-separated rows, from its start to its exit."""
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        raise RuntimeError(f"{command[0]} ended with status {done.returncode}: {done.stderr}")
+    return Timed(seconds, parse_tsv(done.stdout))
+
+
+def run_sampling_memory(command: Sequence[str]) -> tuple[Timed, int]:
+    """Like run_program, and also returns the peak of anonymous memory, sampled every 5 ms."""
+    peak = 0
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=output) as process:
+            while process.poll() is None:
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                if found := re.search(r"RssAnon:\s*(\d+) kB", status):
+                    peak = max(peak, int(found[1]) * 1024)
+                time.sleep(0.005)
+        seconds = time.perf_counter() - start
+        if process.returncode != 0:
+            raise RuntimeError(f"{command[0]} ended with status {process.returncode}")
+        output.seek(0)
+        return Timed(seconds, parse_tsv(output.read())), peak
+
+
+def file_sizes(folder: Path) -> dict[Path, int]:
+    return {file: file.stat().st_size for file in folder.rglob("*") if file.is_file()}
+
+
+def bytes_in(folder: Path) -> int:
+    return sum(file_sizes(folder).values())
+
+
+@contextmanager
+def made_once(folder: Path) -> Iterator[bool]:
+    """Yields whether `folder` has still to be filled. One that was left half made is emptied."""
+    stamp = folder / ".complete"
+    if stamp.exists():
+        yield False
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    yield True
+    stamp.touch()
+    # Or the kernel would write these files out during some later measurement.
+    os.sync()

@@ -1,0 +1,1 @@
+"""SQL over live rows, beside column stores whose rows are at rest."""

@@ -1,0 +1,82 @@
+"""Load, upsert and query a table of flights, beside DuckDB and ClickHouse."""
+
+import argparse
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from bench.harness.report import Report
+from bench.live import data, reading, storing, writing
+from bench.live.queries import QUERIES
+from bench.live.workspace import ENGINES, OURS, Workspace
+
+# In the order in which they run.
+PARTS = {
+    "load": storing.measure_load,
+    "queries": reading.measure_queries,
+    "first-query": reading.measure_first_query,
+    "size": storing.measure_size,
+    "memory": storing.measure_memory,
+    "upsert": writing.measure_upsert_then_query,
+    "soak": writing.measure_soak,
+}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    def names_from(choices: Iterable[str]) -> Callable[[str], list[str]]:
+        def parse(text: str) -> list[str]:
+            if unknown := set(text.split(",")) - set(choices):
+                raise argparse.ArgumentTypeError(f"{min(unknown)} is not in {', '.join(choices)}")
+            return [name for name in choices if name in text.split(",")]
+
+        return parse
+
+    def add_list(option: str, choices: Iterable[str], summary: str) -> None:
+        everything = ",".join(choices)
+        parser.add_argument(
+            option, type=names_from(choices), default=everything, metavar="NAME,...", help=summary
+        )
+
+    parser.add_argument("--rows", type=int, default=20_000_000, help="rows in the table")
+    parser.add_argument("--skew", choices=data.SKEWS, default="mixed", help="of upserted keys")
+    parser.add_argument("--soak-seconds", type=int, default=600, help="of queries during upserts")
+    parser.add_argument("--repeats", type=int, default=5, help="timed runs behind each median")
+    add_list("--only", PARTS, "parts to run")
+    add_list("--engines", ENGINES, "our two mappings, and the peers")
+    add_list("--queries", QUERIES, "queries to run")
+    parser.add_argument(
+        "--keep",
+        action="store_true",
+        help="reuse the databases and peers' query times that an earlier --keep left, and leave "
+        "them; the load part always loads ours again",
+    )
+
+
+def run(args: argparse.Namespace, report: Report) -> None:
+    generator = hashlib.sha256(Path(data.__file__).read_bytes()).hexdigest()[:8]
+    home = Path(os.environ["COLONNADE_CACHE"], "bench", f"live-{args.rows}-{args.skew}-{generator}")
+    if not set(OURS) & set(args.engines):
+        raise SystemExit(f"--engines needs at least one of {', '.join(OURS)}")
+    print(f"{args.rows:,} rows, of which 5% were upserted with {args.skew} keys.", end=" ")
+    print(f"DuckDB {version('duckdb')}; ClickHouse {version('chdb-core')} (chdb).\n")
+
+    passing = home / "passing"
+    shutil.rmtree(passing, ignore_errors=True)
+    workspace = Workspace(
+        data=data.Dataset(home / "data", args.rows, args.skew),
+        databases=home / "kept" if args.keep else passing / "databases",
+        scratch_folder=passing / "scratch",
+        engines=args.engines,
+        queries=args.queries,
+        threads=args.threads,
+        repeats=args.repeats,
+        soak_seconds=args.soak_seconds,
+    )
+    try:
+        for part in args.only:
+            PARTS[part](workspace, report)
+    finally:
+        shutil.rmtree(passing, ignore_errors=True)
