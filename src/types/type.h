@@ -104,11 +104,12 @@ decltype(auto) WithPhysical(Physical physical, Visit&& visit) {
   return visit(std::string_view{});
 }
 
-// The SQL order of physical values. NaN equals itself and follows every number.
+// The SQL order of physical values. NaN equals itself and follows every number. Written without
+// branches, so that loops over them vectorise.
 template <typename T>
 bool SqlLess(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return a < b || (a == a && b != b);
+    return (a < b) | ((a == a) & (b != b));
   } else {
     return a < b;
   }
@@ -117,7 +118,7 @@ bool SqlLess(const T& a, const T& b) {
 template <typename T>
 bool SqlEqual(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return a == b || (a != a && b != b);
+    return (a == b) | ((a != a) & (b != b));
   } else {
     return a == b;
   }

@@ -1,0 +1,58 @@
+#pragma once
+
+// Single dates (days since 1970) and timestamps (nanoseconds since 1970), in the proleptic
+// Gregorian calendar and without a zone.
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "types/type.h"
+
+namespace colonnade {
+
+inline constexpr int64_t kNanosPerMilli = 1'000'000;
+inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
+inline constexpr int64_t kSecondsPerDay = 86'400;
+inline constexpr int64_t kNanosPerDay = kSecondsPerDay * kNanosPerSecond;
+inline constexpr int64_t kFirstDay = -719'162;  // 0001-01-01
+inline constexpr int64_t kLastDay = 2'932'896;  // 9999-12-31
+
+// Requires divisor > 0.
+inline Int128 FloorDivide(Int128 value, Int128 divisor) {
+  const Int128 quotient = value / divisor;
+  return quotient * divisor > value ? quotient - 1 : quotient;
+}
+
+inline std::chrono::year_month_day CivilOf(int64_t date) {
+  return std::chrono::sys_days(std::chrono::days(date));
+}
+inline int64_t DateOf(std::chrono::year_month_day civil) {
+  return std::chrono::sys_days(civil).time_since_epoch().count();
+}
+inline int64_t DateOf(Int128 timestamp) {
+  return static_cast<int64_t>(FloorDivide(timestamp, kNanosPerDay));
+}
+inline int64_t SecondsOf(Int128 timestamp) {
+  return static_cast<int64_t>(FloorDivide(timestamp, kNanosPerSecond));
+}
+inline int64_t NanosOfDay(Int128 timestamp) {
+  return static_cast<int64_t>(timestamp - Int128{DateOf(timestamp)} * kNanosPerDay);
+}
+
+// These return nothing outside the years 1 to 9999.
+std::optional<int64_t> ValidDate(int64_t date);
+std::optional<Int128> ValidTimestamp(Int128 timestamp);
+
+// `2015-04-08` or `2015-4-8`. Anything after a space or `T` is ignored.
+std::optional<int64_t> ParseDate(std::string_view text);
+// A date, then optionally a space or `T` and `9:05`, `09:05:01` or `09:05:01.25`, and a `Z`.
+std::optional<Int128> ParseTimestamp(std::string_view text);
+
+void AppendDate(std::string& out, int64_t date);
+// Without trailing zeros in the fraction.
+void AppendTimestamp(std::string& out, Int128 timestamp);
+
+}  // namespace colonnade

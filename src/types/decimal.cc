@@ -1,0 +1,98 @@
+#include "types/decimal.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "types/number.h"
+
+namespace colonnade {
+
+Type DecimalTypeOf(const Type& exact) {
+  switch (exact.id) {
+    case TypeId::kDecimal:
+      return exact;
+    case TypeId::kBigInt:
+      return Type::Decimal(19, 0);
+    case TypeId::kInt:
+      return Type::Decimal(10, 0);
+    case TypeId::kSmallInt:
+      return Type::Decimal(5, 0);
+    default:
+      return Type::Decimal(3, 0);
+  }
+}
+
+std::optional<Int128> Rescale(Int128 value, int scale, const Type& to) {
+  if (scale > to.scale) {
+    value = DivideRounded(value, kPowersOfTen[scale - to.scale]);
+  } else if (__builtin_mul_overflow(value, kPowersOfTen[to.scale - scale], &value)) {
+    return std::nullopt;
+  }
+  return FitsPrecision(value, to.precision) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Int128> ParseDecimal(std::string_view text, const Type& to) {
+  text = TrimBlanks(text);
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const auto take_digits = [&text] {
+    const std::string_view digits(text.begin(), std::ranges::find_if_not(text, IsDigit));
+    text.remove_prefix(digits.size());
+    return digits;
+  };
+  const std::string_view whole = take_digits();
+  if (text.starts_with('.')) text.remove_prefix(1);
+  const std::string_view fraction = take_digits();
+  if (whole.empty() && fraction.empty()) return std::nullopt;
+
+  // How many of the digits lie before the result's last place. The next one rounds.
+  int64_t kept = std::ssize(whole) + to.scale;
+  if (!text.empty()) {
+    if ((text.front() | 0x20) != 'e' || text.find('.') != std::string_view::npos) {
+      return std::nullopt;
+    }
+    const std::optional<int64_t> exponent = ParseAnyInteger(text.substr(1));
+    if (!exponent || !Wrapper(TypeId::kInt).Holds(*exponent)) return std::nullopt;
+    kept += *exponent;
+  }
+  const int64_t count = std::ssize(whole) + std::ssize(fraction);
+  const auto digit = [&](int64_t i) {
+    if (i < 0 || i >= count) return 0;
+    return (i < std::ssize(whole) ? whole[i] : fraction[i - whole.size()]) - '0';
+  };
+  Int128 value = 0;
+  for (int64_t i = 0; i < kept && (i < count || value != 0); ++i) {
+    if (value >= kPowersOfTen[to.precision - 1]) return std::nullopt;
+    value = value * 10 + digit(i);
+  }
+  if (digit(kept) >= 5) ++value;
+  if (!FitsPrecision(value, to.precision)) return std::nullopt;
+  return negative ? -value : value;
+}
+
+std::optional<Int128> FloatingToDecimal(double value, TypeId from, const Type& to) {
+  std::string text;
+  AppendFloating(text, value, from);
+  return ParseDecimal(text, to);
+}
+
+double DecimalToFloating(Int128 value, int scale, TypeId to) {
+  // Both operands are exact, so the division rounds correctly.
+  if (to == TypeId::kDouble && FitsPrecision(value, 15) && scale <= Type::kMaxNarrowPrecision) {
+    return ToDouble(static_cast<int64_t>(value)) /
+           ToDouble(static_cast<int64_t>(kPowersOfTen[scale]));
+  }
+  if (to == TypeId::kDouble && scale == 0) return static_cast<double>(value);
+  std::string text;
+  AppendDecimal(text, value, scale);
+  return (to == TypeId::kFloat ? ParseFloat(text) : ParseDouble(text)).value_or(0);
+}
+
+void AppendDecimal(std::string& out, Int128 value, int scale) {
+  if (value < 0) out += '-';
+  fmt::format_to(std::back_inserter(out), "{:0{}}", value < 0 ? -value : value, scale + 1);
+  if (scale > 0) out.insert(out.end() - scale, '.');
+}
+
+}  // namespace colonnade
