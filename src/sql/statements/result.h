@@ -26,4 +26,8 @@ struct Result {
   std::vector<std::string> notices;
 };
 
+// A table of STRING columns. `cells` holds its rows, one after another.
+Result TextResult(const std::vector<std::string>& column_names,
+                  const std::vector<std::string>& cells);
+
 }  // namespace colonnade

@@ -1,0 +1,36 @@
+#include "api/database.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "duck/engine.h"
+
+namespace colonnade {
+namespace {
+
+size_t HalfOfMemory() {
+  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE)) /
+         2;
+}
+
+std::unique_ptr<Resources> MakeResources(const std::filesystem::path& folder,
+                                         const DatabaseOptions& options) {
+  const size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  return std::make_unique<Resources>(
+      options.threads != 0 ? options.threads : cores,
+      options.memory_bytes != 0 ? options.memory_bytes : HalfOfMemory(), folder / "tmp",
+      options.clock);
+}
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& folder, const DatabaseOptions& options)
+    : resources_(MakeResources(folder, options)),
+      warehouse_(std::make_unique<Warehouse>(folder, *resources_)),
+      duck_(std::make_unique<DuckEngine>(*resources_)) {}
+
+Database::~Database() = default;
+
+}  // namespace colonnade

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "expr/functions.h"
+#include "sql/analyse/binder.h"
+#include "sql/parse/names.h"
+#include "sql/parse/statement_error.h"
+
+namespace colonnade::analysis {
+namespace {
+
+using JoinKind = JoinStep::Kind;
+
+JoinKind KindOf(const ast::Join& join) {
+  switch (join.kind) {
+    case ast::Join::Kind::kLeft:
+      return JoinKind::kLeft;
+    case ast::Join::Kind::kRight:
+      return JoinKind::kRight;
+    case ast::Join::Kind::kFull:
+      return JoinKind::kFull;
+    case ast::Join::Kind::kSemi:
+      return JoinKind::kSemi;
+    case ast::Join::Kind::kAnti:
+      return JoinKind::kAnti;
+    case ast::Join::Kind::kInner:
+      break;
+  }
+  return JoinKind::kInner;
+}
+
+// The list may be shorter than the columns.
+void Rename(Scope& scope, const std::vector<ast::Name>& aliases) {
+  if (aliases.size() > scope.columns.size()) {
+    FailAt(aliases[scope.columns.size()].offset, ErrorCode::kInvalid,
+           "There are {} names for {} columns", aliases.size(), scope.columns.size());
+  }
+  for (size_t i = 0; i < aliases.size(); ++i) scope.columns[i].name = aliases[i].text;
+}
+
+std::optional<Input> AnalyseNamedQuery(const std::string& name, std::string_view alias,
+                                       const Surroundings& around) {
+  for (const Surroundings* level = &around; level != nullptr; level = level->around_with) {
+    for (size_t i = 0; i < level->with.size(); ++i) {
+      const ast::NamedQuery& named = level->with[i];
+      if (named.name.text != name) continue;
+      // It sees what its WITH clause sees, and the queries before it.
+      const Surroundings inside{around.state, level->around_with->outer, level->with.first(i),
+                                level->around_with};
+      Input input = AsInput(AnalyseRelation(*named.query, inside), alias);
+      Rename(input.scope, named.column_aliases);
+      return input;
+    }
+  }
+  return std::nullopt;
+}
+
+Input AnalyseTable(const ast::TableName& name, const ast::Name& alias, const Surroundings& around) {
+  const std::string_view shown = alias.text.empty() ? name.table.text : alias.text;
+  if (name.database.text.empty()) {
+    if (auto input = AnalyseNamedQuery(name.table.text, shown, around)) return *std::move(input);
+  }
+  const std::shared_ptr<const SqlTable> table = around.state.context.names.RequireTable(name);
+  Input input{around.state.builder.Scan(table)};
+  input.scope.columns.reserve(table->columns.size());
+  for (const PlanColumn& column : input.plan->columns) {
+    input.scope.columns.push_back({table->name.database, shown, column.name, Reference(column)});
+  }
+  return input;
+}
+
+Input AnalyseSource(const ast::Source& source, const Surroundings& around) {
+  Input input;
+  if (const auto* table = std::get_if<ast::TableName>(&source.what)) {
+    input = AnalyseTable(*table, source.alias, around);
+  } else if (const auto* query = std::get_if<std::unique_ptr<ast::Query>>(&source.what)) {
+    input = AsInput(AnalyseRelation(**query, around), source.alias.text);
+  } else {
+    const Descent descent(around.state, source.offset, 4);
+    input = AnalyseFrom(*std::get<std::unique_ptr<ast::From>>(source.what), around);
+  }
+  Rename(input.scope, source.column_aliases);
+  if (source.sample_rows) {
+    input.plan = around.state.builder.Limit(std::move(input.plan), {.count = *source.sample_rows});
+  }
+  return input;
+}
+
+void RefuseRepeatedAlias(const Scope& left, const Scope& right, size_t offset) {
+  const Scope::Column& added = right.columns.back();
+  const auto same = [&](const Scope::Column& column) {
+    return column.table == added.table && column.database == added.database;
+  };
+  if (!added.table.empty() && std::ranges::any_of(left.columns, same)) {
+    FailAt(offset, ErrorCode::kInvalid,
+           "'{}' appears twice in FROM. Give one of them another alias", added.table);
+  }
+}
+
+// Marks the column that USING names on one side as merged, and returns it.
+ExprPtr TakeUsingColumn(Scope& scope, const ast::Name& name, std::string_view side) {
+  const Scope::Column* column = scope.Find({}, name.text, name.offset);
+  if (column == nullptr) {
+    FailAt(name.offset, ErrorCode::kNotFound, "The {} side of the join has no column '{}'", side,
+           name.text);
+  }
+  scope.columns[static_cast<size_t>(column - scope.columns.data())].merged = true;
+  return column->value;
+}
+
+// Returns the condition, and puts the merged columns at the front of `left`.
+ExprPtr ApplyUsing(const ast::Join& join, Scope& left, Scope& right) {
+  std::vector<ExprPtr> terms;
+  std::vector<Scope::Column> merged;
+  for (const ast::Name& name : join.using_columns) {
+    const ExprPtr ours = TakeUsingColumn(left, name, "left");
+    const ExprPtr theirs = TakeUsingColumn(right, name, "right");
+    At(name.offset, [&] {
+      terms.push_back(MakeCall("=", {ours, theirs}));
+      ExprPtr value = join.kind == ast::Join::Kind::kRight ? theirs : ours;
+      if (join.kind == ast::Join::Kind::kFull) value = MakeCall("coalesce", {ours, theirs});
+      merged.push_back({.name = name.text, .value = std::move(value)});
+    });
+  }
+  left.columns.insert(left.columns.begin(), merged.begin(), merged.end());
+  return MakeConjunction(std::move(terms));
+}
+
+void ApplyJoin(Input& left, const ast::Join& join, const Surroundings& around) {
+  Input right = AnalyseSource(join.right, around);
+  RefuseRepeatedAlias(left.scope, right.scope, join.right.offset);
+  JoinStep step{.kind = KindOf(join)};
+  if (!join.using_columns.empty()) step.condition = ApplyUsing(join, left.scope, right.scope);
+
+  const size_t left_columns = left.scope.columns.size();
+  std::ranges::move(right.scope.columns, std::back_inserter(left.scope.columns));
+  if (join.on) step.condition = Binder(left.scope, around, {.name = "ON"}).BindCondition(*join.on);
+  if (!step.condition && step.kind != JoinKind::kInner) {
+    step.condition = MakeConstant(int64_t{1}, TypeId::kBoolean);
+  }
+  if (step.kind == JoinKind::kSemi || step.kind == JoinKind::kAnti) {
+    left.scope.columns.resize(left_columns);
+  }
+  left.plan = around.state.builder.Join(left.plan, std::move(right.plan), std::move(step));
+}
+
+}  // namespace
+
+Input AsInput(Relation relation, std::string_view alias) {
+  Input input{std::move(relation.plan)};
+  input.scope.columns.reserve(relation.names.size());
+  for (size_t i = 0; i < relation.names.size(); ++i) {
+    input.scope.columns.push_back({.table = alias,
+                                   .name = std::move(relation.names[i]),
+                                   .value = Reference(input.plan->columns[i])});
+  }
+  return input;
+}
+
+Input AnalyseFrom(const ast::From& from, const Surroundings& around) {
+  Input input = AnalyseSource(from.first, around);
+  for (const ast::Join& join : from.joins) ApplyJoin(input, join, around);
+  return input;
+}
+
+}  // namespace colonnade::analysis

@@ -1,0 +1,136 @@
+#include "sql/analyse/analyser.h"
+
+#include <set>
+#include <utility>
+
+#include "expr/functions.h"
+#include "sql/analyse/binder.h"
+#include "sql/parse/statement_error.h"
+
+namespace colonnade {
+namespace analysis {
+namespace {
+
+// In levels of an expression. A query takes several times their stack.
+constexpr size_t kMaxDepth = 4000;
+constexpr size_t kLevelsOfQuery = 8;
+
+SetStep::Kind KindOf(const ast::Compound::Operation& operation) {
+  using Kind = ast::Compound::Operation::Kind;
+  if (operation.kind == Kind::kUnion) return SetStep::Kind::kUnion;
+  return operation.kind == Kind::kIntersect ? SetStep::Kind::kIntersect : SetStep::Kind::kExcept;
+}
+
+PlanPtr Combine(const Relation& left, const ast::Compound::Operation& operation,
+                const PlanPtr& right, PlanBuilder& builder) {
+  if (left.names.size() != right->columns.size()) {
+    FailAt(operation.offset, ErrorCode::kInvalid,
+           "The query before this has {} columns, but the one after it has {}", left.names.size(),
+           right->columns.size());
+  }
+  std::vector<Type> types;
+  std::vector<PlanColumn> columns;
+  for (size_t i = 0; i < left.names.size(); ++i) {
+    const Type& ours = left.plan->columns[i].type;
+    const Type& theirs = right->columns[i].type;
+    const std::optional<Type> common = CommonType(ours, theirs);
+    if (!common) {
+      FailAt(operation.offset, ErrorCode::kInvalid,
+             "Column '{}' is {} before this and {} after it. Cast one of them", left.names[i],
+             ours.ToString(), theirs.ToString());
+    }
+    types.push_back(*common);
+    columns.push_back(builder.NewColumn(*common, left.names[i]));
+  }
+  return builder.Add({SetStep{KindOf(operation), operation.all},
+                      {builder.Coerce(left.plan, types), builder.Coerce(right, types)},
+                      std::move(columns)});
+}
+
+Relation AnalyseCompound(const ast::Compound& compound, const Surroundings& around,
+                         std::span<const Type> value_types) {
+  Relation result = AnalyseRelation(
+      *compound.first, around, compound.operations.empty() ? value_types : std::span<const Type>());
+  for (const ast::Compound::Operation& operation : compound.operations) {
+    const PlanPtr right = AnalyseRelation(*operation.right, around).plan;
+    result.plan = Combine(result, operation, right, around.state.builder);
+  }
+  return result;
+}
+
+Relation AnalyseBody(const ast::Query& query, const Surroundings& around,
+                     std::span<const Type> value_types) {
+  if (const auto* select = std::get_if<ast::Select>(&query.body)) {
+    Input input = select->from ? AnalyseFrom(*select->from, around)
+                               : Input{around.state.builder.Values({.rows = 1})};
+    return AnalyseSelect(*select, query, std::move(input), around);
+  }
+  const bool ordered = !query.order_by.empty() || !query.distribute_by.empty();
+  if (ordered) value_types = {};
+  const auto* values = std::get_if<ast::Values>(&query.body);
+  Relation result = values != nullptr
+                        ? AnalyseValues(*values, around, value_types)
+                        : AnalyseCompound(std::get<ast::Compound>(query.body), around, value_types);
+  if (!ordered) return result;
+  ast::Select everything;
+  everything.items.push_back({.expr = {.kind = ast::Expr::Kind::kStar, .offset = query.offset}});
+  return AnalyseSelect(everything, query, AsInput(std::move(result), ""), around);
+}
+
+void RefuseRepeatedNames(std::span<const ast::NamedQuery> with) {
+  std::set<std::string_view> seen;
+  for (const ast::NamedQuery& named : with) {
+    if (!seen.insert(named.name.text).second) {
+      FailAt(named.name.offset, ErrorCode::kInvalid, "WITH defines '{}' twice", named.name.text);
+    }
+  }
+}
+
+}  // namespace
+
+Descent::Descent(State& state, size_t offset, size_t levels) : state_(state), levels_(levels) {
+  if (state.depth + levels > kMaxDepth) {
+    FailAt(offset, ErrorCode::kLimit,
+           "Queries may be nested at most {} deep, counting WITH queries",
+           kMaxDepth / kLevelsOfQuery);
+  }
+  state.depth += levels;
+}
+
+Relation AnalyseRelation(const ast::Query& query, const Surroundings& around,
+                         std::span<const Type> value_types) {
+  const Descent descent(around.state, query.offset, kLevelsOfQuery);
+  RefuseRepeatedNames(query.with);
+  const Surroundings with{around.state, around.outer, query.with, &around};
+  Relation result = AnalyseBody(query, query.with.empty() ? around : with, value_types);
+  if (query.limit) {
+    result.plan =
+        around.state.builder.Limit(result.plan, {query.limit->count, query.limit->offset});
+  }
+  return result;
+}
+
+}  // namespace analysis
+
+AnalysedQuery AnalyseQuery(const ast::Query& query, const AnalysisContext& context,
+                           std::span<const Type> value_types) {
+  analysis::State state{context};
+  analysis::Relation relation = analysis::AnalyseRelation(query, {state}, value_types);
+  std::vector<Field> columns;
+  columns.reserve(relation.names.size());
+  for (size_t i = 0; i < relation.names.size(); ++i) {
+    columns.push_back({std::move(relation.names[i]), relation.plan->columns[i].type});
+  }
+  return {state.builder.Finish(std::move(relation.plan)), std::move(columns)};
+}
+
+Value EvaluateConstant(const ast::Expr& expr, const Type& type, const AnalysisContext& context) {
+  analysis::State state{context};
+  const analysis::Surroundings around{state};
+  const Scope no_columns;
+  const ExprPtr value =
+      analysis::Binder(no_columns, around, {.name = "PARTITION"}).BindConstant(expr);
+  return At(expr.offset, [&] { return Evaluate(*MakeCast(value, type), {.rows = 1}).Get(0); });
+}
+
+}  // namespace colonnade

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sql/analyse/name_lookup.h"
+#include "sql/parse/ast.h"
+#include "sql/plan/plan.h"
+
+namespace colonnade {
+
+struct AnalysisContext {
+  NameLookup names;
+  // Whether a bare integer in these clauses is the position of a selected column.
+  bool group_by_position = false;
+  bool order_by_position = true;
+};
+
+struct AnalysedQuery {
+  Query query;
+  std::vector<Field> columns;
+};
+
+// Resolves names and makes every coercion explicit. Throws StatementError.
+// If the query is VALUES with a column for each of `value_types`, each value is cast straight to
+// its column's type, as INSERT needs. Otherwise a column's values take their common type.
+AnalysedQuery AnalyseQuery(const ast::Query& query, const AnalysisContext& context,
+                           std::span<const Type> value_types = {});
+
+// Computes an expression that names no column, as `type`.
+Value EvaluateConstant(const ast::Expr& expr, const Type& type, const AnalysisContext& context);
+
+}  // namespace colonnade

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sql/analyse/analyser.h"
+#include "sql/analyse/plan_builder.h"
+#include "sql/analyse/scope.h"
+
+// What the analyser's files share.
+namespace colonnade::analysis {
+
+class Binder;
+
+// The state of one statement's analysis.
+struct State {
+  const AnalysisContext& context;
+  PlanBuilder builder;
+  size_t depth = 0;
+  ExprPtr now;  // Read when first needed, so that all of a query sees one time.
+};
+
+// Holds one level of recursion. WITH queries can nest more deeply than the text does.
+class Descent {
+ public:
+  Descent(State& state, size_t offset, size_t levels);
+  ~Descent() { state_.depth -= levels_; }
+  Descent(const Descent&) = delete;
+  Descent& operator=(const Descent&) = delete;
+
+ private:
+  State& state_;
+  size_t levels_;
+};
+
+// What a query can name, beyond the catalog and its own FROM clause.
+struct Surroundings {
+  State& state;
+  // The expression that holds this subquery, or nullptr.
+  Binder* outer = nullptr;
+  // The innermost WITH queries, and the surroundings of their WITH clause.
+  std::span<const ast::NamedQuery> with;
+  const Surroundings* around_with = nullptr;
+};
+
+// A plan, and the names of its columns.
+struct Relation {
+  PlanPtr plan;
+  std::vector<std::string> names;
+};
+
+struct Input {
+  PlanPtr plan;
+  Scope scope;
+};
+
+// analyser.cc
+Relation AnalyseRelation(const ast::Query& query, const Surroundings& around,
+                         std::span<const Type> value_types = {});
+
+// analyse_select.cc. Applies the query's ORDER BY too, but not its LIMIT.
+Relation AnalyseSelect(const ast::Select& select, const ast::Query& query, Input input,
+                       const Surroundings& around);
+
+// analyse_from.cc
+Input AnalyseFrom(const ast::From& from, const Surroundings& around);
+Input AsInput(Relation relation, std::string_view alias);
+
+// analyse_values.cc
+Relation AnalyseValues(const ast::Values& values, const Surroundings& around,
+                       std::span<const Type> types);
+
+}  // namespace colonnade::analysis

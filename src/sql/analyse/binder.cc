@@ -1,0 +1,310 @@
+#include "sql/analyse/binder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "expr/aggregates.h"
+#include "expr/call.h"
+#include "expr/functions.h"
+#include "sql/parse/names.h"
+#include "sql/parse/statement_error.h"
+
+namespace colonnade::analysis {
+namespace {
+
+using Kind = ast::Expr::Kind;
+
+// Aliases, rows and LIKE ANY repeat what they name, which can multiply an expression's size.
+constexpr size_t kMaxNodes = 10'000'000;
+
+ExprPtr Connect(std::string_view connective, std::vector<ExprPtr> terms) {
+  return terms.size() == 1 ? std::move(terms.front()) : MakeCall(connective, std::move(terms));
+}
+
+// The value of a function without arguments that describes the session or the time, or nullptr.
+ExprPtr StatementConstant(std::string_view name, State& state) {
+  if (name == "current_database" || name == "current_schema") {
+    return MakeConstant(state.context.names.current_database(), TypeId::kString);
+  }
+  if (name != "current_timestamp" && name != "current_date" && name != "unix_timestamp") {
+    return nullptr;
+  }
+  if (!state.now) state.now = MakeCall("current_timestamp", {});
+  if (name == "unix_timestamp") return MakeCall(name, {state.now});
+  return name == "current_date" ? MakeCast(state.now, TypeId::kDate) : state.now;
+}
+
+ExprPtr CallOrSuggest(const std::string& name, std::vector<ExprPtr> args) {
+  try {
+    return MakeCall(name, std::move(args));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+    std::vector<std::string> known;
+    for (const FunctionSummary& function : ListFunctions()) known.emplace_back(function.name);
+    Fail(error.code(), "{}{}", error.what(), DidYouMean(name, known));
+  }
+}
+
+// From the subject, pairs of value and result, and the ELSE result.
+ExprPtr ExpandSimpleCase(std::span<const ExprPtr> parts) {
+  std::vector<ExprPtr> args(parts.begin() + 1, parts.end());
+  for (size_t i = 0; i + 1 < args.size(); i += 2) args[i] = MakeCall("=", {parts.front(), args[i]});
+  return MakeCall("case", std::move(args));
+}
+
+}  // namespace
+
+const ast::Expr* FindMention(const ast::Expr& expr, std::string_view name) {
+  if (expr.kind == Kind::kColumn && SameName(expr.name, name)) return &expr;
+  if (expr.kind == Kind::kCall && IsAggregateFunction(expr.name)) return nullptr;
+  for (const ast::Expr& arg : expr.args) {
+    if (const ast::Expr* mention = FindMention(arg, name)) return mention;
+  }
+  return nullptr;
+}
+
+bool HasAggregate(const ast::Expr& expr) {
+  return (expr.kind == Kind::kCall && IsAggregateFunction(expr.name)) ||
+         std::ranges::any_of(expr.args, HasAggregate);
+}
+
+ExprPtr Binder::Bind(const ast::Expr& expr) {
+  ExprPtr bound = BindNode(expr);
+  size_t nodes = 0;
+  if (AnyNode(*bound, [&](const Expr&) { return ++nodes > kMaxNodes; })) {
+    FailAt(expr.offset, ErrorCode::kLimit, "The expression has more than {} parts", kMaxNodes);
+  }
+  return bound;
+}
+
+ExprPtr Binder::BindCondition(const ast::Expr& expr) {
+  ExprPtr bound = Bind(expr);
+  if (bound->type.id != TypeId::kBoolean && bound->type.id != TypeId::kVoid) {
+    FailAt(expr.offset, ErrorCode::kInvalid, "{} needs a boolean condition, but this has type {}",
+           clause_.name, bound->type.ToString());
+  }
+  return MakeCast(std::move(bound), TypeId::kBoolean);
+}
+
+ExprPtr Binder::BindConstant(const ast::Expr& expr) {
+  ExprPtr bound = Bind(expr);
+  if (bound->kind == Expr::Kind::kConstant) return bound;
+  if (AnyNode(*bound, [](const Expr& node) {
+        return node.kind == Expr::Kind::kSubquery || node.kind == Expr::Kind::kColumn;
+      })) {
+    FailUnsupported(expr.offset, fmt::format("A subquery or a column in {}", clause_.name));
+  }
+  return At(expr.offset,
+            [&] { return MakeConstant(Evaluate(*bound, {.rows = 1}).Get(0), bound->type); });
+}
+
+ExprPtr Binder::Regroup(const ExprPtr& bound, const ast::Expr& expr) const {
+  if (clause_.grouping == nullptr) return bound;
+  ExprPtr regrouped = clause_.grouping->Regroup(bound);
+  const std::optional<ColumnId> stray = clause_.grouping->UngroupedColumn(*regrouped);
+  if (!stray) return regrouped;
+  const auto column = std::ranges::find_if(scope_.columns, [&](const Scope::Column& candidate) {
+    return std::ranges::count(ColumnsOf(*candidate.value), *stray) > 0;
+  });
+  const std::string name = column == scope_.columns.end() ? "" : column->name;
+  const ast::Expr* mention = FindMention(expr, name);
+  FailAt((mention != nullptr ? *mention : expr).offset, ErrorCode::kInvalid,
+         "Column '{}' must be named in GROUP BY or used inside an aggregate", name);
+}
+
+ExprPtr Binder::BindNode(const ast::Expr& expr) {
+  const Descent descent(around_.state, expr.offset, 1);
+  return At(expr.offset, [&]() -> ExprPtr {
+    switch (expr.kind) {
+      case Kind::kLiteral:
+        return MakeConstant(expr.value, expr.type);
+      case Kind::kColumn:
+        return BindColumn(expr);
+      case Kind::kCall:
+        return BindCall(expr);
+      case Kind::kCast:
+        return MakeCast(BindNode(expr.args.front()), expr.type);
+      case Kind::kSimpleCase:
+        return BindSimpleCase(expr);
+      case Kind::kLikeList:
+        return BindLikeList(expr);
+      case Kind::kSubquery:
+        return BindSubquery(expr);
+      case Kind::kRow:
+        FailUnsupported(expr.offset, "A STRUCT, which is what a list in parentheses makes,");
+      case Kind::kStar:
+        break;
+    }
+    Fail(ErrorCode::kInvalid, "* can only be selected, or passed to a function");
+  });
+}
+
+ExprPtr Binder::BindColumn(const ast::Expr& column) {
+  if (clause_.aliases_first) {
+    if (ExprPtr aliased = FindAlias(column)) return aliased;
+  }
+  if (const auto* found = scope_.Find(column.qualifiers, column.name, column.offset)) {
+    return found->value;
+  }
+  if (ExprPtr aliased = FindAlias(column)) return aliased;
+  if (ExprPtr outer = FindOuterColumn(column)) return outer;
+
+  if (column.name == "input__file__name" || column.name == "block__offset__inside__file" ||
+      column.name == "row__id" || column.name == "grouping__id") {
+    FailUnsupported(column.offset, "The virtual column " + UpperName(column.name));
+  }
+  std::vector<std::string> aliases;
+  for (const Selected& selected : clause_.aliases) aliases.push_back(selected.name);
+  scope_.FailUnknown(column, std::move(aliases));
+}
+
+ExprPtr Binder::FindAlias(const ast::Expr& column) const {
+  ExprPtr found;
+  if (!column.qualifiers.empty()) return found;
+  for (const Selected& selected : clause_.aliases) {
+    if (!SameName(selected.name, column.name)) continue;
+    if (found && !SameExpr(*found, *selected.value)) {
+      FailAt(column.offset, ErrorCode::kInvalid,
+             "Several selected columns are named '{}'. Give them aliases", column.name);
+    }
+    found = selected.value;
+  }
+  return found;
+}
+
+ExprPtr Binder::FindOuterColumn(const ast::Expr& column) const {
+  for (const Binder* outer = around_.outer; outer != nullptr; outer = outer->around_.outer) {
+    if (const auto* found = outer->scope_.Find(column.qualifiers, column.name, column.offset)) {
+      return outer->Regroup(found->value, column);
+    }
+  }
+  return nullptr;
+}
+
+std::vector<ExprPtr> Binder::BindArguments(const ast::Expr& call) {
+  std::vector<ExprPtr> args;
+  args.reserve(call.args.size());
+  for (const ast::Expr& arg : call.args) {
+    if (arg.kind == Kind::kStar) {
+      for (const Scope::Column* column : scope_.Expand(arg)) args.push_back(column->value);
+    } else {
+      args.push_back(BindNode(arg));
+    }
+  }
+  return args;
+}
+
+ExprPtr Binder::BindCall(const ast::Expr& call) {
+  if (IsAggregateFunction(call.name)) return BindAggregate(call);
+  if (!call.args.empty() && call.args.front().kind == Kind::kRow &&
+      (call.name == "in" || call.name == "=" || call.name == "<>")) {
+    return BindRowComparison(call);
+  }
+  if (call.args.empty()) {
+    if (ExprPtr value = StatementConstant(call.name, around_.state)) return value;
+  }
+  ExprPtr bound = CallOrSuggest(call.name, BindArguments(call));
+  if (call.distinct)
+    Fail(ErrorCode::kInvalid, "{} is no aggregate, so it takes no DISTINCT", call.name);
+  return bound;
+}
+
+ExprPtr Binder::BindAggregate(const ast::Expr& call) {
+  if (clause_.grouping == nullptr) {
+    // As in `HAVING EXISTS (SELECT ... WHERE x = min(t.y))`, where it belongs to the outer query.
+    Binder* outer = around_.outer;
+    const auto is_outer = [&](const ast::Expr& arg) {
+      return arg.kind == Kind::kColumn && !scope_.Find(arg.qualifiers, arg.name, arg.offset);
+    };
+    if (outer != nullptr && outer->clause_.grouping != nullptr &&
+        std::ranges::any_of(call.args, is_outer)) {
+      return outer->BindAggregate(call);
+    }
+    Fail(ErrorCode::kInvalid, "The aggregate {} cannot be used in {}{}", call.name, clause_.name,
+         clause_.name == "WHERE" ? ". Use HAVING" : "");
+  }
+  const bool counts_rows = call.name == "count" && !call.distinct && call.args.size() == 1 &&
+                           call.args.front().kind == Kind::kStar;
+  Binder inside(scope_, around_, {.name = "another aggregate"});
+  return MakeAggregateCall(
+      call.name, counts_rows ? std::vector<ExprPtr>() : inside.BindArguments(call), call.distinct,
+      [&](Aggregate aggregate) { return clause_.grouping->Compute(std::move(aggregate)); });
+}
+
+ExprPtr Binder::BindSimpleCase(const ast::Expr& expr) {
+  std::vector<ExprPtr> parts;
+  parts.reserve(expr.args.size());
+  for (const ast::Expr& arg : expr.args) parts.push_back(BindNode(arg));
+  // Written out, the subject is computed for each WHEN. That would give several values of rand(),
+  // and multiply the work at each level of nesting.
+  const bool once = AnyNode(*parts.front(), [](const Expr& node) {
+    return node.is_volatile || node.IsCall("case") || node.IsCall("simple_case");
+  });
+  return once ? Call{"simple_case", std::move(parts)}.Compose(ExpandSimpleCase)
+              : ExpandSimpleCase(parts);
+}
+
+ExprPtr Binder::BindLikeList(const ast::Expr& expr) {
+  const ExprPtr subject = Bind(expr.args.front());
+  std::vector<ExprPtr> terms;
+  for (const ast::Expr& pattern : std::span(expr.args).subspan(1)) {
+    terms.push_back(MakeCall("like", {subject, BindNode(pattern)}));
+  }
+  return Connect(expr.name, std::move(terms));
+}
+
+std::vector<ExprPtr> Binder::BindRow(const ast::Expr& expr) {
+  if (expr.kind == Kind::kRow) return BindArguments(expr);
+  return {BindNode(expr)};
+}
+
+// (a, b) = (1, 2) and (a, b) IN ((1, 2), (3, 4))
+ExprPtr Binder::BindRowComparison(const ast::Expr& call) {
+  const std::vector<ExprPtr> left = BindRow(call.args.front());
+  std::vector<ExprPtr> alternatives;
+  for (const ast::Expr& row : std::span(call.args).subspan(1)) {
+    std::vector<ExprPtr> terms = BindRow(row);
+    if (terms.size() != left.size()) {
+      FailAt(row.offset, ErrorCode::kInvalid, "Cannot compare {} values with {}", left.size(),
+             terms.size());
+    }
+    for (size_t i = 0; i < left.size(); ++i) terms[i] = MakeCall("=", {left[i], terms[i]});
+    alternatives.push_back(Connect("and", std::move(terms)));
+  }
+  ExprPtr equal = Connect("or", std::move(alternatives));
+  return call.name == "<>" ? MakeCall("not", {std::move(equal)}) : equal;
+}
+
+ExprPtr Binder::BindSubquery(const ast::Expr& expr) {
+  Expr bound{.kind = Expr::Kind::kSubquery, .type = TypeId::kBoolean, .name = expr.name};
+  if (expr.name == "in") bound.args = BindRow(expr.args.front());
+  Surroundings inside = around_;
+  inside.outer = this;
+  PlanPtr plan = AnalyseRelation(*expr.query, inside).plan;
+
+  const size_t wanted = std::max<size_t>(bound.args.size(), 1);
+  if (expr.name != "exists" && plan->columns.size() != wanted) {
+    Fail(ErrorCode::kInvalid, "This subquery must select {} column{}, but selects {}", wanted,
+         wanted == 1 ? "" : "s", plan->columns.size());
+  }
+  PlanBuilder& builder = around_.state.builder;
+  if (expr.name == "scalar") bound.type = plan->columns.front().type;
+  if (expr.name == "in") {
+    std::vector<Type> types;
+    for (ExprPtr& arg : bound.args) {
+      const Type& selected = plan->columns[types.size()].type;
+      const std::optional<Type> type = ComparisonType(arg->type, selected);
+      if (!type) {
+        Fail(ErrorCode::kInvalid, "Cannot compare {} with {}", arg->type.ToString(),
+             selected.ToString());
+      }
+      arg = MakeCast(arg, *type);
+      types.push_back(*type);
+    }
+    plan = builder.Coerce(std::move(plan), types);
+  }
+  bound.id = builder.AddSubquery(std::move(plan));
+  return std::make_shared<const Expr>(std::move(bound));
+}
+
+}  // namespace colonnade::analysis

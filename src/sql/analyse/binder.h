@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/analyse/analysis.h"
+#include "sql/analyse/grouping.h"
+
+namespace colonnade::analysis {
+
+// One column of a SELECT list, with `*` expanded.
+struct Selected {
+  std::string name;
+  const ast::Expr* syntax = nullptr;
+  ExprPtr value;  // Over the FROM clause and the aggregates, and not yet regrouped.
+};
+
+// Turns the written expressions of one clause into typed ones.
+class Binder {
+ public:
+  struct Clause {
+    std::string_view name;  // For messages.
+    // Where its aggregates go, if it may have any.
+    Grouping* grouping = nullptr;
+    // Selected columns that it may name, and whether they hide the scope's.
+    std::span<const Selected> aliases;
+    bool aliases_first = false;
+  };
+
+  Binder(const Scope& scope, const Surroundings& around, Clause clause)
+      : scope_(scope), around_(around), clause_(clause) {}
+
+  ExprPtr Bind(const ast::Expr& expr);
+  // Requires a BOOLEAN.
+  ExprPtr BindCondition(const ast::Expr& expr);
+  // Computes an expression that names no column and holds no subquery.
+  ExprPtr BindConstant(const ast::Expr& expr);
+
+  // Restates `bound`, the result of binding `expr`, over the clause's groups, if it has any.
+  // Throws if it uses a column that is neither a key nor inside an aggregate.
+  ExprPtr Regroup(const ExprPtr& bound, const ast::Expr& expr) const;
+
+ private:
+  ExprPtr BindNode(const ast::Expr& expr);
+  ExprPtr BindColumn(const ast::Expr& column);
+  ExprPtr FindAlias(const ast::Expr& column) const;
+  ExprPtr FindOuterColumn(const ast::Expr& column) const;
+  std::vector<ExprPtr> BindArguments(const ast::Expr& call);
+  ExprPtr BindCall(const ast::Expr& call);
+  ExprPtr BindAggregate(const ast::Expr& call);
+  ExprPtr BindSimpleCase(const ast::Expr& expr);
+  ExprPtr BindLikeList(const ast::Expr& expr);
+  std::vector<ExprPtr> BindRow(const ast::Expr& expr);
+  ExprPtr BindRowComparison(const ast::Expr& call);
+  ExprPtr BindSubquery(const ast::Expr& expr);
+
+  const Scope& scope_;
+  const Surroundings& around_;
+  Clause clause_;
+};
+
+// These two look into no subquery.
+bool HasAggregate(const ast::Expr& expr);
+// The first mention of a column outside any aggregate, or nullptr.
+const ast::Expr* FindMention(const ast::Expr& expr, std::string_view name);
+
+}  // namespace colonnade::analysis

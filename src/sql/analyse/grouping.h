@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sql/analyse/plan_builder.h"
+
+namespace colonnade {
+
+// An aggregate step under construction. Its keys are fixed, and it gains aggregates as the clauses
+// after GROUP BY are bound.
+class Grouping {
+ public:
+  Grouping(PlanBuilder& builder, PlanPtr input, const std::vector<ExprPtr>& keys);
+
+  // Returns the column that will hold the result. Equal aggregates share one.
+  ExprPtr Compute(Aggregate aggregate);
+
+  // Restates, over the step's output, an expression over its input and its aggregates.
+  ExprPtr Regroup(const ExprPtr& expr) const;
+  // A column of the input that a regrouped expression still names. That makes it invalid.
+  std::optional<ColumnId> UngroupedColumn(const Expr& regrouped) const;
+
+  // Adds the step to the plan. The grouping is then spent.
+  PlanPtr Finish();
+
+ private:
+  PlanBuilder& builder_;
+  PlanPtr input_;
+  AggregateStep step_;
+  std::vector<PlanColumn> columns_;
+};
+
+}  // namespace colonnade

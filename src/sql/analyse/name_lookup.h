@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sql/parse/ast.h"
+#include "tables/warehouse.h"
+
+namespace colonnade {
+
+// Finds databases and tables by HiveQL's names, which ignore case, for one current database.
+// The Require functions throw kNotFound, with a suggestion where a name is close.
+class NameLookup {
+ public:
+  NameLookup(const Warehouse& warehouse, const std::string& current_database)
+      : warehouse_(warehouse), current_database_(current_database) {}
+
+  const std::string& current_database() const { return current_database_; }
+
+  // These return the name as it is stored. An empty name means the current database.
+  std::optional<std::string> FindDatabase(const ast::Name& name) const;
+  std::string RequireDatabase(const ast::Name& name) const;
+
+  // Returns nullptr if there is no such database or table.
+  std::shared_ptr<const SqlTable> FindTable(const ast::TableName& name) const;
+  std::shared_ptr<const SqlTable> RequireTable(const ast::TableName& name) const;
+
+ private:
+  const Warehouse& warehouse_;
+  const std::string& current_database_;
+};
+
+// The position of a column in its table. Throws kNotFound.
+size_t RequireColumn(const SqlTable& table, const ast::Name& name);
+
+}  // namespace colonnade

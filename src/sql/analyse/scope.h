@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expr/expr.h"
+#include "sql/parse/ast.h"
+
+namespace colonnade {
+
+// The columns that a FROM clause offers, by name.
+struct Scope {
+  struct Column {
+    // These point into the statement, or into a table that the plan holds.
+    std::string_view database;
+    std::string_view table;
+    std::string name;
+    ExprPtr value;
+    // USING has merged it with another, so it answers only to its table's name.
+    bool merged = false;
+  };
+
+  // Returns nullptr if there is none. Throws if there are several.
+  const Column* Find(std::span<const std::string> qualifiers, std::string_view name,
+                     size_t offset) const;
+  // The columns of `*` or `table.*`. Throws if there are none.
+  std::vector<const Column*> Expand(const ast::Expr& star) const;
+  // Explains why Find found nothing. `aliases` are further names to suggest.
+  [[noreturn]] void FailUnknown(const ast::Expr& column, std::vector<std::string> aliases) const;
+
+  std::vector<Column> columns;
+};
+
+// `table.column`, for messages.
+std::string WrittenName(const ast::Expr& column);
+
+}  // namespace colonnade

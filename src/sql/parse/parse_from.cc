@@ -1,0 +1,85 @@
+#include <optional>
+#include <utility>
+
+#include "sql/parse/grammar.h"
+#include "sql/parse/statement_error.h"
+
+namespace colonnade::grammar {
+namespace {
+
+using JoinKind = ast::Join::Kind;
+
+uint64_t ParseSample(TokenCursor& in) {
+  const size_t offset = in.Take().offset;
+  in.Expect("(");
+  if (!in.Peek().Is("rows")) FailUnsupported(offset, "TABLESAMPLE other than (n ROWS)");
+  const uint64_t rows = in.ExpectCount("a number of rows");
+  in.Expect("rows");
+  in.Expect(")");
+  return rows;
+}
+
+ast::Source ParseSource(TokenCursor& in) {
+  ast::Source source{.offset = in.offset()};
+  in.Refuse({"lateral"}, "LATERAL");
+  in.Refuse({"uniquejoin"}, "UNIQUEJOIN");
+  if (in.IsPhrase({"table", "(", "values"})) in.Take();
+  if (StartsSubquery(in)) {
+    in.Take();
+    source.what = std::make_unique<ast::Query>(ParseQuery(in));
+    in.Expect(")");
+  } else if (in.Accept("(")) {
+    const TokenCursor::Nesting nesting(in);
+    source.what = std::make_unique<ast::From>(ParseFrom(in));
+    in.Expect(")");
+    return source;
+  } else {
+    source.what = in.ExpectTableName();
+    in.Refuse({"("}, "A table function or table properties in FROM");
+    if (in.Is("tablesample")) source.sample_rows = ParseSample(in);
+  }
+  source.alias = in.AcceptAlias();
+  if (!source.alias.text.empty() && in.Is("(")) source.column_aliases = in.ExpectColumnNames();
+  if (in.Is("tablesample") && !source.sample_rows) source.sample_rows = ParseSample(in);
+  in.Refuse({"lateral"}, "LATERAL VIEW");
+  return source;
+}
+
+std::optional<JoinKind> ParseJoinOperator(TokenCursor& in) {
+  in.Refuse({"natural", "join"}, "NATURAL JOIN");
+  if (in.AcceptAny({",", "join"})) return JoinKind::kInner;
+  JoinKind kind = JoinKind::kInner;
+  if (in.AcceptPhrase({"left", "semi"})) {
+    kind = JoinKind::kSemi;
+  } else if (in.AcceptPhrase({"left", "anti"})) {
+    kind = JoinKind::kAnti;
+  } else if (in.IsAny({"left", "right", "full"})) {
+    const Token side = in.Take();
+    kind = side.Is("left")    ? JoinKind::kLeft
+           : side.Is("right") ? JoinKind::kRight
+                              : JoinKind::kFull;
+    in.Accept("outer");
+  } else if (!in.AcceptAny({"inner", "cross"})) {
+    return std::nullopt;
+  }
+  in.Expect("join");
+  return kind;
+}
+
+}  // namespace
+
+ast::From ParseFrom(TokenCursor& in) {
+  ast::From from{.first = ParseSource(in)};
+  while (const std::optional<JoinKind> kind = ParseJoinOperator(in)) {
+    ast::Join join{.kind = *kind, .right = ParseSource(in)};
+    if (in.Accept("on")) {
+      join.on = ParseExpr(in);
+    } else if (in.Accept("using")) {
+      join.using_columns = in.ExpectColumnNames();
+    }
+    from.joins.push_back(std::move(join));
+  }
+  return from;
+}
+
+}  // namespace colonnade::grammar

@@ -1,0 +1,191 @@
+#include <utility>
+
+#include "sql/parse/grammar.h"
+#include "sql/parse/statement_error.h"
+
+namespace colonnade::grammar {
+namespace {
+
+bool IsSetOperator(const TokenCursor& in) {
+  return in.IsAny({"union", "intersect", "except", "minus"});
+}
+
+// A list of keys, of which any may be several in parentheses.
+std::vector<ast::Expr> ParseKeys(TokenCursor& in) {
+  std::vector<ast::Expr> keys;
+  do {
+    in.Refuse({"grouping", "sets"}, "GROUPING SETS");
+    in.Refuse({"rollup", "("}, "ROLLUP");
+    in.Refuse({"cube", "("}, "CUBE");
+    in.Refuse({"(", ")"}, "An empty grouping set");
+    ast::Expr key = ParseExpr(in);
+    if (key.kind == ast::Expr::Kind::kRow) {
+      for (ast::Expr& part : key.args) keys.push_back(std::move(part));
+    } else {
+      keys.push_back(std::move(key));
+    }
+  } while (in.Accept(","));
+  return keys;
+}
+
+ast::Select ParseSelect(TokenCursor& in, std::optional<ast::From> from) {
+  if (in.IsAny({"map", "reduce"})) FailUnsupported(in.offset(), "TRANSFORM (MAP and REDUCE)");
+  in.Expect("select");
+  ast::Select select{.distinct = in.Accept("distinct"), .from = std::move(from)};
+  if (!select.distinct) in.Accept("all");
+  do {
+    ast::Select::Item item{.expr = ParseExpr(in)};
+    if (item.expr.kind != ast::Expr::Kind::kStar) item.alias = in.AcceptAlias();
+    select.items.push_back(std::move(item));
+  } while (in.Accept(","));
+  if (!select.from && in.Accept("from")) select.from = ParseFrom(in);
+  in.Refuse({"lateral"}, "LATERAL VIEW");
+  if (in.Accept("where")) select.where = ParseExpr(in);
+  if (in.Accept("group")) {
+    in.Expect("by");
+    select.group_by = ParseKeys(in);
+    in.Refuse({"grouping", "sets"}, "GROUPING SETS");
+    in.Refuse({"with", "rollup"}, "ROLLUP");
+    in.Refuse({"with", "cube"}, "CUBE");
+  }
+  if (in.Accept("having")) select.having = ParseExpr(in);
+  in.Refuse({"window"}, "WINDOW");
+  in.Refuse({"qualify"}, "QUALIFY");
+  return select;
+}
+
+// One operand of a set operator.
+ast::Query ParseTerm(TokenCursor& in, std::optional<ast::From> from) {
+  ast::Query term{.offset = in.offset()};
+  if (!from && in.Accept("from")) from = ParseFrom(in);
+  if (!from && in.Is("values")) {
+    term.body = ParseValues(in);
+  } else if (!from && in.Accept("(")) {
+    term.body = ast::Compound{.first = std::make_unique<ast::Query>(ParseQuery(in))};
+    in.Expect(")");
+  } else {
+    term.body = ParseSelect(in, std::move(from));
+  }
+  return term;
+}
+
+ast::Compound ParseSetOperations(TokenCursor& in, ast::Query first) {
+  using Kind = ast::Compound::Operation::Kind;
+  ast::Compound compound{.first = std::make_unique<ast::Query>(std::move(first))};
+  while (IsSetOperator(in)) {
+    const Token word = in.Take();
+    const Kind kind = word.Is("union")       ? Kind::kUnion
+                      : word.Is("intersect") ? Kind::kIntersect
+                                             : Kind::kExcept;
+    const bool all = in.Accept("all");
+    if (!all) in.Accept("distinct");
+    compound.operations.push_back(
+        {kind, all, word.offset, std::make_unique<ast::Query>(ParseTerm(in, std::nullopt))});
+  }
+  return compound;
+}
+
+std::vector<ast::OrderKey> ParseOrderKeys(TokenCursor& in) {
+  std::vector<ast::OrderKey> keys;
+  do {
+    ast::OrderKey key{.expr = ParseExpr(in), .descending = in.Accept("desc")};
+    if (!key.descending) in.Accept("asc");
+    key.nulls_first = key.descending;  // NULL sorts as the largest value.
+    if (in.Accept("nulls")) {
+      key.nulls_first = in.Accept("first");
+      if (!key.nulls_first && !in.Accept("last")) in.FailExpected("FIRST or LAST");
+    }
+    if (key.expr.kind != ast::Expr::Kind::kRow) {
+      keys.push_back(std::move(key));
+      continue;
+    }
+    for (ast::Expr& part : key.expr.args) {
+      keys.push_back({std::move(part), key.descending, key.nulls_first});
+    }
+  } while (in.Accept(","));
+  return keys;
+}
+
+void ParseOrderAndLimit(TokenCursor& in, ast::Query& query) {
+  if (in.Accept("order")) {
+    in.Expect("by");
+    query.order_by = ParseOrderKeys(in);
+  } else if (in.AcceptPhrase({"cluster", "by"})) {
+    for (ast::Expr& key : ParseKeys(in)) query.order_by.push_back({std::move(key)});
+  } else {
+    if (in.AcceptPhrase({"distribute", "by"})) query.distribute_by = ParseKeys(in);
+    if (in.AcceptPhrase({"sort", "by"})) query.order_by = ParseOrderKeys(in);
+  }
+  if (in.Accept("limit")) {
+    ast::Limit limit{.count = in.ExpectCount("a number of rows")};
+    if (in.Accept(",")) {
+      limit.offset = std::exchange(limit.count, in.ExpectCount("a number of rows"));
+    } else if (in.Accept("offset")) {
+      limit.offset = in.ExpectCount("a number of rows");
+    }
+    query.limit = limit;
+  }
+  if (IsSetOperator(in)) {
+    FailAt(in.offset(), ErrorCode::kInvalid,
+           "A query with its own order or LIMIT needs parentheses before {}",
+           UpperName(in.token().text));
+  }
+}
+
+}  // namespace
+
+bool StartsQuery(TokenCursor in) {
+  size_t open = 0;
+  while (in.Accept("(")) ++open;
+  if (!in.IsAny({"select", "with", "from"}) && !in.IsPhrase({"values", "("})) return false;
+  // `((SELECT 1) + 1)` starts the same way, so see what follows each of those parentheses.
+  for (size_t depth = open; open > 0 && !in.Is(Token::Kind::kEnd);) {
+    const Token token = in.Take();
+    if (token.Is("(")) ++depth;
+    if (!token.Is(")") || --depth >= open) continue;
+    open = depth;
+    if (!IsSetOperator(in) && !in.Is(Token::Kind::kEnd) &&
+        !in.IsAny({")", ";", "order", "sort", "cluster", "distribute", "limit"})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool StartsSubquery(TokenCursor in) { return in.Accept("(") && StartsQuery(in); }
+
+std::vector<ast::NamedQuery> ParseWith(TokenCursor& in) {
+  std::vector<ast::NamedQuery> with;
+  if (!in.Accept("with")) return with;
+  if (!in.Peek().Is("as")) in.Refuse({"recursive"}, "WITH RECURSIVE");
+  do {
+    ast::NamedQuery named{.name = in.ExpectName("a name for the query")};
+    if (in.Is("(")) named.column_aliases = in.ExpectColumnNames();
+    in.Expect("as");
+    in.Expect("(");
+    named.query = std::make_unique<ast::Query>(ParseQuery(in));
+    in.Expect(")");
+    with.push_back(std::move(named));
+  } while (in.Accept(","));
+  return with;
+}
+
+ast::Query ParseQueryBody(TokenCursor& in, std::optional<ast::From> from) {
+  ast::Query query = ParseTerm(in, std::move(from));
+  if (IsSetOperator(in)) {
+    const size_t offset = query.offset;
+    query = {.offset = offset, .body = ParseSetOperations(in, std::move(query))};
+  }
+  ParseOrderAndLimit(in, query);
+  return query;
+}
+
+ast::Query ParseQuery(TokenCursor& in) {
+  const TokenCursor::Nesting nesting(in);
+  std::vector<ast::NamedQuery> with = ParseWith(in);
+  ast::Query query = ParseQueryBody(in, std::nullopt);
+  query.with = std::move(with);
+  return query;
+}
+
+}  // namespace colonnade::grammar

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sql/parse/ast.h"
+#include "sql/parse/lexer.h"
+
+namespace colonnade {
+
+// The parser's place in a statement. Copying one is cheap, and is the way to look ahead.
+// Keywords are given in lower case.
+class TokenCursor {
+ public:
+  using Words = std::initializer_list<std::string_view>;
+
+  // Holds one level of nesting, so that no statement can exhaust the stack.
+  class Nesting {
+   public:
+    explicit Nesting(TokenCursor& cursor);
+    ~Nesting() { --cursor_.depth_; }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+
+   private:
+    TokenCursor& cursor_;
+  };
+
+  explicit TokenCursor(std::string_view text) : text_(text), token_(Lex(text, 0)) {}
+
+  const Token& token() const { return token_; }
+  size_t offset() const { return token_.offset; }
+  Token Peek() const { return Lex(text_, token_.end()); }
+  // Returns the current token and moves past it.
+  Token Take() {
+    const Token taken = token_;
+    token_ = Peek();
+    return taken;
+  }
+  // Returns, unread, all that follows the current token, and moves to the end.
+  std::string_view TakeRawRest();
+
+  bool Is(Token::Kind kind) const { return token_.kind == kind; }
+  bool Is(std::string_view word) const { return token_.Is(word); }
+  bool IsAny(Words words) const;
+  // Whether the next tokens are these.
+  bool IsPhrase(Words words) const;
+  // Whether the token can be a name: a word that is not reserved, or anything in backticks.
+  bool IsName() const;
+
+  bool Accept(std::string_view word) {
+    if (!Is(word)) return false;
+    Take();
+    return true;
+  }
+  bool AcceptAny(Words words);
+  bool AcceptPhrase(Words words);
+  void Expect(std::string_view word);
+
+  // `what` describes the thing for the error, as "a table name" does.
+  ast::Name ExpectName(std::string_view what);
+  // A word in a place where even a reserved one can only be a name.
+  ast::Name ExpectAnyName(std::string_view what);
+  ast::TableName ExpectTableName();
+  // (a, b)
+  std::vector<ast::Name> ExpectColumnNames();
+  // [AS] name. Its text is empty if there is none.
+  ast::Name AcceptAlias();
+  // Adjacent strings are joined.
+  std::string ExpectString(std::string_view what);
+  uint64_t ExpectCount(std::string_view what);
+
+  [[noreturn]] void FailExpected(std::string_view what) const;
+  // Throws kUnsupported for `feature` if the next tokens are `phrase`.
+  void Refuse(Words phrase, std::string_view feature) const;
+
+  // The greatest height of an expression in the current subquery.
+  uint32_t tallest_expr = 0;
+
+ private:
+  std::string_view text_;
+  Token token_;
+  size_t depth_ = 0;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,186 @@
+#include "sql/plan/push_down.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "expr/functions.h"
+
+namespace colonnade {
+namespace {
+
+// Conditions that all hold.
+using Terms = std::vector<ExprPtr>;
+
+// Passing a projection copies its expressions into the condition, so that it can double each time.
+constexpr size_t kMaxAddedNodes = 1000;
+
+// Whether `term` can be computed from the rows of `input` alone, to the same result each time.
+bool CanTest(const Expr& term, const Plan& input) {
+  return !AnyNode(term, [&](const Expr& node) {
+    return node.is_volatile || node.kind == Expr::Kind::kSubquery ||
+           (node.kind == Expr::Kind::kColumn &&
+            std::ranges::find(input.columns, node.id, &PlanColumn::id) == input.columns.end());
+  });
+}
+
+// Removes and returns the terms that `input` can test.
+Terms TakeTestable(Terms& terms, const Plan& input) {
+  Terms taken;
+  Terms left;
+  for (ExprPtr& term : terms) (CanTest(*term, input) ? taken : left).push_back(std::move(term));
+  terms = std::move(left);
+  return taken;
+}
+
+void Append(Terms& terms, const Terms& more) {
+  terms.insert(terms.end(), more.begin(), more.end());
+}
+
+// Restates `term`, given the expressions that the first columns of `plan` stand for.
+ExprPtr Substitute(const ExprPtr& term, const Plan& plan, const std::vector<ExprPtr>& meanings) {
+  return Rewrite(term, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->kind != Expr::Kind::kColumn) return nullptr;
+    const auto position = static_cast<size_t>(
+        std::ranges::find(plan.columns, node->id, &PlanColumn::id) - plan.columns.begin());
+    return position < meanings.size() ? meanings[position] : nullptr;
+  });
+}
+
+size_t CountNodes(const Expr& expr, size_t enough) {
+  size_t nodes = 0;
+  AnyNode(expr, [&](const Expr&) { return ++nodes >= enough; });
+  return nodes;
+}
+
+PlanPtr Filtered(PlanPtr input, Terms terms) {
+  if (terms.empty()) return input;
+  std::vector<PlanColumn> columns = input->columns;
+  return std::make_shared<const Plan>(
+      Plan{FilterStep{MakeConjunction(std::move(terms))}, {std::move(input)}, std::move(columns)});
+}
+
+PlanPtr WithInputs(const PlanPtr& plan, std::vector<PlanPtr> inputs) {
+  if (inputs == plan->inputs) return plan;
+  return std::make_shared<const Plan>(Plan{plan->step, std::move(inputs), plan->columns});
+}
+
+// Returns the rows of `plan` that pass `terms`, for each of which CanTest holds.
+PlanPtr Push(const PlanPtr& plan, Terms terms);
+
+// For a step whose first columns are `meanings`, computed from its one input.
+PlanPtr PushThroughExprs(const PlanPtr& plan, const std::vector<ExprPtr>& meanings, Terms terms) {
+  Terms above;
+  Terms below;
+  for (ExprPtr& term : terms) {
+    ExprPtr restated = Substitute(term, *plan, meanings);
+    const size_t too_many = CountNodes(*term, SIZE_MAX) + kMaxAddedNodes;
+    if (CountNodes(*restated, too_many) < too_many && CanTest(*restated, *plan->inputs.front())) {
+      Append(below, Conjuncts(restated));
+    } else {
+      above.push_back(std::move(term));
+    }
+  }
+  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
+                  std::move(above));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const ScanStep& scan, Terms terms) {
+  if (terms.empty()) return plan;
+  Append(terms, Conjuncts(scan.filter));
+  return std::make_shared<const Plan>(
+      Plan{ScanStep{scan.table, MakeConjunction(std::move(terms))}, {}, plan->columns});
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const ValuesStep&, Terms terms) {
+  return Filtered(plan, std::move(terms));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const FilterStep& filter, const Terms& terms) {
+  Terms staying = Conjuncts(filter.predicate);
+  Terms moving = TakeTestable(staying, *plan->inputs.front());
+  Append(moving, terms);
+  return Filtered(Push(plan->inputs.front(), std::move(moving)), std::move(staying));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const ProjectStep& project, Terms terms) {
+  return PushThroughExprs(plan, project.exprs, std::move(terms));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const AggregateStep& aggregate, Terms terms) {
+  // Without keys there is a row even for an empty input. And 0.0 and -0.0 share a group, though a
+  // condition can tell them apart.
+  const auto is_double = [](const ExprPtr& key) {
+    return key->type.physical() == Physical::kDouble;
+  };
+  if (aggregate.keys.empty() || std::ranges::any_of(aggregate.keys, is_double)) {
+    return Filtered(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
+  }
+  return PushThroughExprs(plan, aggregate.keys, std::move(terms));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const JoinStep& join, Terms terms) {
+  using Kind = JoinStep::Kind;
+  const PlanPtr& left = plan->inputs[0];
+  const PlanPtr& right = plan->inputs[1];
+  Terms on = Conjuncts(join.condition);
+  Terms to_left;
+  Terms to_right;
+  // A condition after the join may move to a side that is never padded with NULLs.
+  if (join.kind != Kind::kRight && join.kind != Kind::kFull) to_left = TakeTestable(terms, *left);
+  if (join.kind == Kind::kRight) to_right = TakeTestable(terms, *right);
+  if (join.kind == Kind::kInner) Append(on, std::exchange(terms, {}));
+  // The join's own condition may move to a side whose unmatched rows are dropped.
+  if (join.kind == Kind::kInner || join.kind == Kind::kRight || join.kind == Kind::kSemi) {
+    Append(to_left, TakeTestable(on, *left));
+  }
+  if (join.kind != Kind::kRight && join.kind != Kind::kFull) {
+    Append(to_right, TakeTestable(on, *right));
+  }
+  if (on.empty() && join.kind != Kind::kInner) {
+    on.push_back(MakeConstant(int64_t{1}, TypeId::kBoolean));
+  }
+  auto joined = std::make_shared<const Plan>(
+      Plan{JoinStep{join.kind, MakeConjunction(std::move(on))},
+           {Push(left, std::move(to_left)), Push(right, std::move(to_right))},
+           plan->columns});
+  return Filtered(std::move(joined), std::move(terms));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const SortStep&, Terms terms) {
+  return WithInputs(plan, {Push(plan->inputs.front(), std::move(terms))});
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const LimitStep&, Terms terms) {
+  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const SetStep&, const Terms& terms) {
+  std::vector<PlanPtr> inputs;
+  for (const PlanPtr& input : plan->inputs) {
+    std::vector<ExprPtr> meanings;
+    for (const PlanColumn& column : input->columns) {
+      meanings.push_back(MakeColumn(column.id, column.type));
+    }
+    Terms restated;
+    for (const ExprPtr& term : terms) restated.push_back(Substitute(term, *plan, meanings));
+    inputs.push_back(Push(input, std::move(restated)));
+  }
+  return WithInputs(plan, std::move(inputs));
+}
+
+PlanPtr Push(const PlanPtr& plan, Terms terms) {
+  return std::visit([&](const auto& step) { return PushInto(plan, step, std::move(terms)); },
+                    plan->step);
+}
+
+}  // namespace
+
+Query PushDownFilters(const Query& query) {
+  Query result{Push(query.root, {})};
+  for (const PlanPtr& subquery : query.subqueries) result.subqueries.push_back(Push(subquery, {}));
+  return result;
+}
+
+}  // namespace colonnade

@@ -1,0 +1,153 @@
+// CREATE and DROP.
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "sql/parse/statement_error.h"
+#include "sql/statements/insertion.h"
+#include "sql/statements/run_query.h"
+#include "sql/statements/statements.h"
+
+namespace colonnade::statements {
+namespace {
+
+using Columns = std::vector<ast::ColumnDefinition>;
+
+void SetColumns(SqlTable& table, const Columns& data, const Columns& partition) {
+  std::set<std::string_view> names;
+  for (const Columns* list : {&data, &partition}) {
+    for (const ast::ColumnDefinition& column : *list) {
+      const auto& [name, offset] = column.name;
+      if (!names.insert(name).second) {
+        FailAt(offset, ErrorCode::kInvalid, "The table would have two columns named '{}'", name);
+      }
+      if (column.type.id == TypeId::kVoid) {
+        FailAt(offset, ErrorCode::kInvalid,
+               "Column '{}' has no type. Select it as CAST(NULL AS type)", name);
+      }
+      table.columns.push_back({name, column.type, column.comment});
+    }
+  }
+  table.partition_columns = partition.size();
+  if (data.empty()) Fail(ErrorCode::kInvalid, "A table needs a column that is no partition column");
+}
+
+// Takes the columns of CREATE TABLE AS SELECT from its query.
+Insertion DefineFromQuery(SqlTable& table, const ast::CreateTable& create, const ast::Query& query,
+                          const SessionState& session) {
+  if (!create.columns.empty()) {
+    FailAt(create.columns.front().name.offset, ErrorCode::kInvalid,
+           "With AS SELECT the columns come from the query, so leave this list out");
+  }
+  AnalysedQuery source = AnalyseQuery(query, session.analysis_context());
+  Columns data;
+  for (const Field& field : source.columns)
+    data.push_back({{field.name, query.offset}, field.type});
+  Columns partition;
+  for (const ast::ColumnDefinition& column : create.partition_columns) {
+    const auto found = std::ranges::find_if(
+        data, [&](const auto& candidate) { return candidate.name.text == column.name.text; });
+    if (found == data.end() || column.type.id != TypeId::kVoid) {
+      FailAt(column.name.offset, ErrorCode::kInvalid,
+             "With AS SELECT, PARTITIONED BY lists columns of the query, without types");
+    }
+    partition.push_back(*found);
+    data.erase(found);
+  }
+  SetColumns(table, data, partition);
+
+  Insertion insertion{std::move(source.query)};
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const auto field = std::ranges::find(source.columns, table.columns[i].name, &Field::name);
+    const auto position = static_cast<ColumnId>(field - source.columns.begin());
+    insertion.columns.push_back(StoredValue(MakeColumn(position, field->type), table, i));
+  }
+  return insertion;
+}
+
+// A copy of a mapped table is a managed one, so that the two never share their rows.
+void DefineLike(SqlTable& table, const SqlTable& model) {
+  table.columns = model.columns;
+  table.partition_columns = model.partition_columns;
+  if (model.mapping) return;
+  if (table.stored_as.empty()) table.stored_as = model.stored_as;
+  if (table.serde.empty() && table.serde_properties.empty()) {
+    table.serde = model.serde;
+    table.serde_properties = model.serde_properties;
+  }
+}
+
+}  // namespace
+
+Result Run(const ast::CreateDatabase& create, SessionState& session) {
+  if (session.names().FindDatabase(create.name)) {
+    if (create.if_not_exists) return {};
+    FailAt(create.name.offset, ErrorCode::kAlreadyExists, "Database '{}' already exists",
+           create.name.text);
+  }
+  At(create.name.offset, [&] { session.warehouse.CreateDatabase(create.name.text); });
+  if (!create.has_description) return {};
+  return {.notices = {"A database's COMMENT and DBPROPERTIES are not kept"}};
+}
+
+Result Run(const ast::DropDatabase& drop, SessionState& session) {
+  if (drop.if_exists && !session.names().FindDatabase(drop.name)) return {};
+  At(drop.name.offset, [&] {
+    session.warehouse.DropDatabase(session.names().RequireDatabase(drop.name), drop.cascade);
+  });
+  return {};
+}
+
+Result Run(const ast::CreateTable& create, SessionState& session) {
+  const NameLookup names = session.names();
+  SqlTable table{.name = {names.RequireDatabase(create.name.database), create.name.table.text},
+                 .external = create.external,
+                 .comment = create.comment,
+                 .stored_as = create.stored_as,
+                 .serde = create.serde,
+                 .serde_properties = create.serde_properties,
+                 .properties = create.properties};
+  if (names.FindTable(create.name)) {
+    if (create.if_not_exists) return {};
+    FailAt(create.name.table.offset, ErrorCode::kAlreadyExists, "Table '{}' already exists",
+           table.name.name);
+  }
+
+  std::optional<Insertion> insertion;
+  if (create.query) {
+    insertion = DefineFromQuery(table, create, *create.query, session);
+  } else if (create.like) {
+    DefineLike(table, *names.RequireTable(*create.like));
+  } else if (create.columns.empty() && !create.serde.empty()) {
+    FailUnsupported(create.name.table.offset, "Taking a table's columns from its SerDe");
+  } else {
+    SetColumns(table, create.columns, create.partition_columns);
+  }
+  for (const ast::Name& column : create.bucket_columns) RequireColumn(table, column);
+  if (create.stored_by_hbase) {
+    if (table.partition_columns > 0) {
+      FailAt(*create.stored_by_hbase, ErrorCode::kInvalid,
+             "A table that maps a wide table cannot have partitions");
+    }
+    table.mapping = At(*create.stored_by_hbase, [&] { return ParseMapping(table); });
+  }
+
+  const auto rows = insertion ? RunQuery(insertion->query, session) : nullptr;
+  const auto writer = session.warehouse.CreateTable(std::move(table), {}, session.cancel);
+  if (insertion) return {.rows_affected = WriteRows(*rows, insertion->columns, *writer, session)};
+  writer->Commit();
+  return {};
+}
+
+Result Run(const ast::DropTable& drop, SessionState& session) {
+  if (const auto table = session.names().FindTable(drop.name)) {
+    session.warehouse.DropTable(table->name);
+  } else if (!drop.if_exists) {
+    // No error, as in Hive.
+    return {.notices = {fmt::format("There is no table '{}' to drop", drop.name.table.text)}};
+  }
+  return {};
+}
+
+}  // namespace colonnade::statements

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+
+#include "base/cancel.h"
+#include "base/resources.h"
+#include "sql/analyse/analyser.h"
+#include "sql/statements/settings.h"
+#include "tables/warehouse.h"
+
+namespace colonnade {
+
+class DuckEngine;
+
+// What one client's statements run against, and what they leave for the next.
+struct SessionState {
+  NameLookup names() const { return {warehouse, current_database}; }
+  AnalysisContext analysis_context() const {
+    return {names(), settings.group_by_position(), settings.order_by_position()};
+  }
+  size_t threads() const {
+    const size_t wanted = settings.threads();
+    return wanted == 0 ? resources.pool.threads() : std::min(wanted, resources.pool.threads());
+  }
+
+  Warehouse& warehouse;
+  Resources& resources;
+  DuckEngine& duck;
+  std::string current_database{kDefaultDatabase};
+  Settings settings;
+  CancelToken cancel;
+};
+
+}  // namespace colonnade

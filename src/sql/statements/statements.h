@@ -1,0 +1,43 @@
+#pragma once
+
+#include "sql/parse/statement.h"
+#include "sql/statements/result.h"
+#include "sql/statements/session_state.h"
+
+// What each kind of statement does.
+namespace colonnade::statements {
+
+// query.cc
+Result Run(const ast::Query& query, SessionState& session);
+Result Run(const ast::Explain& explain, SessionState& session);
+
+// write.cc
+Result Run(const ast::Insert& insert, SessionState& session);
+Result Run(const ast::LoadData& load, SessionState& session);
+Result Run(const ast::Truncate& truncate, SessionState& session);
+
+// define.cc
+Result Run(const ast::CreateDatabase& create, SessionState& session);
+Result Run(const ast::DropDatabase& drop, SessionState& session);
+Result Run(const ast::CreateTable& create, SessionState& session);
+Result Run(const ast::DropTable& drop, SessionState& session);
+
+// show.cc
+Result Run(const ast::ShowDatabases& show, SessionState& session);
+Result Run(const ast::ShowTables& show, SessionState& session);
+Result Run(const ast::ShowColumns& show, SessionState& session);
+Result Run(const ast::ShowFunctions& show, SessionState& session);
+Result Run(const ast::ShowPartitions& show, SessionState& session);
+
+// describe.cc
+Result Run(const ast::Describe& describe, SessionState& session);
+Result Run(const ast::ShowCreateTable& show, SessionState& session);
+
+// configure.cc
+Result Run(const ast::Use& use, SessionState& session);
+Result Run(const ast::Set& set, SessionState& session);
+Result Run(const ast::Reset& reset, SessionState& session);
+
+inline Result Run(const ast::Ignored& /*statement*/, SessionState& /*session*/) { return {}; }
+
+}  // namespace colonnade::statements
