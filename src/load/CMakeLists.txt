@@ -1,1 +1,2 @@
-add_layer(load LINKS tables duck lib::z simdjson::simdjson)
+add_layer(load LINKS tables duck absl::flat_hash_map absl::strings hwy::hwy lib::z
+  simdjson::simdjson)

@@ -1,0 +1,203 @@
+#include <simdjson.h>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "base/error.h"
+#include "load/field_batch.h"
+#include "load/source_file.h"
+#include "load/utf8.h"
+
+namespace colonnade {
+namespace {
+
+namespace json = simdjson::ondemand;
+static_assert(Chunk::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
+
+// Numbers are kept as text, so they are checked here and not by converting them.
+bool IsJsonNumber(std::string_view text) {
+  const auto take = [&](std::string_view bytes) {
+    const bool found = !text.empty() && bytes.find(text.front()) != std::string_view::npos;
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto take_digits = [&] {
+    const size_t before = text.size();
+    while (!text.empty() && absl::ascii_isdigit(text.front())) text.remove_prefix(1);
+    return text.size() < before;
+  };
+  take("-");
+  if (!take("0") && !take_digits()) return false;
+  if (take(".") && !take_digits()) return false;
+  if (take("eE")) {
+    take("+-");
+    if (!take_digits()) return false;
+  }
+  return text.empty();
+}
+
+// Gathers the objects of one chunk into columns, which appear as their keys do.
+class JsonSplitter {
+ public:
+  JsonSplitter(const Chunk& chunk, std::string_view file, const SourceFile::Consume& consume)
+      : chunk_(chunk), consume_(consume), place_{file, chunk.first_line} {}
+
+  // Returns how many blank lines there were.
+  uint64_t Split() {
+    uint64_t blank_lines = 0;
+    for (std::string_view rest = chunk_.text(); !rest.empty(); ++place_.number) {
+      const size_t length = rest.find('\n');
+      const std::string_view line = absl::StripAsciiWhitespace(rest.substr(0, length));
+      rest.remove_prefix(length + 1);
+      if (line.empty()) {
+        ++blank_lines;
+        continue;
+      }
+      try {
+        AddObject(line);
+      } catch (const simdjson::simdjson_error& error) {
+        place_.Reject(fmt::format("expected one JSON object on the line. {}", error.what()));
+      }
+      if (lines_.size() >= RowsPerBatch(names_.size())) Flush();
+    }
+    Flush();
+    return blank_lines;
+  }
+
+ private:
+  void AddObject(std::string_view line) {
+    if (!line.starts_with('{')) {
+      place_.Reject(line.starts_with('[')
+                        ? "this is a JSON array, not an object a line. Convert it: jq -c '.[]'"
+                        : "expected one JSON object on the line");
+    }
+    json::document document =
+        parser_.iterate(line.data(), line.size(), line.size() + Chunk::kPaddingBytes);
+    const size_t row = lines_.size();
+    for (json::field field : document.get_object()) {
+      const size_t column = ColumnOf(field.unescaped_key());
+      std::vector<std::string_view>& values = values_[column];
+      if (values.size() > row) {
+        place_.Reject(fmt::format("two keys both name the column {}", names_[column]));
+      }
+      values.resize(row);
+      values.push_back(TextOf(field.value(), column));
+    }
+    if (!document.at_end()) place_.Reject("text follows the JSON object");
+    lines_.push_back(place_.number);
+  }
+
+  size_t ColumnOf(std::string_view key) {
+    if (const auto found = by_key_.find(key); found != by_key_.end()) return found->second;
+    std::string name = ColumnNameOf(key);
+    if (name.empty()) name = "_";
+    const auto [entry, is_new] = by_name_.try_emplace(name, names_.size());
+    if (is_new) {
+      names_.push_back(std::move(name));
+      if (names_.size() > kMaxImportColumns) CheckColumnNames(names_, place_.ToString());
+      values_.emplace_back();
+      had_strings_.push_back(false);
+    }
+    return by_key_[key] = entry->second;
+  }
+
+  // A view of the chunk, or a view of nothing for null.
+  std::string_view TextOf(json::value value, size_t column) {
+    const std::string_view token = absl::StripTrailingAsciiWhitespace(value.raw_json_token());
+    if (token.starts_with('"')) {
+      had_strings_[column] = true;
+      const std::string_view text = value.get_string();
+      // Unescaped text is never longer than its token, which has now been read.
+      char* home = chunk_.bytes.get() + (token.data() - chunk_.bytes.get()) + 1;
+      if (text.size() + 2 != token.size()) std::ranges::copy(text, home);
+      return {home, text.size()};
+    }
+    if (token.starts_with('{') || token.starts_with('[')) {
+      had_strings_[column] = true;
+      const std::string_view text = absl::StripTrailingAsciiWhitespace(value.raw_json().value());
+      const simdjson::error_code error =
+          nested_parser_.parse(text.data(), text.size(), false).error();
+      if (error != simdjson::SUCCESS && error != simdjson::BIGINT_ERROR) {
+        throw simdjson::simdjson_error(error);
+      }
+      return text;
+    }
+    if (token == "null") return {};
+    // Python writes NaN and Infinity, though JSON has neither.
+    if (!IsJsonNumber(token) && token != "true" && token != "false" && token != "NaN" &&
+        token != "Infinity" && token != "-Infinity") {
+      place_.Reject(fmt::format("{} is not a JSON value", QuoteExcerpt(token)));
+    }
+    return token;
+  }
+
+  void Flush() {
+    if (lines_.empty()) return;
+    Records records{.start = {place_.file, lines_.front()},
+                    .names = names_,
+                    .fields = {.rows = lines_.size()},
+                    .lines = lines_,
+                    .had_strings = had_strings_};
+    for (std::vector<std::string_view>& values : values_) {
+      values.resize(lines_.size());
+      Vector& column = records.fields.columns.emplace_back(TypeId::kString, values.size());
+      column.Keep(chunk_.bytes);
+      std::ranges::copy(values, column.mutable_values<std::string_view>());
+      for (size_t row = 0; row < values.size(); ++row) {
+        if (values[row].data() == nullptr) column.mutable_nulls()[row] = 1;
+      }
+      values.clear();
+    }
+    consume_(records);
+    lines_.clear();
+  }
+
+  const Chunk& chunk_;
+  const SourceFile::Consume& consume_;
+  FileLine place_;
+  json::parser parser_;
+  simdjson::dom::parser nested_parser_;
+  absl::flat_hash_map<std::string, size_t> by_key_;
+  absl::flat_hash_map<std::string, size_t> by_name_;
+  std::vector<std::string> names_;
+  std::vector<std::vector<std::string_view>> values_;
+  std::vector<bool> had_strings_;
+  std::vector<uint64_t> lines_;
+};
+
+class JsonFile final : public SourceFile {
+ public:
+  JsonFile(NamedFile file, uint64_t skip_lines) : file_(std::move(file)), skip_lines_(skip_lines) {}
+
+  std::optional<std::vector<Field>> columns() const override { return std::nullopt; }
+
+  uint64_t Read(const LoadContext& context, const Consume& consume,
+                const OnRead& on_read) const override {
+    std::atomic<uint64_t> blank_lines = 0;
+    ChunkReader reader(file_.path, file_.name);
+    reader.SkipLines(skip_lines_);
+    reader.ForEach(
+        context,
+        [&](const Chunk& chunk) {
+          RequireUtf8(chunk, file_.name);
+          blank_lines += JsonSplitter(chunk, file_.name, consume).Split();
+        },
+        on_read);
+    return blank_lines;
+  }
+
+ private:
+  const NamedFile file_;
+  const uint64_t skip_lines_;
+};
+
+}  // namespace
+
+std::unique_ptr<SourceFile> OpenJsonFile(const NamedFile& file, const FileOptions& options) {
+  return std::make_unique<JsonFile>(file, options.skip_lines);
+}
+
+}  // namespace colonnade

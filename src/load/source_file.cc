@@ -1,0 +1,39 @@
+#include "load/source_file.h"
+
+#include <set>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "base/error.h"
+
+namespace colonnade {
+
+std::string ColumnNameOf(std::string_view heading) {
+  std::string name;
+  bool gap = false;
+  for (const char byte : heading) {
+    if (!absl::ascii_isalnum(byte) && byte != '_' && absl::ascii_isascii(byte)) {
+      gap = !name.empty();
+      continue;
+    }
+    if (std::exchange(gap, false)) name += '_';
+    name += absl::ascii_tolower(byte);
+  }
+  return name;
+}
+
+void CheckColumnNames(std::span<const std::string> names, std::string_view place) {
+  if (names.size() > kMaxImportColumns) {
+    Fail(ErrorCode::kLimit, "{}: there are more than the limit of {} columns", place,
+         kMaxImportColumns);
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!seen.insert(name).second) {
+      Fail(ErrorCode::kInvalid, "{}: two columns would both be named {}. Rename one", place,
+           QuoteExcerpt(name));
+    }
+  }
+}
+
+}  // namespace colonnade

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "load/input_file.h"
+#include "load/load_context.h"
+#include "types/vector.h"
+
+namespace colonnade {
+
+inline constexpr size_t kMaxImportColumns = 10'000;
+
+enum class FileFormat : uint8_t { kCsv, kTsv, kJsonLines, kParquet };
+
+struct FileOptions {
+  // By default it is told from the contents.
+  std::optional<FileFormat> format;
+  uint64_t skip_lines = 0;
+
+  // The rest are for CSV and TSV.
+  // One byte, or `\t`. By default it is told from the first line.
+  std::string delimiter;
+  bool header = true;
+  bool quotes = true;
+  // In place of the header's.
+  std::vector<std::string> column_names;
+};
+
+// Consecutive records of a file.
+struct Records {
+  FileLine PlaceOf(size_t row) const { return {start.file, lines[row], start.unit}; }
+
+  FileLine start;
+  // A name for each column of `fields`. In JSON they may differ from one Records to the next.
+  std::span<const std::string> names;
+  // From a text file: STRING columns, padded as a Chunk is, in which NULLs are also empty.
+  Batch fields;
+  std::span<const uint64_t> lines;
+  // From JSON: for each column, whether it had a string or a nested value.
+  std::vector<bool> had_strings;
+};
+
+// A file to import, which may be read more than once.
+class SourceFile {
+ public:
+  // Called on all threads at once. What `Records` points to lasts for the call.
+  using Consume = std::function<void(Records&)>;
+  // Hears what fraction of the file has been read.
+  using OnRead = std::function<void(double)>;
+
+  virtual ~SourceFile() = default;
+
+  // The columns, unless only reading every record can tell. Those of a text file are kVoid.
+  virtual std::optional<std::vector<Field>> columns() const = 0;
+  // Returns how many blank lines it skipped. Throws kInvalid, naming the first bad line.
+  virtual uint64_t Read(const LoadContext& context, const Consume& consume,
+                        const OnRead& on_read) const = 0;
+};
+
+// A regular file, and what messages call it.
+struct NamedFile {
+  std::filesystem::path path;
+  std::string name;
+};
+
+std::unique_ptr<SourceFile> OpenCsvFile(const NamedFile& file, const FileOptions& options);
+std::unique_ptr<SourceFile> OpenJsonFile(const NamedFile& file, const FileOptions& options);
+std::unique_ptr<SourceFile> OpenParquetFile(const NamedFile& file, DuckEngine& duck);
+
+// A heading as a SQL name: in lower case, with `_` for each run of spaces and punctuation.
+// May be empty.
+std::string ColumnNameOf(std::string_view heading);
+
+// Throws kInvalid if two of `names` are equal, or kLimit if there are too many.
+void CheckColumnNames(std::span<const std::string> names, std::string_view place);
+
+}  // namespace colonnade

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "load/load_context.h"
+#include "load/source_file.h"
+
+namespace colonnade {
+
+// The files of one import, read as one. Pipes are copied to the temporary folder, so that they too
+// can be read twice.
+class SourceFiles {
+ public:
+  // `order` grows with the place of the records in the files.
+  using Consume = std::function<void(Records& records, uint64_t order)>;
+
+  struct Totals {
+    bool operator==(const Totals&) const = default;
+
+    uint64_t rows = 0;
+    uint64_t blank_lines = 0;
+  };
+
+  // Throws kInvalid unless the files are of one kind and have the same columns, in any order.
+  SourceFiles(std::span<const std::string> paths, const FileOptions& options,
+              const LoadContext& context);
+
+  // As SourceFile::columns.
+  const std::optional<std::vector<Field>>& columns() const { return columns_; }
+  bool is_parquet() const { return format_ == FileFormat::kParquet; }
+
+  // Calls `consume` on all threads, and reports progress as `stage`.
+  Totals Read(std::string_view stage, const Consume& consume) const;
+
+ private:
+  // Deletes its files, even if the constructor throws.
+  struct Copies {
+    Copies() = default;
+    ~Copies();
+    Copies(const Copies&) = delete;
+    Copies& operator=(const Copies&) = delete;
+
+    std::vector<std::filesystem::path> paths;
+  };
+
+  void Open(const std::string& path, const FileOptions& options);
+  std::filesystem::path CopyUnpacked(const NamedFile& file);
+
+  const LoadContext& context_;
+  Copies copies_;
+  std::vector<std::unique_ptr<SourceFile>> files_;
+  std::vector<double> sizes_;
+  std::optional<FileFormat> format_;
+  std::optional<std::vector<Field>> columns_;
+};
+
+}  // namespace colonnade

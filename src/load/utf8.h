@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "load/chunk_reader.h"
+
+namespace colonnade {
+
+// Throws kInvalid, naming the first line of `chunk` that is not UTF-8.
+void RequireUtf8(const Chunk& chunk, std::string_view file);
+
+}  // namespace colonnade
