@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "api/database.h"
+#include "cli/shell.h"
+
+namespace colonnade {
+
+// The HBase shell's commands. `database` must outlive the result.
+std::unique_ptr<Interpreter> MakeHBaseInterpreter(Database& database);
+
+}  // namespace colonnade

@@ -1,0 +1,210 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <clocale>
+#include <csignal>
+#include <string>
+#include <vector>
+
+#include "api/database.h"
+#include "base/error.h"
+#include "cli/hbase_interpreter.h"
+#include "cli/import_command.h"
+#include "cli/shell.h"
+#include "cli/sql_interpreter.h"
+#include "cli/terminal.h"
+
+namespace colonnade {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+// What a shell reports for a program that these signals ended.
+constexpr int kInterrupted = 128 + SIGINT;
+constexpr int kPipeClosed = 128 + SIGPIPE;
+
+struct Arguments {
+  Database Open() const { return Database(folder, database); }
+
+  std::string folder = "colonnade-data";
+  DatabaseOptions database;
+  ScriptSource script;
+  OutputFormat format = ::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv;
+  ImportOptions import;
+};
+
+// Adds an option whose value is one of the words in `choices`.
+template <typename T>
+CLI::Option* AddChoice(CLI::App& command, const std::string& name, T& target,
+                       const std::vector<std::pair<std::string, T>>& choices,
+                       const std::string& help) {
+  const auto choose = [&target, choices](const std::string& word) {
+    target = std::ranges::find(choices, word, &std::pair<std::string, T>::first)->second;
+  };
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  return command.add_option_function<std::string>(name, choose, help)
+      ->check(CLI::IsMember(words))
+      ->option_text(CLI::detail::join(words, "|"));
+}
+
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
+                     Arguments& arguments) {
+  constexpr size_t kMaxThreads = 1024;
+  constexpr size_t kMinMemoryBytes = size_t{64} << 20;
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command
+      .add_option("--db", arguments.folder,
+                  "Database folder, created on first use (default: $COLONNADE_DB, then "
+                  "./colonnade-data)")
+      ->envname("COLONNADE_DB")
+      ->option_text("DIR")
+      ->group("DATABASE");
+  command
+      .add_option("--threads", arguments.database.threads, "Threads (default: one for each core)")
+      ->check(CLI::Range(size_t{1}, kMaxThreads))
+      ->option_text("N")
+      ->group("DATABASE");
+  command
+      .add_option("--memory", arguments.database.memory_bytes,
+                  "Memory to stay within, such as 1GiB (default: half of the machine's)")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->check([](const std::string& bytes) {
+        return std::stoull(bytes) < kMinMemoryBytes ? "give at least 64MiB, with its unit" : "";
+      })
+      ->option_text("SIZE")
+      ->group("DATABASE");
+  return command;
+}
+
+CLI::App& AddShell(CLI::App& app, const std::string& name, const std::string& summary,
+                   Arguments& arguments) {
+  CLI::App& command = AddCommand(app, name, summary, arguments);
+  CLI::Option* text = command.add_option_function<std::string>(
+      "-e,--execute", [&](const std::string& value) { arguments.script.text = value; },
+      "Run this text and exit");
+  CLI::Option* file = command.add_option_function<std::string>(
+      "-f,--file", [&](const std::string& value) { arguments.script.file = value; },
+      "Run this script and exit");
+  text->option_text("TEXT")->excludes(file->option_text("FILE"));
+  return command;
+}
+
+void AddSql(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = AddShell(app, "sql", "Run HiveQL", arguments);
+  AddChoice(command, "--format", arguments.format,
+            {{"table", OutputFormat::kTable},
+             {"tsv", OutputFormat::kTsv},
+             {"csv", OutputFormat::kCsv},
+             {"json", OutputFormat::kJson}},
+            "How to print results (default: table on a terminal, and otherwise tsv)");
+  command.footer(
+      "Without -e or -f, statements come from standard input. The first error ends a script.");
+  command.callback([&] {
+    Database database = arguments.Open();
+    RunShell(*MakeSqlInterpreter(database, arguments.format), arguments.script);
+  });
+}
+
+void AddHBase(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = AddShell(app, "hbase", "Run HBase shell commands", arguments);
+  command.add_flag("-n,--noninteractive", "Accepted for HBase's scripts; it changes nothing");
+  command.footer(
+      "Without -e or -f, commands come from standard input. The first error ends a script.\n"
+      "The command `help` lists the others.");
+  command.callback([&] {
+    Database database = arguments.Open();
+    RunShell(*MakeHBaseInterpreter(database), arguments.script);
+  });
+}
+
+void AddImport(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      AddCommand(app, "import", "Load CSV, TSV, JSON Lines or Parquet into a table", arguments);
+  ImportOptions& options = arguments.import;
+  FileOptions& files = options.file_options;
+  const auto add_list = [&](const std::string& name, std::vector<std::string>& list,
+                            const std::string& help) {
+    return command.add_option(name, list, help)->allow_extra_args(false);
+  };
+  command.add_option("FILE", options.files, "Files, gzipped or not; - is standard input")
+      ->required()
+      ->option_text("...");
+  command
+      .add_option("--table", options.table, "Table to create or add to, as NAME or DATABASE.NAME")
+      ->required()
+      ->option_text("NAME");
+  add_list("--key", options.key, "Make a wide table with this row key; importing again upserts")
+      ->delimiter(',')
+      ->option_text("COLUMN,...");
+  AddChoice(command, "--format", files.format,
+            {{"csv", FileFormat::kCsv},
+             {"tsv", FileFormat::kTsv},
+             {"jsonl", FileFormat::kJsonLines},
+             {"parquet", FileFormat::kParquet}},
+            "The files' format (default: told from their contents)");
+  command
+      .add_option("--delimiter", files.delimiter,
+                  "Field separator, such as ';' or '\\t' (default: told from the first line)")
+      ->option_text("CHAR");
+  command.add_option("--skip", files.skip_lines, "Ignore this many lines at the top of each file")
+      ->option_text("N");
+  command.add_flag("!--no-header", files.header, "The first line is data, not column names");
+  add_list("--columns", files.column_names, "Column names, in place of the header's")
+      ->delimiter(',')
+      ->option_text("NAME,...");
+  command.add_flag("!--no-quotes", files.quotes, "Double quotes are ordinary characters");
+  add_list("--null", options.null_texts, "Text that means NULL in every column; may be repeated")
+      ->option_text("TEXT");
+  add_list("--type", options.types, "A new column's type, such as zip=string; may be repeated")
+      ->option_text("COLUMN=TYPE");
+  command.add_flag("--all-strings", options.all_strings, "Make new columns STRING");
+  command.footer("A bad line fails the import, which then changes nothing.");
+  command.callback([&] {
+    Database database = arguments.Open();
+    RunImport(database, options);
+  });
+}
+
+int Main(int argc, char** argv) {
+  // All text is UTF-8, whatever the user's locale.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+  std::signal(SIGPIPE, SIG_IGN);
+
+  Arguments arguments;
+  CLI::App app("Colonnade: versioned wide rows, with fast SQL over the same live rows.",
+               "colonnade");
+  app.set_version_flag("--version", "colonnade " COLONNADE_VERSION);
+  app.require_subcommand(0, 1);
+  AddSql(app, arguments);
+  AddHBase(app, arguments);
+  AddImport(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadUsage;
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  WriteMessage(app.help());
+  return kBadUsage;
+}
+
+}  // namespace
+}  // namespace colonnade
+
+int main(int argc, char** argv) {
+  using namespace colonnade;  // NOLINT(google-build-using-namespace)
+  try {
+    return Main(argc, argv);
+  } catch (const OutputClosed&) {
+    return kPipeClosed;
+  } catch (const Error& error) {
+    ReportError(error);
+    return error.code() == ErrorCode::kCancelled ? kInterrupted : kFailed;
+  } catch (const std::exception& error) {
+    ReportError(error);
+    return kFailed;
+  }
+}

@@ -1,0 +1,257 @@
+#include "cli/result_printer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cwchar>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_replace.h"
+#include "cli/terminal.h"
+#include "types/text.h"
+
+namespace colonnade {
+namespace {
+
+// Turns rows into text, which it appends to `out`.
+class Printer {
+ public:
+  virtual ~Printer() = default;
+
+  virtual void Add(const Batch& batch, std::string& out) = 0;
+  virtual void Finish(std::string& /*out*/) {}
+};
+
+void AppendValueOrNull(std::string& out, const Vector& values, size_t row) {
+  if (values.IsNull(row)) {
+    out += "NULL";
+  } else {
+    AppendDisplayText(out, values, row);
+  }
+}
+
+class TsvPrinter final : public Printer {
+ public:
+  void Add(const Batch& batch, std::string& out) override {
+    for (size_t row = 0; row < batch.rows; ++row) {
+      for (const Vector& column : batch.columns) {
+        AppendValueOrNull(out, column, row);
+        out += '\t';
+      }
+      out.back() = '\n';
+    }
+  }
+};
+
+// RFC 4180. NULL is an empty field and the empty string is "".
+class CsvPrinter final : public Printer {
+ public:
+  CsvPrinter(std::span<const Field> columns, std::string& out) {
+    for (const Field& column : columns) {
+      const size_t start = out.size();
+      out += column.name;
+      QuoteIfNeeded(out, start);
+      out += ',';
+    }
+    out.back() = '\n';
+  }
+
+  void Add(const Batch& batch, std::string& out) override {
+    for (size_t row = 0; row < batch.rows; ++row) {
+      for (const Vector& column : batch.columns) {
+        if (!column.IsNull(row)) {
+          const size_t start = out.size();
+          AppendDisplayText(out, column, row);
+          if (column.type().physical() == Physical::kBytes) QuoteIfNeeded(out, start);
+        }
+        out += ',';
+      }
+      out.back() = '\n';
+    }
+  }
+
+ private:
+  static void QuoteIfNeeded(std::string& out, size_t start) {
+    const std::string_view field = std::string_view(out).substr(start);
+    const auto special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+    if (!field.empty() && std::ranges::none_of(field, special)) return;
+    out.replace(start, field.size(), '"' + absl::StrReplaceAll(field, {{"\"", "\"\""}}) + '"');
+  }
+};
+
+// Bytes that are not UTF-8 become U+FFFD, since JSON has no way to write them.
+void AppendJsonString(std::string& out, std::string_view text) {
+  out += '"';
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    if (byte >= 0x80) {
+      std::mbstate_t state{};
+      const size_t length = std::mbrtowc(nullptr, &text[i], text.size() - i, &state);
+      const bool valid = length <= 4;
+      out += valid ? text.substr(i, length) : "\\ufffd";
+      if (valid) i += length - 1;
+    } else if (byte < 0x20) {
+      out += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : fmt::format("\\u{:04x}", byte);
+    } else {
+      if (byte == '"' || byte == '\\') out += '\\';
+      out += text[i];
+    }
+  }
+  out += '"';
+}
+
+// One array, with an object on each line.
+class JsonPrinter final : public Printer {
+ public:
+  explicit JsonPrinter(std::span<const Field> columns) {
+    for (const Field& column : columns) {
+      std::string key(1, keys_.empty() ? '{' : ',');
+      AppendJsonString(key, column.name);
+      keys_.push_back(key + ':');
+    }
+  }
+
+  void Add(const Batch& batch, std::string& out) override {
+    std::vector<Vector> columns = batch.columns;
+    for (Vector& column : columns) {
+      if (column.type().id == TypeId::kBinary) column = FormatFields(column);
+    }
+    for (size_t row = 0; row < batch.rows; ++row) {
+      out += std::exchange(started_, true) ? ",\n " : "[";
+      for (size_t i = 0; i < columns.size(); ++i) {
+        out += keys_[i];
+        AppendValue(out, columns[i], row);
+      }
+      out += '}';
+    }
+  }
+
+  void Finish(std::string& out) override { out += started_ ? "]\n" : "[]\n"; }
+
+ private:
+  void AppendValue(std::string& out, const Vector& values, size_t row) {
+    const Type& type = values.type();
+    if (values.IsNull(row)) {
+      out += "null";
+    } else if (type.physical() == Physical::kDouble
+                   ? std::isfinite(values.values<double>()[row])
+                   : type.is_numeric() || type.id == TypeId::kBoolean) {
+      AppendDisplayText(out, values, row);
+    } else {
+      text_.clear();
+      AppendDisplayText(text_, values, row);
+      AppendJsonString(out, text_);
+    }
+  }
+
+  std::vector<std::string> keys_;  // Each with the punctuation around it.
+  std::string text_;
+  bool started_ = false;
+};
+
+// Aligns a page of rows at a time, so that memory is bounded. Later pages may only widen a column.
+class TablePrinter final : public Printer {
+ public:
+  explicit TablePrinter(std::span<const Field> columns)
+      : columns_(columns), widths_(columns.size()) {
+    for (const Field& column : columns) AddCell(column.name);
+  }
+
+  void Add(const Batch& batch, std::string& out) override {
+    std::string text;
+    for (size_t row = 0; row < batch.rows; ++row) {
+      for (const Vector& column : batch.columns) {
+        text.clear();
+        AppendValueOrNull(text, column, row);
+        AddCell(text);
+      }
+    }
+    if (cells_.size() >= kPageCells) PrintPage(out);
+  }
+
+  void Finish(std::string& out) override {
+    PrintPage(out);
+    PrintRule(out, "└", "┴", "┘");
+  }
+
+ private:
+  static constexpr size_t kPageCells = 100'000;
+  // One long value must not pad every other row to its length.
+  static constexpr size_t kMaxPaddedWidth = 200;
+
+  void AddCell(std::string_view text) {
+    size_t& width = widths_[cells_.size() % columns_.size()];
+    width = std::max(width, std::min(cells_.emplace_back(text).width, kMaxPaddedWidth));
+  }
+
+  void PrintPage(std::string& out) {
+    for (size_t first = 0; first < cells_.size(); first += columns_.size()) {
+      const bool is_header = !std::exchange(started_, true);
+      if (is_header) PrintRule(out, "┌", "┬", "┐");
+      PrintRow(out, std::span(cells_).subspan(first, columns_.size()));
+      if (is_header) PrintRule(out, "├", "┼", "┤");
+    }
+    cells_.clear();
+  }
+
+  void PrintRow(std::string& out, std::span<const VisibleText> cells) const {
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const size_t padding = widths_[i] - std::min(widths_[i], cells[i].width);
+      const size_t before = columns_[i].type.is_numeric() ? padding : 0;
+      out.append("│").append(before + 1, ' ').append(cells[i].text);
+      out.append(padding - before + 1, ' ');
+    }
+    out += "│\n";
+  }
+
+  void PrintRule(std::string& out, std::string_view left, std::string_view middle,
+                 std::string_view right) const {
+    for (size_t i = 0; i < widths_.size(); ++i) {
+      out += i == 0 ? left : middle;
+      for (size_t n = 0; n < widths_[i] + 2; ++n) out += "─";
+    }
+    out.append(right) += '\n';
+  }
+
+  std::span<const Field> columns_;
+  std::vector<size_t> widths_;
+  std::vector<VisibleText> cells_;  // The page, row by row.
+  bool started_ = false;
+};
+
+std::unique_ptr<Printer> StartPrinter(std::span<const Field> columns, OutputFormat format,
+                                      std::string& out) {
+  switch (format) {
+    case OutputFormat::kTable:
+      return std::make_unique<TablePrinter>(columns);
+    case OutputFormat::kCsv:
+      return std::make_unique<CsvPrinter>(columns, out);
+    case OutputFormat::kJson:
+      return std::make_unique<JsonPrinter>(columns);
+    case OutputFormat::kTsv:
+      break;
+  }
+  return std::make_unique<TsvPrinter>();
+}
+
+}  // namespace
+
+uint64_t PrintResult(const Result& result, OutputFormat format) {
+  std::string out;
+  const std::unique_ptr<Printer> printer = StartPrinter(result.columns, format, out);
+  uint64_t rows = 0;
+  while (const std::optional<Batch> batch = result.Next()) {
+    rows += batch->rows;
+    printer->Add(*batch, out);
+    WriteOutput(out);
+    out.clear();
+  }
+  printer->Finish(out);
+  WriteOutput(out);
+  return rows;
+}
+
+}  // namespace colonnade

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace colonnade::hbase {
+
+// Where a command's text goes.
+struct Console {
+  std::function<void(std::string_view text)> write;
+  std::function<void(std::string_view line)> warn;
+  // Of the terminal, or 0 if output is piped.
+  size_t width = 0;
+};
+
+// Printable ASCII as it is, and backslash and all other bytes as \xNN.
+std::string Printable(std::string_view bytes);
+
+// Buffers lines in the HBase shell's layout.
+class Output {
+ public:
+  explicit Output(const Console& console) : console_(console) {}
+
+  void Line(std::string_view text);
+  // Two columns. On a terminal the first takes a quarter of the width, and both wrap.
+  void Heading(std::string_view left, std::string_view right);
+  void Row(std::string_view left, std::string_view right);
+  void RowCount(uint64_t rows);
+
+  void Warn(std::string_view line) const { console_.warn(line); }
+  void Flush();
+
+ private:
+  void Wrapped(std::string_view indent, std::string_view left, std::string_view right);
+
+  const Console& console_;
+  std::string buffer_;
+};
+
+}  // namespace colonnade::hbase
