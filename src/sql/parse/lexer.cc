@@ -14,19 +14,22 @@ bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsWordByte(char c) {
   return (LowerAscii(c) >= 'a' && LowerAscii(c) <= 'z') || IsDigit(c) || c == '_';
 }
+bool IsUtf8Tail(char c) { return (c & 0xC0) == 0x80; }
 bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 char ByteAt(std::string_view text, size_t at) { return at < text.size() ? text[at] : '\0'; }
 
-template <typename Test>
-size_t SkipWhile(std::string_view text, size_t at, Test test) {
-  while (at < text.size() && test(text[at])) ++at;
+template <bool (*Test)(char)>
+size_t SkipWhile(std::string_view text, size_t at) {
+  while (at < text.size() && Test(text[at])) ++at;
   return at;
 }
 
 size_t SkipSpaceAndComments(std::string_view text, size_t at) {
   while (true) {
-    at = SkipWhile(text, at, IsSpace);
+    at = SkipWhile<IsSpace>(text, at);
+    const char first = ByteAt(text, at);
+    if (first != '-' && first != '/' && first != kByteOrderMark.front()) return at;
     const std::string_view rest = text.substr(at);
     if (rest.starts_with("--")) {
       at = std::min(text.find('\n', at), text.size());
@@ -63,21 +66,22 @@ size_t EndOfQuotedName(std::string_view text, size_t start) {
 
 // A word may begin with digits too, as `2nd` does.
 Token LexNumberOrWord(std::string_view text, size_t start) {
-  size_t at = SkipWhile(text, start, IsDigit);
+  size_t at = SkipWhile<IsDigit>(text, start);
   const bool has_point = ByteAt(text, at) == '.';
-  if (has_point) at = SkipWhile(text, at + 1, IsDigit);
+  if (has_point) at = SkipWhile<IsDigit>(text, at + 1);
   if (LowerAscii(ByteAt(text, at)) == 'e') {
     const char sign = ByteAt(text, at + 1);
     const size_t digits = at + (sign == '+' || sign == '-' ? 2 : 1);
-    if (IsDigit(ByteAt(text, digits))) at = SkipWhile(text, digits, IsDigit);
+    if (IsDigit(ByteAt(text, digits))) at = SkipWhile<IsDigit>(text, digits);
   }
-  const size_t end = SkipWhile(text, at, IsWordByte);
+  const size_t end = SkipWhile<IsWordByte>(text, at);
   const std::string_view suffix = text.substr(at, end - at);
   const std::string_view whole = text.substr(start, end - start);
   if (suffix.empty() || SameName(suffix, "bd") ||
       (suffix.size() == 1 && std::string_view("ysldf").find(LowerAscii(suffix[0])) < 5)) {
     return {Token::Kind::kNumber, start, whole};
   }
+  if (whole.starts_with("0x")) FailUnsupported(start, "A hexadecimal literal");
   if (!std::ranges::all_of(whole, IsWordByte)) {
     FailAt(start, ErrorCode::kInvalid, "'{:.40}' is not a number", whole);
   }
@@ -99,7 +103,7 @@ Token LexNumberOrWord(std::string_view text, size_t start) {
     FailAt(at, ErrorCode::kNotFound, "The variable {:.80} is not set. Use SET hivevar:name=value",
            rest.substr(0, close + 1));
   }
-  const size_t end = SkipWhile(rest, 1, [](char c) { return (c & 0xC0) == 0x80; });
+  const size_t end = SkipWhile<IsUtf8Tail>(rest, 1);
   FailAt(at, ErrorCode::kInvalid,
          "Unexpected character {:?}. Put backticks round a name that has it",
          rest.substr(0, std::min<size_t>(end, 4)));
@@ -133,7 +137,7 @@ Token Lex(std::string_view text, size_t offset) {
   if (IsDigit(first) || (first == '.' && IsDigit(ByteAt(text, start + 1)) && !follows_name)) {
     return LexNumberOrWord(text, start);
   }
-  if (IsWordByte(first)) return up_to(Token::Kind::kWord, SkipWhile(text, start, IsWordByte));
+  if (IsWordByte(first)) return up_to(Token::Kind::kWord, SkipWhile<IsWordByte>(text, start));
   return up_to(Token::Kind::kSymbol, start + SymbolLength(text, start));
 }
 

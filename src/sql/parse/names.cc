@@ -1,5 +1,6 @@
 #include "sql/parse/names.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <numeric>
@@ -31,19 +32,9 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string LowerName(std::string_view name) {
-  std::string result(name);
-  std::ranges::transform(result, result.begin(), LowerAscii);
-  return result;
-}
+std::string LowerName(std::string_view name) { return absl::AsciiStrToLower(name); }
 
-std::string UpperName(std::string_view name) {
-  std::string result(name);
-  for (char& c : result) {
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 32);
-  }
-  return result;
-}
+std::string UpperName(std::string_view name) { return absl::AsciiStrToUpper(name); }
 
 std::string DidYouMean(std::string_view name, std::span<const std::string> known) {
   const std::string wanted = LowerName(name);
