@@ -50,12 +50,18 @@ MappedFile::~MappedFile() {
 
 void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes) {
   const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  const auto fail = [&] {
+    const int cause = errno;
+    ::unlink(path.c_str());  // On a full disk, the space is wanted back.
+    errno = cause;
+    FailWithErrno("write", path);
+  };
   while (!bytes.empty()) {
     const ssize_t written = ::write(file.fd, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) FailWithErrno("write", path);
+    if (written < 0 && errno != EINTR) fail();
     if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
   }
-  if (::fdatasync(file.fd) != 0) FailWithErrno("sync", path);
+  if (::fdatasync(file.fd) != 0) fail();
 }
 
 void SyncDirectory(const std::filesystem::path& path) {

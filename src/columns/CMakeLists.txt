@@ -1,1 +1,1 @@
-add_layer(columns LINKS types hwy::hwy)
+add_layer(columns LINKS types)

@@ -76,6 +76,22 @@ Vector Vector::Repeat(const Type& type, const Value& value, size_t size) {
   return result;
 }
 
+Vector Vector::Concat(std::span<const Vector> parts) {
+  if (parts.size() == 1) return parts.front();
+  size_t size = 0;
+  for (const Vector& part : parts) size += part.size_;
+  Vector result(parts.front().type_, size);
+  const size_t width = WidthOf(result.type_);
+  size_t at = 0;
+  for (const Vector& part : parts) {
+    std::copy_n(part.values_.get(), part.size_ * width, result.values_.get() + at * width);
+    if (part.nulls_) std::copy_n(part.nulls(), part.size_, result.mutable_nulls() + at);
+    result.KeepStringsOf(part);
+    at += part.size_;
+  }
+  return result;
+}
+
 uint8_t* Vector::mutable_nulls() {
   if (!nulls_) {
     nulls_ = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
@@ -105,6 +121,14 @@ void Vector::Keep(std::shared_ptr<const void> owner) { owners_.push_back(std::mo
 void Vector::KeepStringsOf(const Vector& other) {
   if (other.heap_) Keep(other.heap_);
   owners_.insert(owners_.end(), other.owners_.begin(), other.owners_.end());
+}
+
+size_t Vector::ByteSize() const {
+  size_t bytes = size_ * WidthOf(type_);
+  if (type_.physical() == Physical::kBytes) {
+    for (const auto& value : std::span(values<std::string_view>(), size_)) bytes += value.size();
+  }
+  return bytes;
 }
 
 Value Vector::Get(size_t row) const {
@@ -186,6 +210,23 @@ void VectorBuilder::AppendAll(const Vector& from) {
 
 Vector VectorBuilder::Finish() {
   return std::exchange(vector_, Vector(vector_.type(), 0)).Slice(0, std::exchange(size_, 0));
+}
+
+Batch Batch::Concat(std::span<const Batch> parts) {
+  Batch result;
+  for (const Batch& part : parts) result.rows += part.rows;
+  std::vector<Vector> pieces(parts.size());
+  for (size_t column = 0; column < parts.front().columns.size(); ++column) {
+    for (size_t i = 0; i < parts.size(); ++i) pieces[i] = parts[i].columns[column];
+    result.columns.push_back(Vector::Concat(pieces));
+  }
+  return result;
+}
+
+size_t Batch::ByteSize() const {
+  size_t bytes = 0;
+  for (const Vector& column : columns) bytes += column.ByteSize();
+  return bytes;
 }
 
 Batch Batch::Take(std::span<const uint32_t> picked) const {

@@ -44,6 +44,8 @@ class Vector {
   // The values are uninitialised and none is NULL.
   Vector(Type type, size_t size);
   static Vector Repeat(const Type& type, const Value& value, size_t size);
+  // Shares string bytes with `parts`, of which there is at least one.
+  static Vector Concat(std::span<const Vector> parts);
 
   const Type& type() const { return type_; }
   size_t size() const { return size_; }
@@ -72,6 +74,8 @@ class Vector {
   void Keep(std::shared_ptr<const void> owner);
   void KeepStringsOf(const Vector& other);
 
+  // The memory that the values and their strings take.
+  size_t ByteSize() const;
   Value Get(size_t row) const;
   // These three share string bytes with this vector.
   Vector Take(std::span<const uint32_t> rows) const;
@@ -94,6 +98,8 @@ class VectorBuilder {
   explicit VectorBuilder(Type type) : vector_(std::move(type), 0) {}
 
   size_t size() const { return size_; }
+  // Its first size() values are those appended. Valid until the next append.
+  const Vector& storage() const { return vector_; }
 
   template <typename T>
   void Append(T value) {
@@ -118,6 +124,9 @@ class VectorBuilder {
 
 // Rows, as equally long columns. There may be rows without columns.
 struct Batch {
+  // Requires at least one part.
+  static Batch Concat(std::span<const Batch> parts);
+  size_t ByteSize() const;
   Batch Take(std::span<const uint32_t> picked) const;
   Batch Slice(size_t begin, size_t count) const;
 

@@ -1,0 +1,158 @@
+#include "columns/segment.h"
+
+#include <algorithm>
+
+#include "base/checksum.h"
+#include "base/coding.h"
+#include "base/file.h"
+#include "columns/narrowing.h"
+
+namespace colonnade {
+namespace {
+
+using segment_format::Block;
+using segment_format::ColumnHeader;
+using segment_format::Trailer;
+
+constexpr size_t kBlockBatches = kBlockRows / kBatchRows;
+
+}  // namespace
+
+std::shared_ptr<const Segment> Segment::Open(const std::filesystem::path& path) {
+  const auto file = std::make_shared<const MappedFile>(path);
+  return std::make_shared<const Segment>(file, file->bytes(), path.string());
+}
+
+std::shared_ptr<const Segment> Segment::InMemory(std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return std::make_shared<const Segment>(owner, *owner, "in memory");
+}
+
+Segment::Segment(std::shared_ptr<const void> owner, std::string_view bytes, std::string name)
+    : owner_(std::move(owner)), bytes_(bytes), name_(std::move(name)) {
+  if (bytes.size() < sizeof(Trailer)) FailDamaged();
+  const size_t body = bytes.size() - sizeof(Trailer);
+  const auto trailer = ByteReader(bytes.substr(body)).Raw<Trailer>();
+  if (trailer.magic != segment_format::kMagic) FailDamaged();
+  if (trailer.version != segment_format::kVersion) {
+    Fail(ErrorCode::kUnsupported, "Segment {} has format version {}. Use a newer Colonnade.", name_,
+         trailer.version);
+  }
+  rows_ = trailer.rows;
+  column_count_ = trailer.columns;
+  const size_t header_bytes = column_count_ * sizeof(ColumnHeader);
+  Check(
+      {.offset = body - header_bytes, .size = header_bytes, .checksum = trailer.checksum - rows_});
+  const auto* headers = reinterpret_cast<const ColumnHeader*>(bytes.data() + body - header_bytes);
+  columns_ = std::make_unique<Column[]>(column_count_);
+  for (size_t i = 0; i < column_count_; ++i) {
+    columns_[i].segment_ = this;
+    columns_[i].header_ = headers + i;
+  }
+}
+
+void Segment::Check(const segment_format::Region& region) const {
+  if (region.offset > bytes_.size() || region.size > bytes_.size() - region.offset ||
+      Checksum(bytes_.substr(region.offset, region.size)) != region.checksum) {
+    FailDamaged();
+  }
+}
+
+void Segment::FailDamaged() const {
+  damaged_ = true;
+  Fail(ErrorCode::kDamaged, "Segment {} is damaged", name_);
+}
+
+Physical Column::StoredPhysical() const {
+  return header_->narrowing == segment_format::Narrowing::kNone ? header_->physical
+                                                                : Physical::kInt;
+}
+
+const Block& Column::BlockEntry(size_t block) const {
+  if (!entries_checked_.load(std::memory_order_relaxed)) {
+    segment_->Check(header_->blocks);
+    entries_checked_.store(true, std::memory_order_relaxed);
+  }
+  return reinterpret_cast<const Block*>(segment_->bytes_.data() + header_->blocks.offset)[block];
+}
+
+const char* Column::BlockBytes(size_t block) const {
+  const Block& entry = BlockEntry(block);
+  const uint64_t bit = uint64_t{1} << block;
+  if ((blocks_checked_.load(std::memory_order_relaxed) & bit) == 0) {
+    segment_->Check(entry.region);
+    blocks_checked_.fetch_or(bit, std::memory_order_relaxed);
+  }
+  return segment_->bytes_.data() + entry.region.offset;
+}
+
+PlainBlock Column::plain_block(size_t block) const {
+  return {BlockEntry(block), BlockBytes(block),
+          std::min(kBlockRows, segment_->rows_ - block * kBlockRows)};
+}
+
+Zone Column::zone(size_t block) const {
+  const Block& entry = BlockEntry(block);
+  return {entry.min, entry.max, entry.has_nulls != 0};
+}
+
+Vector Column::Dictionary(const Type& type) const {
+  const size_t distinct = header_->distinct;
+  Vector stored(stores_integers() ? TypeId::kBigInt : type, code_count());
+  if (header_->encoding == segment_format::Encoding::kRange) {
+    auto* values = stored.mutable_values<int64_t>();
+    for (size_t i = 0; i < distinct; ++i) values[i] = header_->min + static_cast<int64_t>(i);
+  } else {
+    const Block& entry = header_->dictionary;
+    if (!dictionary_checked_.load(std::memory_order_relaxed)) {
+      segment_->Check(entry.region);
+      dictionary_checked_.store(true, std::memory_order_relaxed);
+    }
+    const PlainBlock block(entry, segment_->bytes_.data() + entry.region.offset, distinct);
+    for (size_t row = 0; row < distinct; row += kBatchRows) {
+      block.Read(row / kBatchRows, std::min(kBatchRows, distinct - row), stored, row);
+    }
+    if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
+  }
+  if (header_->has_nulls != 0) {
+    WithPhysical(StoredPhysical(),
+                 [&]<typename T>(T zero) { stored.mutable_values<T>()[distinct] = zero; });
+    stored.mutable_nulls()[distinct] = 1;
+  }
+  return Widen(stored, *header_, type);
+}
+
+void Column::ReadCodes(size_t batch, uint32_t* out) const {
+  const size_t block = batch / kBlockBatches;
+  const Block& entry = BlockEntry(block);
+  PackedInts(BlockBytes(block), entry.width)
+      .Unpack(batch % kBlockBatches, static_cast<uint32_t>(entry.base), out);
+}
+
+void Column::PickCodes(size_t batch, std::span<const uint32_t> rows, uint32_t* out) const {
+  const size_t block = batch / kBlockBatches;
+  const Block& entry = BlockEntry(block);
+  const PackedInts packed(BlockBytes(block), entry.width);
+  const size_t first = batch % kBlockBatches * kBatchRows;
+  const auto base = static_cast<uint32_t>(entry.base);
+  for (size_t i = 0; i < rows.size(); ++i) out[i] = base + packed[first + rows[i]];
+}
+
+Vector Column::ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> rows,
+                         const Type& type) const {
+  const PlainBlock block = plain_block(batch / kBlockBatches);
+  const size_t batch_rows = std::min(kBatchRows, segment_->rows_ - batch * kBatchRows);
+  // Decoding a whole batch costs about as much as picking a quarter of it.
+  const bool pick = rows && rows->size() < batch_rows / 4;
+  Vector stored(stores_integers() ? TypeId::kBigInt : type, pick ? rows->size() : batch_rows);
+  if (pick) {
+    block.Pick(batch % kBlockBatches, *rows, stored);
+  } else {
+    block.Read(batch % kBlockBatches, batch_rows, stored, 0);
+    if (rows) stored = stored.Take(*rows);
+  }
+  if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
+  return Widen(stored, *header_, type);
+}
+
+}  // namespace colonnade

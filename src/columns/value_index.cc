@@ -1,0 +1,127 @@
+#include "columns/value_index.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/checksum.h"
+
+namespace colonnade {
+namespace {
+
+// Up to this many slots stay in the cache, where a sparser table costs nothing and saves probes.
+constexpr size_t kCachedSlots = size_t{1} << 15;
+
+uint32_t Hash(uint64_t bits) {
+  const UInt128 product = UInt128{bits ^ 0x243f'6a88'85a3'08d3} * 0x9e37'79b9'7f4a'7c15;
+  return static_cast<uint32_t>((static_cast<uint64_t>(product) ^ (product >> 64)) >> 16);
+}
+uint32_t Hash(int64_t value) { return Hash(static_cast<uint64_t>(value)); }
+uint32_t Hash(double value) { return Hash(std::bit_cast<uint64_t>(value)); }
+uint32_t Hash(Int128 value) {
+  return Hash(static_cast<uint64_t>(value) + Hash(static_cast<uint64_t>(value >> 64)));
+}
+
+template <typename Word>
+uint64_t Load(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// Strings of up to 8 bytes and of one length have the same word only if they are equal.
+uint64_t ShortWord(std::string_view text) {
+  const char* bytes = text.data();
+  const size_t size = text.size();
+  if (size >= 4) return Load<uint32_t>(bytes) | Load<uint32_t>(bytes + size - 4) << 32;
+  if (size == 0) return 0;
+  return Load<uint8_t>(bytes) | Load<uint8_t>(bytes + size / 2) << 8 |
+         Load<uint8_t>(bytes + size - 1) << 16;
+}
+
+uint32_t Hash(std::string_view text) {
+  return text.size() <= 8 ? Hash(ShortWord(text) + text.size())
+                          : static_cast<uint32_t>(Checksum(text));
+}
+
+template <typename T>
+bool Same(const T& a, const T& b) {
+  if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<uint64_t>(a) == std::bit_cast<uint64_t>(b);
+  } else if constexpr (std::is_same_v<T, std::string_view>) {
+    return a.size() == b.size() && (a.size() <= 8 ? ShortWord(a) == ShortWord(b) : a == b);
+  } else {
+    return a == b;
+  }
+}
+
+}  // namespace
+
+void ValueIndex::Intern(const Vector& values, uint32_t* ids) {
+  WithPhysical(values.type().physical(), [&]<typename T>(T) { InternAs<T>(values, ids); });
+}
+
+template <typename T>
+void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
+  constexpr size_t kLookAhead = 16;
+  const T* input = values.values<T>();
+  const uint8_t* nulls = values.nulls();
+  const size_t count = values.size();
+  // Each hash waits in the place of its id.
+  for (size_t i = 0; i < count; ++i) ids[i] = Hash(input[i]);
+
+  uint64_t* slots = slots_.data();
+  size_t mask = slots_.size() - 1;
+  const T* known = values_.storage().values<T>();
+  for (size_t i = 0; i < count; ++i) {
+    if (mask >= kCachedSlots && i + kLookAhead < count) {
+      __builtin_prefetch(slots + (ids[i + kLookAhead] & mask));
+    }
+    if (nulls != nullptr && nulls[i] != 0) {
+      ids[i] = NullId();
+      known = values_.storage().values<T>();
+      continue;
+    }
+    const uint64_t hash = ids[i];
+    size_t at = hash & mask;
+    while (slots[at] != 0 && (slots[at] >> 32 != hash ||
+                              !Same(known[static_cast<uint32_t>(slots[at]) - 1], input[i]))) {
+      at = (at + 1) & mask;
+    }
+    if (slots[at] != 0) [[likely]] {
+      ids[i] = static_cast<uint32_t>(slots[at]) - 1;
+      continue;
+    }
+    ids[i] = static_cast<uint32_t>(size());
+    values_.Append(input[i]);
+    slots[at] = hash << 32 | size();
+    value_bytes_ += 2 * sizeof(T);
+    if constexpr (std::is_same_v<T, std::string_view>) value_bytes_ += input[i].size();
+    if (size() * (mask < kCachedSlots ? 4 : 2) > mask) Grow();
+    slots = slots_.data();
+    mask = slots_.size() - 1;
+    known = values_.storage().values<T>();
+  }
+}
+
+uint32_t ValueIndex::NullId() {
+  if (!null_id_) {
+    null_id_ = static_cast<uint32_t>(size());
+    values_.AppendNull();
+  }
+  return *null_id_;
+}
+
+void ValueIndex::Grow() {
+  std::vector<uint64_t> larger(slots_.size() * (slots_.size() < kCachedSlots ? 4 : 2));
+  const size_t mask = larger.size() - 1;
+  for (const uint64_t slot : slots_) {
+    if (slot == 0) continue;
+    size_t at = (slot >> 32) & mask;
+    while (larger[at] != 0) at = (at + 1) & mask;
+    larger[at] = slot;
+  }
+  slots_ = std::move(larger);
+}
+
+}  // namespace colonnade
