@@ -1,1 +1,1 @@
-add_layer(scan LINKS columns expr)
+add_layer(scan LINKS columns expr hwy::hwy)

@@ -8,6 +8,7 @@
 #include "base/cancel.h"
 #include "base/thread_pool.h"
 #include "expr/expr.h"
+#include "scan/operand.h"
 #include "scan/table_data.h"
 
 namespace colonnade {
@@ -23,12 +24,6 @@ struct ScanContext {
   size_t threads;
   size_t memory_bytes;
   const CancelToken& cancel;
-};
-
-// Values as the scan holds them: row i is values[codes[i]], or values[i] if codes is nullptr.
-struct Operand {
-  Vector values;
-  const uint32_t* codes = nullptr;
 };
 
 // A scan that the caller's own threads drive. Thread-safe.

@@ -1,1 +1,1 @@
-add_layer(sql_kernel_path LINKS sql_plan)
+add_layer(sql_kernel_path LINKS sql_plan kernels)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+
+#include "columns/segment.h"
+#include "expr/expr.h"
+#include "scan/table_data.h"
+
+namespace colonnade {
+
+// A table's columns as one part holds them. A partition column counts as coded, with one code.
+class PartColumns {
+ public:
+  PartColumns(const TableData& table, const TablePart& part)
+      : part_(part), column_count_(table.types.size()) {}
+
+  const TablePart& part() const { return part_; }
+  size_t rows() const { return part_.segment->rows(); }
+  size_t column_count() const { return column_count_; }
+
+  // nullptr for a partition column.
+  const Column* stored(ColumnId id) const {
+    return id < first_partition_column() ? &part_.segment->column(id) : nullptr;
+  }
+  bool coded(ColumnId id) const { return stored(id) == nullptr || stored(id)->coded(); }
+  size_t code_count(ColumnId id) const { return stored(id) ? stored(id)->code_count() : 1; }
+  Vector Dictionary(ColumnId id, const Type& type) const {
+    return stored(id) ? stored(id)->Dictionary(type)
+                      : Vector::Repeat(type, part_.partition[id - first_partition_column()], 1);
+  }
+
+ private:
+  size_t first_partition_column() const { return column_count_ - part_.partition.size(); }
+
+  const TablePart& part_;
+  size_t column_count_;
+};
+
+}  // namespace colonnade

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "expr/expr.h"
+#include "scan/code_space.h"
+#include "scan/operand.h"
+#include "scan/part_columns.h"
+
+namespace colonnade {
+
+// An expression's value for every combination of the codes that it depends on.
+struct LookupTable {
+  Vector Decode(const uint32_t* codes, size_t rows) const;
+
+  CodeSpace space;
+  Vector values;
+  // The values are consecutive integers from this one, though perhaps as doubles, and only the
+  // last may be NULL. Arithmetic on codes can then replace looking them up.
+  std::optional<int64_t> first_of_run;
+};
+
+// Rewrites casts of strings that the part stores as integers, so that they read those integers.
+ExprPtr ReadStoredIntegers(const ExprPtr& expr, const PartColumns& part);
+
+// The space over which `expr` is worth tabulating, if there is one.
+std::optional<CodeSpace> TabulationSpace(const Expr& expr, const PartColumns& part);
+
+// An expression prepared for one part, for one thread. Each piece of it that depends only on a few
+// coded columns is evaluated once for each combination of their codes, and looked up from then on.
+// The rest is evaluated for each row.
+class PartExpr {
+ public:
+  PartExpr(const ExprPtr& expr, const PartColumns& part);
+
+  // Not nullptr if the whole expression is looked up.
+  const LookupTable* table() const {
+    return rest_ || !inputs_.front().table ? nullptr : &*inputs_.front().table;
+  }
+
+  // Codes last until the next call.
+  Operand Compute(PartRows& rows);
+  Vector ComputeFlat(PartRows& rows);
+
+  // Numbers that order as the expression's values in one block do, if zone maps tell that.
+  std::optional<Zone> ZoneOf(size_t block) const;
+
+ private:
+  // Either looked up, or a plain column.
+  struct Input {
+    ExprPtr expr;
+    std::optional<LookupTable> table;
+  };
+
+  Vector Read(const Input& input, PartRows& rows);
+
+  const PartColumns& part_;
+  std::vector<Input> inputs_;
+  ExprPtr rest_;  // Over the inputs. nullptr if the only input is the result.
+  std::vector<uint32_t> joint_codes_;
+};
+
+}  // namespace colonnade

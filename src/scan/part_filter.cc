@@ -1,0 +1,252 @@
+#include "scan/part_filter.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/vectorise.h"
+#include "expr/functions.h"
+#include "scan/part_expr.h"
+#include "scan/value_ranges.h"
+
+namespace colonnade {
+namespace {
+
+using Verdict = PartFilter::Verdict;
+using Filters = std::vector<std::unique_ptr<PartFilter>>;
+using Flags = std::array<uint8_t, kBatchRows>;
+
+void TrueFlags(const Vector& booleans, uint8_t* flags) {
+  Vectorised([flags, values = booleans.values<int64_t>(), nulls = booleans.nulls(),
+              size = booleans.size()] {
+#pragma GCC ivdep
+    for (size_t i = 0; i < size; ++i) flags[i] = static_cast<uint8_t>(values[i]);
+    if (nulls == nullptr) return;
+#pragma GCC ivdep
+    for (size_t i = 0; i < size; ++i) flags[i] &= nulls[i] - 1;
+  });
+}
+
+// Applies a test that `set_flags(rows, flags)` makes: on the whole batch while `dense`, which saves
+// compressing its columns, and otherwise on the selected rows alone.
+template <typename SetFlags>
+void KeepFlagged(BatchReader& reader, bool dense, const SetFlags& set_flags) {
+  Flags flags{};
+  if (dense) {
+    set_flags(reader.whole_batch(), flags.data());
+  } else {
+    Flags picked;
+    set_flags(reader, picked.data());
+    const std::span<const uint32_t> rows = reader.rows();
+    for (size_t i = 0; i < rows.size(); ++i) flags[rows[i]] = picked[i];
+  }
+  Selection kept = Selection::WhereNonZero(flags.data());
+  kept.Intersect(reader.selection());
+  reader.Select(kept);
+}
+
+// A predicate that is known for every combination of the codes that it reads.
+class CodeFilter final : public PartFilter {
+ public:
+  CodeFilter(const LookupTable& table, const PartColumns& part)
+      : space_(table.space), passes_(table.values.size()) {
+    TrueFlags(table.values, passes_.data());
+    for (uint32_t code = 0; code < passes_.size(); ++code) {
+      if (passes_[code] == 0) continue;
+      if (runs_.empty() || runs_.back().last + 1 != code) runs_.push_back({code, code});
+      runs_.back().last = code;
+      ++passing_;
+    }
+    if (space_.digits().size() == 1) column_ = part.stored(space_.digits().front().column);
+  }
+
+  Verdict Judge(size_t block) const override {
+    if (passing_ == 0) return Verdict::kNone;
+    if (passing_ == passes_.size()) return Verdict::kAll;
+    if (column_ == nullptr) return Verdict::kSome;
+    const Zone zone = column_->zone(block);
+    const Verdict nulls = passes_.back() != 0 ? Verdict::kAll : Verdict::kNone;
+    if (zone.min > zone.max) return nulls;
+    const auto run = std::ranges::lower_bound(runs_, zone.min, {}, &Run::last);
+    Verdict values = Verdict::kSome;
+    if (run == runs_.end() || run->first > zone.max) {
+      values = Verdict::kNone;
+    } else if (run->first <= zone.min && run->last >= zone.max) {
+      values = Verdict::kAll;
+    }
+    return !zone.has_nulls || nulls == values ? values : Verdict::kSome;
+  }
+
+  void Apply(BatchReader& reader) override {
+    if (Judge(reader.block()) == Verdict::kAll) return;
+    if (runs_.size() > kMaxRuns || reader.sparse()) {
+      KeepFlagged(reader, reader.size() > kBatchRows / 3, [&](PartRows& rows, uint8_t* flags) {
+        const uint32_t* codes = rows.JointCodes(space_, joint_codes_);
+        const uint8_t* passes = passes_.data();
+        const size_t count = rows.size();
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; ++i) flags[i] = passes[codes[i]];
+      });
+      return;
+    }
+    const uint32_t* codes = reader.whole_batch().JointCodes(space_, joint_codes_);
+    Selection kept;
+    for (const Run& run : runs_) kept.Add(Selection::WhereBetween(codes, run.first, run.last));
+    kept.Intersect(reader.selection());
+    reader.Select(kept);
+  }
+
+  double Cost() const override {
+    return 0.1 * static_cast<double>(std::min(runs_.size(), kMaxRuns)) +
+           static_cast<double>(passing_) / static_cast<double>(passes_.size());
+  }
+
+ private:
+  struct Run {
+    uint32_t first;
+    uint32_t last;
+  };
+  // Comparing with this many ranges takes about as long as one look-up.
+  static constexpr size_t kMaxRuns = 5;
+
+  CodeSpace space_;
+  const Column* column_ = nullptr;  // If the codes are one stored column's.
+  std::vector<uint8_t> passes_;
+  std::vector<Run> runs_;
+  size_t passing_ = 0;
+  std::vector<uint32_t> joint_codes_;
+};
+
+// Any other predicate, evaluated row by row.
+class RowFilter final : public PartFilter {
+ public:
+  RowFilter(const ExprPtr& predicate, const PartColumns& part) : predicate_(predicate, part) {
+    fixed_width_ = !AnyNode(
+        *predicate, [](const Expr& node) { return node.type.physical() == Physical::kBytes; });
+    const std::vector<ColumnId> columns = ColumnsOf(*predicate);
+    if (columns.size() != 1 || !fixed_width_) return;
+    const Column* column = part.stored(columns.front());
+    if (column == nullptr || column->coded() || !column->stores_integers()) return;
+    if (auto ranges = RangesOf(predicate, columns.front())) {
+      column_ = column;
+      ranges_ = *std::move(ranges);
+    }
+  }
+
+  Verdict Judge(size_t block) const override {
+    if (column_ == nullptr) return Verdict::kSome;
+    const Zone zone = column_->zone(block);
+    const Int128 unit = column_->zone_unit();
+    const bool overlaps =
+        zone.min <= zone.max && MayHoldInteger(ranges_, zone.min * unit, zone.max * unit);
+    return overlaps ? Verdict::kSome : Verdict::kNone;
+  }
+
+  void Apply(BatchReader& reader) override {
+    const size_t dense_rows = fixed_width_ ? kBatchRows / 4 : kBatchRows / 8 * 7;
+    KeepFlagged(reader, reader.size() > dense_rows, [&](PartRows& rows, uint8_t* flags) {
+      TrueFlags(predicate_.ComputeFlat(rows), flags);
+    });
+  }
+
+  double Cost() const override { return fixed_width_ ? 2 : 10; }
+
+ private:
+  PartExpr predicate_;
+  bool fixed_width_;
+  const Column* column_ = nullptr;  // If its zone maps can be compared with ranges_.
+  std::vector<ValueRange> ranges_;
+};
+
+class Junction : public PartFilter {
+ public:
+  explicit Junction(Filters terms) : terms_(std::move(terms)) {
+    std::ranges::stable_sort(terms_, {}, [](const auto& term) { return term->Cost(); });
+  }
+
+  double Cost() const override {
+    double cost = 0;
+    for (const auto& term : terms_) cost += term->Cost();
+    return cost;
+  }
+
+ protected:
+  Filters terms_;
+};
+
+class AllOf final : public Junction {
+ public:
+  using Junction::Junction;
+
+  Verdict Judge(size_t block) const override {
+    Verdict verdict = Verdict::kAll;
+    for (const auto& term : terms_) verdict = std::min(verdict, term->Judge(block));
+    return verdict;
+  }
+
+  void Apply(BatchReader& reader) override {
+    for (const auto& term : terms_) {
+      if (reader.size() > 0) term->Apply(reader);
+    }
+  }
+};
+
+class AnyOf final : public Junction {
+ public:
+  using Junction::Junction;
+
+  Verdict Judge(size_t block) const override {
+    Verdict verdict = Verdict::kNone;
+    for (const auto& term : terms_) verdict = std::max(verdict, term->Judge(block));
+    return verdict;
+  }
+
+  void Apply(BatchReader& reader) override {
+    Selection undecided = reader.selection();
+    Selection kept;
+    for (const auto& term : terms_) {
+      reader.Select(undecided);
+      if (reader.size() == 0) break;
+      term->Apply(reader);
+      kept.Add(reader.selection());
+      undecided.Remove(kept);
+    }
+    reader.Select(kept);
+  }
+};
+
+// Joins the terms that read the same one column, so that BETWEEN is a single range of codes.
+std::vector<ExprPtr> JoinByColumn(std::string_view junction, const std::vector<ExprPtr>& terms) {
+  std::vector<ExprPtr> joined;
+  std::map<ColumnId, std::vector<ExprPtr>> by_column;
+  for (const ExprPtr& term : terms) {
+    const std::vector<ColumnId> columns = ColumnsOf(*term);
+    (columns.size() == 1 ? by_column[columns.front()] : joined).push_back(term);
+  }
+  for (auto& [column, same] : by_column) {
+    joined.push_back(same.size() == 1 ? same.front() : MakeCall(junction, std::move(same)));
+  }
+  return joined;
+}
+
+std::unique_ptr<PartFilter> MakeFilter(const ExprPtr& predicate, const PartColumns& part) {
+  const bool all = predicate->IsCall("and");
+  if ((all || predicate->IsCall("or")) && ColumnsOf(*predicate).size() > 1) {
+    Filters terms;
+    for (const ExprPtr& term :
+         JoinByColumn(predicate->name, all ? Conjuncts(predicate) : predicate->args)) {
+      terms.push_back(MakeFilter(term, part));
+    }
+    if (all) return std::make_unique<AllOf>(std::move(terms));
+    return std::make_unique<AnyOf>(std::move(terms));
+  }
+  if (!TabulationSpace(*predicate, part)) return std::make_unique<RowFilter>(predicate, part);
+  return std::make_unique<CodeFilter>(*PartExpr(predicate, part).table(), part);
+}
+
+}  // namespace
+
+std::unique_ptr<PartFilter> PartFilter::Make(const ExprPtr& predicate, const PartColumns& part) {
+  return MakeFilter(ReadStoredIntegers(predicate, part), part);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "expr/expr.h"
+#include "scan/batch_reader.h"
+#include "scan/part_columns.h"
+
+namespace colonnade {
+
+// A predicate prepared for one part, for one thread. Tests of coded columns become comparisons of
+// codes with a few ranges, or with a table, whatever the functions that they were written with.
+class PartFilter {
+ public:
+  // How many rows pass. The order matters: AND takes the least, and OR the greatest.
+  enum class Verdict : uint8_t { kNone, kSome, kAll };
+
+  static std::unique_ptr<PartFilter> Make(const ExprPtr& predicate, const PartColumns& part);
+  virtual ~PartFilter() = default;
+
+  // What the zone maps say of a block.
+  virtual Verdict Judge(size_t block) const = 0;
+  // Leaves selected only the rows for which the predicate is true.
+  virtual void Apply(BatchReader& reader) = 0;
+  // A guess of the time a row, plus the share of rows that pass. AND applies the least first.
+  virtual double Cost() const = 0;
+};
+
+}  // namespace colonnade

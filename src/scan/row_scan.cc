@@ -1,0 +1,153 @@
+#include "scan/row_scan.h"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+
+#include "scan/part_outputs.h"
+#include "scan/part_scan.h"
+
+namespace colonnade {
+namespace {
+
+// Hands out a scan's pieces in table order.
+struct PieceQueue {
+  PieceQueue(ScanSource scan, std::vector<ExprPtr> exprs, size_t piece_rows)
+      : source(std::move(scan)),
+        outputs(std::move(exprs)),
+        pieces(SplitIntoPieces(source, piece_rows)) {}
+
+  const ScanSource source;
+  const std::vector<ExprPtr> outputs;
+  const std::vector<Piece> pieces;
+  std::atomic<size_t> next = 0;
+};
+
+class PieceReader final : public SharedScan::Reader {
+ public:
+  explicit PieceReader(PieceQueue& queue) : queue_(queue) {}
+
+  // Returns false if none is left.
+  bool TakePiece() {
+    const size_t taken = queue_.next++;
+    if (taken >= queue_.pieces.size()) return false;
+    piece_ = taken;
+    const Piece& piece = queue_.pieces[piece_];
+    if (!part_ || &part_->scan.columns().part() != piece.part) {
+      part_ = std::make_unique<PreparedPart>(queue_, *piece.part);
+    }
+    part_->scan.Start(piece.ranges);
+    return true;
+  }
+
+  bool NextInPiece() {
+    rows_ = part_ ? part_->scan.Next() : nullptr;
+    return rows_ != nullptr;
+  }
+
+  Batch ComputeAll() { return part_->outputs.ComputeAll(*rows_); }
+
+  size_t Next() override {
+    while (!NextInPiece()) {
+      if (!TakePiece()) return 0;
+    }
+    return rows_->size();
+  }
+
+  Operand Output(size_t index) override {
+    PartExpr& output = part_->outputs[index];
+    const bool computed = output.table() != nullptr && output.table()->first_of_run;
+    return computed ? Operand{output.ComputeFlat(*rows_)} : output.Compute(*rows_);
+  }
+
+  size_t piece() const override { return piece_; }
+
+ private:
+  struct PreparedPart {
+    PreparedPart(const PieceQueue& queue, const TablePart& part)
+        : scan(queue.source, part), outputs(queue.outputs, scan.columns()) {}
+
+    PartScan scan;
+    PartOutputs outputs;
+  };
+
+  PieceQueue& queue_;
+  size_t piece_ = 0;
+  std::unique_ptr<PreparedPart> part_;
+  BatchReader* rows_ = nullptr;
+};
+
+class QueuedScan final : public SharedScan {
+ public:
+  QueuedScan(ScanSource source, std::vector<ExprPtr> outputs)
+      : queue_(std::move(source), std::move(outputs), 16 * kBlockRows) {}
+
+  size_t pieces() const override { return queue_.pieces.size(); }
+  std::unique_ptr<Reader> NewReader() override { return std::make_unique<PieceReader>(queue_); }
+
+ private:
+  PieceQueue queue_;
+};
+
+// Reads in waves, each until it has found a quota of bytes. The quota starts at one row and grows,
+// so a small LIMIT reads little and a long scan seldom stops its threads.
+class RowStream final : public BatchSource {
+ public:
+  RowStream(ScanSource source, std::vector<ExprPtr> outputs, const ScanContext& context)
+      : queue_(std::move(source), std::move(outputs), kBlockRows), context_(context) {
+    const size_t threads = UsefulThreads(queue_.pieces, context.threads);
+    for (size_t i = 0; i < threads; ++i) readers_.emplace_back(queue_);
+  }
+
+  std::optional<Batch> Next() override {
+    context_.cancel.ThrowIfCancelled();
+    while (ready_.empty() && queue_.next < queue_.pieces.size()) ReadWave();
+    if (ready_.empty()) return std::nullopt;
+    Batch batch = std::move(ready_.front().second);
+    ready_.pop_front();
+    return batch;
+  }
+
+ private:
+  static constexpr size_t kMaxQuotaPerThread = size_t{2} << 20;
+
+  void ReadWave() {
+    std::mutex mutex;
+    std::atomic<size_t> bytes = 0;
+    context_.pool.ForEach(readers_.size(), [&](size_t index, size_t /*worker*/) {
+      PieceReader& reader = readers_[index];
+      while (bytes < quota_ && reader.TakePiece()) {
+        context_.cancel.ThrowIfCancelled();
+        while (reader.NextInPiece()) {
+          Batch batch = reader.ComputeAll();
+          bytes += batch.ByteSize() + batch.rows;
+          const std::scoped_lock lock(mutex);
+          ready_.emplace_back(reader.piece(), std::move(batch));
+        }
+      }
+    });
+    std::ranges::stable_sort(ready_, {}, &PlacedBatch::first);
+    quota_ = std::min(2 * bytes + 1, kMaxQuotaPerThread * readers_.size());
+  }
+
+  using PlacedBatch = std::pair<size_t, Batch>;
+
+  PieceQueue queue_;
+  ScanContext context_;
+  std::deque<PieceReader> readers_;
+  std::deque<PlacedBatch> ready_;
+  size_t quota_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<SharedScan> SharedScan::Open(ScanSource source, std::vector<ExprPtr> outputs) {
+  return std::make_unique<QueuedScan>(std::move(source), std::move(outputs));
+}
+
+std::unique_ptr<BatchSource> StreamRows(ScanSource source, std::vector<ExprPtr> outputs,
+                                        const ScanContext& context) {
+  return std::make_unique<RowStream>(std::move(source), std::move(outputs), context);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,147 @@
+#include "scan/selection.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/vectorise.h"
+
+// Highway compiles this file once for each instruction set, and picks one at run time. These sets
+// would add build time and no speed.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "scan/selection.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace colonnade::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Sets each word from the masks that `test` gives for the rows from a position on.
+template <typename Tag, typename Test>
+HWY_INLINE void FillWords(Tag tag, uint64_t* words, const Test& test) {
+  for (size_t word = 0; word < Selection::kWords; ++word) {
+    uint64_t bits = 0;
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
+      bits |= hn::BitsFromMask(tag, test(word * 64 + i)) << i;
+    }
+    words[word] = bits;
+  }
+}
+
+void MarkBetween(const uint32_t* codes, uint32_t low, uint32_t high, uint64_t* words) {
+  // Moving `low` to the least signed number lets one signed comparison test both bounds.
+  const hn::CappedTag<int32_t, 16> tag;
+  constexpr uint32_t kSign = uint32_t{1} << 31;
+  const auto shift = hn::Set(tag, static_cast<int32_t>(kSign - low));
+  const auto end = hn::Set(tag, static_cast<int32_t>(kSign + (high - low) + 1));
+  FillWords(tag, words, [&](size_t row) HWY_ATTR {
+    const auto loaded = hn::LoadU(tag, reinterpret_cast<const int32_t*>(codes) + row);
+    return hn::Lt(hn::Add(loaded, shift), end);
+  });
+}
+
+void MarkNonZero(const uint8_t* flags, uint64_t* words) {
+  const hn::CappedTag<uint8_t, 64> tag;
+  FillWords(tag, words, [&](size_t row) HWY_ATTR {
+    return hn::Ne(hn::LoadU(tag, flags + row), hn::Zero(tag));
+  });
+}
+
+void CompressByWords(const uint32_t* values, const uint64_t* words, uint32_t* out) {
+  const hn::CappedTag<uint32_t, 16> tag;
+  for (size_t word = 0; word < Selection::kWords; ++word) {
+    const uint64_t all_bits = words[word];
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
+      const uint64_t bits = all_bits >> i;
+      out += hn::CompressBitsStore(hn::LoadU(tag, values + word * 64 + i),
+                                   reinterpret_cast<const uint8_t*>(&bits), tag, out);
+    }
+  }
+}
+
+}  // namespace colonnade::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace colonnade {
+
+HWY_EXPORT(MarkBetween);
+HWY_EXPORT(MarkNonZero);
+HWY_EXPORT(CompressByWords);
+
+Selection Selection::Between(size_t begin, size_t end) {
+  const auto bits_below = [](size_t row, size_t word) {
+    const size_t count = std::clamp(row, word * 64, word * 64 + 64) - word * 64;
+    return count == 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
+  };
+  Selection result;
+  if (begin == 0 && end >= kBatchRows) {
+    result.words_.fill(~uint64_t{0});
+    return result;
+  }
+  for (size_t i = 0; i < kWords; ++i) result.words_[i] = bits_below(end, i) & ~bits_below(begin, i);
+  return result;
+}
+
+Selection Selection::WhereBetween(const uint32_t* codes, uint32_t low, uint32_t high) {
+  Selection result;
+  HWY_DYNAMIC_DISPATCH(MarkBetween)(codes, low, high, result.words_.data());
+  return result;
+}
+
+Selection Selection::WhereNonZero(const uint8_t* flags) {
+  Selection result;
+  HWY_DYNAMIC_DISPATCH(MarkNonZero)(flags, result.words_.data());
+  return result;
+}
+
+size_t Selection::Count() const {
+  return Vectorised([words = words_.data()] {
+    size_t count = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kWords; ++i) count += std::popcount(words[i]);
+    return count;
+  });
+}
+
+void Selection::Add(const Selection& other) {
+  for (size_t i = 0; i < kWords; ++i) words_[i] |= other.words_[i];
+}
+
+void Selection::Intersect(const Selection& other) {
+  for (size_t i = 0; i < kWords; ++i) words_[i] &= other.words_[i];
+}
+
+void Selection::Remove(const uint64_t* words) {
+  for (size_t i = 0; i < kWords; ++i) words_[i] &= ~words[i];
+}
+
+void Selection::Compress(const uint32_t* values, uint32_t* out) const {
+  HWY_DYNAMIC_DISPATCH(CompressByWords)(values, words_.data(), out);
+}
+
+void Selection::ListRows(CodeBuffer& out) const {
+  static constexpr auto kRows = [] {
+    std::array<uint32_t, kBatchRows> rows{};
+    for (uint32_t i = 0; i < kBatchRows; ++i) rows[i] = i;
+    return rows;
+  }();
+  // Walking the set bits wins only while most words are empty.
+  if (Count() > kWords / 2) {
+    Compress(kRows.data(), out.data());
+    return;
+  }
+  uint32_t* next = out.data();
+  for (uint32_t i = 0; i < kWords; ++i) {
+    for (uint64_t word = words_[i]; word != 0; word &= word - 1) {
+      *next++ = i * 64 + std::countr_zero(word);
+    }
+  }
+}
+
+}  // namespace colonnade
+#endif

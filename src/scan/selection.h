@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "types/vector.h"
+
+namespace colonnade {
+
+// A batch of codes or row numbers, with room for a vector store to run past the last.
+struct alignas(64) CodeBuffer {
+  static constexpr size_t kSize = kBatchRows + 16;
+
+  uint32_t* data() { return values.data(); }
+
+  std::array<uint32_t, kSize> values;
+};
+
+// A set of the rows of one batch. Arrays passed in hold kBatchRows values.
+class Selection {
+ public:
+  static constexpr size_t kWords = kBatchRows / 64;
+
+  Selection() = default;
+  // The rows from `begin` up to but without `end`.
+  static Selection Between(size_t begin, size_t end);
+  static Selection WhereBetween(const uint32_t* codes, uint32_t low, uint32_t high);
+  static Selection WhereNonZero(const uint8_t* flags);
+
+  size_t Count() const;
+  void Add(size_t row) { words_[row / 64] |= uint64_t{1} << (row % 64); }
+  void Add(const Selection& other);
+  void Intersect(const Selection& other);
+  void Remove(const Selection& other) { Remove(other.words_.data()); }
+  void Remove(const uint64_t* words);
+
+  // Copies the selected values, in order. `out` is as long as a CodeBuffer.
+  void Compress(const uint32_t* values, uint32_t* out) const;
+  void ListRows(CodeBuffer& out) const;
+
+ private:
+  std::array<uint64_t, kWords> words_{};
+};
+
+}  // namespace colonnade

@@ -1,0 +1,167 @@
+#include "sql/kernel_path/kernel_path.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "expr/functions.h"
+#include "kernels/accumulator.h"
+#include "kernels/aggregate_rows.h"
+#include "kernels/top_rows.h"
+#include "sql/kernel_path/stream_steps.h"
+
+namespace colonnade {
+namespace {
+
+using Stream = std::unique_ptr<BatchSource>;
+
+constexpr size_t kNoLimit = std::numeric_limits<size_t>::max();
+// Inlining a projection repeats its expressions, which must not go on without bound.
+constexpr size_t kMaxInlinedNodes = 10'000;
+
+// Steps that one scan does whole: their columns, as expressions over the table's.
+struct FusedScan {
+  ExprPtr Inline(const ExprPtr& expr, const Plan& producer) const {
+    return Rewrite(expr, [&](const ExprPtr& node) {
+      return node->kind == Expr::Kind::kColumn ? columns[PositionOf(node->id, producer.columns)]
+                                               : nullptr;
+    });
+  }
+
+  // A volatile column that is used twice would be computed twice.
+  bool CanInline() const {
+    size_t nodes = 0;
+    return std::ranges::none_of(columns, [&](const ExprPtr& column) {
+      return AnyNode(*column, [&](const Expr& node) {
+        return node.is_volatile || (!node.args.empty() && ++nodes > kMaxInlinedNodes);
+      });
+    });
+  }
+
+  const Plan* scan = nullptr;
+  std::vector<ExprPtr> filters;  // Beside the scan step's own.
+  std::vector<ExprPtr> columns;
+};
+
+std::optional<FusedScan> Fuse(const Plan& plan) {
+  if (std::holds_alternative<ScanStep>(plan.step)) {
+    FusedScan fused{.scan = &plan};
+    for (ColumnId i = 0; i < plan.columns.size(); ++i) {
+      fused.columns.push_back(MakeColumn(i, plan.columns[i].type));
+    }
+    return fused;
+  }
+  const auto* filter = std::get_if<FilterStep>(&plan.step);
+  const auto* project = std::get_if<ProjectStep>(&plan.step);
+  if (filter == nullptr && project == nullptr) return std::nullopt;
+  const Plan& input = *plan.inputs.front();
+  std::optional<FusedScan> fused = Fuse(input);
+  if (!fused || !fused->CanInline()) return std::nullopt;
+  if (filter != nullptr) {
+    fused->filters.push_back(fused->Inline(filter->predicate, input));
+    return fused;
+  }
+  std::vector<ExprPtr> columns;
+  for (const ExprPtr& expr : project->exprs) columns.push_back(fused->Inline(expr, input));
+  fused->columns = std::move(columns);
+  return fused;
+}
+
+bool CanRun(const Plan& plan) {
+  if (plan.inputs.empty()) return true;
+  if (std::holds_alternative<JoinStep>(plan.step) || std::holds_alternative<SetStep>(plan.step)) {
+    return false;
+  }
+  const auto* grouping = std::get_if<AggregateStep>(&plan.step);
+  if (grouping == nullptr) return CanRun(*plan.inputs.front());
+  const std::optional<FusedScan> fused = Fuse(*plan.inputs.front());
+  return fused && fused->CanInline() &&
+         std::ranges::all_of(grouping->aggregates, Accumulator::Supports);
+}
+
+// Each method returns nullptr if the kernels run out of memory.
+class Runner {
+ public:
+  Runner(const QueryInputs& inputs, const ScanContext& context)
+      : inputs_(inputs), context_(context) {}
+
+  // Only the first `wanted` rows will be read.
+  Stream Run(const Plan& plan, size_t wanted) const {
+    if (std::optional<FusedScan> fused = Fuse(plan)) {
+      return StreamRows(SourceOf(*fused), fused->columns, context_);
+    }
+    if (const auto* values = std::get_if<ValuesStep>(&plan.step)) return StreamOf(values->rows);
+    const Plan& input = *plan.inputs.front();
+    if (const auto* grouping = std::get_if<AggregateStep>(&plan.step))
+      return Group(*grouping, input);
+    if (const auto* sort = std::get_if<SortStep>(&plan.step)) return Sort(*sort, input, wanted);
+    if (const auto* limit = std::get_if<LimitStep>(&plan.step)) {
+      const size_t count = std::min<size_t>({wanted, limit->count, kNoLimit - limit->offset});
+      Stream rows = Run(input, limit->offset + count);
+      return rows ? Limited(std::move(rows), limit->offset, count) : nullptr;
+    }
+    if (const auto* filter = std::get_if<FilterStep>(&plan.step)) {
+      Stream rows = Run(input, kNoLimit);
+      return rows ? Filtered(std::move(rows), ByPosition(filter->predicate, input.columns))
+                  : nullptr;
+    }
+    std::vector<ExprPtr> exprs = std::get<ProjectStep>(plan.step).exprs;
+    for (ExprPtr& expr : exprs) expr = ByPosition(expr, input.columns);
+    Stream rows = Run(input, wanted);
+    return rows ? Projected(std::move(rows), std::move(exprs)) : nullptr;
+  }
+
+ private:
+  ScanSource SourceOf(const FusedScan& fused) const {
+    ScanSource source = inputs_.at(fused.scan);
+    std::vector<ExprPtr> terms = fused.filters;
+    if (source.filter) terms.push_back(source.filter);
+    source.filter = MakeConjunction(std::move(terms));
+    return source;
+  }
+
+  Stream Group(AggregateStep step, const Plan& input) const {
+    const FusedScan fused = Fuse(input).value();
+    for (ExprPtr& key : step.keys) key = fused.Inline(key, input);
+    for (Aggregate& aggregate : step.aggregates) {
+      for (ExprPtr& argument : aggregate.args) argument = fused.Inline(argument, input);
+    }
+    std::optional<Batch> groups =
+        AggregateRows(SourceOf(fused), step.keys, step.aggregates, context_);
+    return groups ? StreamOf(*std::move(groups)) : nullptr;
+  }
+
+  Stream Sort(const SortStep& step, const Plan& input, size_t wanted) const {
+    std::vector<SortKey> keys;
+    for (const SortStep::Key& key : step.keys) {
+      keys.push_back({PositionOf(key.column, input.columns), key.descending, key.nulls_first});
+    }
+    if (const std::optional<FusedScan> fused = Fuse(input)) {
+      std::optional<Batch> top = TopRows(SourceOf(*fused), fused->columns, keys, wanted, context_);
+      return top ? StreamOf(*std::move(top)) : nullptr;
+    }
+    const Stream rows = Run(input, kNoLimit);
+    if (!rows) return nullptr;
+    std::vector<Batch> batches;
+    size_t bytes = 0;
+    while (std::optional<Batch> batch = rows->Next()) {
+      // The rows are held three times: as read, joined and sorted.
+      bytes += 3 * batch->ByteSize();
+      if (bytes > context_.memory_bytes) return nullptr;
+      batches.push_back(*std::move(batch));
+    }
+    return StreamOf(batches.empty() ? Batch() : SortRows(Batch::Concat(batches), keys, wanted));
+  }
+
+  const QueryInputs& inputs_;
+  const ScanContext& context_;
+};
+
+}  // namespace
+
+bool KernelsCanRun(const Query& query) { return query.subqueries.empty() && CanRun(*query.root); }
+
+Stream RunOnKernels(const Query& query, const QueryInputs& inputs, const ScanContext& context) {
+  return Runner(inputs, context).Run(*query.root, kNoLimit);
+}
+
+}  // namespace colonnade
