@@ -6,12 +6,15 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "cells/newest.h"
+#include "mirror/cell_codec.h"
 #include "types/type.h"
 
 namespace colonnade {
+
+inline constexpr std::string_view kDefaultDatabase = "default";
 
 struct TableName {
   auto operator<=>(const TableName&) const = default;
@@ -26,16 +29,6 @@ struct SqlColumn {
   std::string comment;
 };
 
-// Where one SQL column of a mapped table lies in the wide table.
-struct ColumnMapping {
-  enum class Kind : uint8_t { kKey, kCell, kTimestamp };
-
-  Kind kind = Kind::kCell;
-  ColumnName cell;
-  // Big-endian bytes, where the default is text.
-  bool binary = false;
-};
-
 // SQL's view of a wide table.
 struct TableMapping {
   TableName wide_table;
@@ -47,6 +40,9 @@ struct SqlTable {
   std::span<const SqlColumn> data_columns() const {
     return std::span(columns).first(columns.size() - partition_columns);
   }
+  std::vector<Type> ColumnTypes() const;
+  // Whether dropping this table drops the wide table that it maps.
+  bool OwnsWideTable() const;
 
   uint64_t id = 0;  // Given by the catalog, and never reused.
   TableName name;

@@ -2,10 +2,8 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/cancel.h"
@@ -18,9 +16,6 @@
 namespace colonnade {
 
 class WideTable;
-struct TableSchema;
-
-inline constexpr std::string_view kDefaultDatabase = "default";
 
 // A table that a query reads, and a condition on its columns (by position) that every wanted row
 // meets, or nullptr. The condition only lets the read be narrowed; other rows may come too.

@@ -1,0 +1,1 @@
+add_layer(manifest LINKS store scan)

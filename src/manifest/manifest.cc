@@ -1,0 +1,137 @@
+#include "manifest/manifest.h"
+
+#include "base/coding.h"
+#include "base/file.h"
+
+namespace colonnade {
+namespace {
+
+constexpr char kVersion = 1;
+constexpr char kHeader = 'h';
+constexpr char kListing = 'l';
+constexpr char kBytes = 'b';
+constexpr char kMask = 'k';
+constexpr SpaceId kSpace = Store::kRootSpace;
+
+std::string Key(char kind, TableId table, std::optional<SegmentId> segment = std::nullopt) {
+  std::string key(1, kind);
+  AppendBigEndian(key, table);
+  if (segment) AppendBigEndian(key, *segment);
+  return key;
+}
+
+SegmentId SegmentOf(std::string_view key) { return ByteReader(key.substr(9)).BigEndian(); }
+
+std::unique_ptr<StoreCursor> ScanKind(const Store& store, char kind, TableId first, TableId last) {
+  return store.Scan(kSpace, {Key(kind, first), Key(kind, last + 1)});
+}
+
+void Unlist(TableId table, SegmentId segment, WriteBatch& batch) {
+  for (const char kind : {kListing, kBytes, kMask}) batch.Delete(kSpace, Key(kind, table, segment));
+}
+
+std::shared_ptr<const Segment> OpenListed(const std::filesystem::path& path) {
+  try {
+    return Segment::Open(path);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+    Fail(ErrorCode::kDamaged, "Segment {} is missing", path.string());
+  }
+}
+
+}  // namespace
+
+std::optional<ManifestContents> Manifest::Load() {
+  const std::optional<std::string> header = store_.Get(kSpace, Key(kHeader, table_));
+  if (!header) return std::nullopt;
+  if (!header->starts_with(kVersion)) {
+    Fail(ErrorCode::kUnsupported, "A table's manifest has a newer format. Use a newer Colonnade.");
+  }
+  ManifestContents contents{.header = header->substr(1)};
+  const auto listings = ScanKind(store_, kListing, table_, table_);
+  while (const KeyValue* listing = listings->Next()) {
+    const SegmentId id = SegmentOf(listing->key);
+    const bool has_file = listing->value.starts_with('\1');
+    const std::filesystem::path path = folder_.PathOf(id);
+    auto segment =
+        has_file ? OpenListed(path)
+                 : Segment::InMemory(store_.Get(kSpace, Key(kBytes, table_, id)).value_or(""));
+    ManifestPart part{
+        .stored = std::make_shared<StoredSegment>(id, path, std::move(segment), has_file),
+        .label = std::string(listing->value.substr(1))};
+    part.stored->listed_ = true;
+    if (const auto mask = store_.Get(kSpace, Key(kMask, table_, id))) {
+      part.mask = std::make_shared<const RowMask>(RowMask::Decode(*mask));
+    }
+    committed_[id] = part;
+    contents.parts.push_back(std::move(part));
+  }
+  return contents;
+}
+
+bool Manifest::List(const ManifestPart& part, WriteBatch& batch) const {
+  StoredSegment& stored = *part.stored;
+  const std::string_view bytes = stored.segment()->bytes();
+  if (bytes.size() <= SegmentFolder::kMaxInlineBytes) {
+    batch.Put(kSpace, Key(kBytes, table_, stored.id()), bytes);
+  } else if (!stored.has_file_) {
+    WriteSyncedFile(stored.path_, bytes);
+    stored.has_file_ = true;
+  }
+  batch.Put(kSpace, Key(kListing, table_, stored.id()),
+            (stored.has_file_ ? '\1' : '\0') + part.label);
+  return stored.has_file_;
+}
+
+void Manifest::Commit(const ManifestContents& contents, WriteBatch batch) {
+  batch.Put(kSpace, Key(kHeader, table_), kVersion + contents.header);
+  std::map<SegmentId, ManifestPart> next;
+  bool new_files = false;
+  for (const ManifestPart& part : contents.parts) {
+    const SegmentId id = part.stored->id();
+    const auto old = committed_.find(id);
+    if (old == committed_.end()) new_files |= List(part, batch);
+    if (part.mask && (old == committed_.end() || old->second.mask != part.mask)) {
+      batch.Put(kSpace, Key(kMask, table_, id), part.mask->Encode());
+    }
+    next[id] = part;
+  }
+  for (const auto& [id, part] : committed_) {
+    if (!next.contains(id)) Unlist(table_, id, batch);
+  }
+  if (new_files) SyncDirectory(folder_.path());
+  // A write that fails may still have reached the disk, so its files must outlast the failure.
+  for (const auto& [id, part] : next) part.stored->listed_ = true;
+  store_.Write(batch);
+  for (const auto& [id, part] : committed_) part.stored->listed_ = next.contains(id);
+  committed_ = std::move(next);
+}
+
+void Manifest::Erase() {
+  WriteBatch batch;
+  batch.Delete(kSpace, Key(kHeader, table_));
+  std::vector<SegmentId> segments;
+  const auto listings = ScanKind(store_, kListing, table_, table_);
+  while (const KeyValue* listing = listings->Next()) {
+    segments.push_back(SegmentOf(listing->key));
+    Unlist(table_, segments.back(), batch);
+  }
+  store_.Write(batch);
+  committed_.clear();
+  for (const SegmentId id : segments) std::filesystem::remove(folder_.PathOf(id));
+}
+
+void Manifest::Sweep(Store& store, SegmentFolder& folder, const std::set<TableId>& tables) {
+  constexpr TableId kLast = INT64_MAX;
+  const auto headers = ScanKind(store, kHeader, 0, kLast);
+  while (const KeyValue* header = headers->Next()) {
+    const TableId table = ByteReader(header->key.substr(1)).BigEndian();
+    if (!tables.contains(table)) Manifest(store, folder, table).Erase();
+  }
+  std::set<SegmentId> listed;
+  const auto listings = ScanKind(store, kListing, 0, kLast);
+  while (const KeyValue* listing = listings->Next()) listed.insert(SegmentOf(listing->key));
+  folder.RemoveAllBut(listed);
+}
+
+}  // namespace colonnade

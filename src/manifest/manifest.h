@@ -1,0 +1,68 @@
+#pragma once
+
+// A manifest lists one table's segments and masks. It lies in the store's root space, so a change
+// is one atomic write, which may carry catalog entries too. Format version 1:
+//
+//   key                          value
+//   'h' table                    version, then the owner's header
+//   'l' table segment            1 if the segment has a file and else 0, then the owner's label
+//   'b' table segment            the bytes of a segment that is too small to deserve a file
+//   'k' table segment            its mask, as RowMask encodes it
+//
+// Ids are 8 bytes, big-endian. Files are synced before the write that lists them.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "columns/row_mask.h"
+#include "manifest/segment_folder.h"
+#include "store/store.h"
+
+namespace colonnade {
+
+using TableId = uint64_t;
+
+struct ManifestPart {
+  std::shared_ptr<StoredSegment> stored;
+  std::shared_ptr<const RowMask> mask;  // May be nullptr.
+  std::string label;                    // Fixed for as long as the segment is listed.
+};
+
+struct ManifestContents {
+  std::string header;
+  std::vector<ManifestPart> parts;
+};
+
+// Not thread-safe. Only one object may be in use for a table at a time.
+class Manifest {
+ public:
+  Manifest(Store& store, SegmentFolder& folder, TableId table)
+      : store_(store), folder_(folder), table_(table) {}
+
+  // Returns the parts by segment id, or nothing if none was committed. Throws kDamaged if a segment
+  // is missing or damaged.
+  std::optional<ManifestContents> Load();
+  // Writes what differs from the contents last loaded or committed, along with `batch`, synced.
+  void Commit(const ManifestContents& contents, WriteBatch batch = {});
+  // Removes it and its files, whether or not it was loaded.
+  void Erase();
+
+  // Removes the manifests of all but `tables`, and the files that no manifest lists.
+  static void Sweep(Store& store, SegmentFolder& folder, const std::set<TableId>& tables);
+
+ private:
+  // Returns whether it needs the folder synced.
+  bool List(const ManifestPart& part, WriteBatch& batch) const;
+
+  Store& store_;
+  SegmentFolder& folder_;
+  TableId table_;
+  std::map<SegmentId, ManifestPart> committed_;
+};
+
+}  // namespace colonnade

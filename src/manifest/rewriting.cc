@@ -1,0 +1,84 @@
+#include "manifest/rewriting.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace colonnade {
+namespace {
+
+// Encoding needs about as much memory again as the writer holds.
+constexpr size_t kPeakBytesPerByte = 2;
+// Keeps a block's strings within its 32-bit offsets, however much memory there is.
+constexpr size_t kMaxWriterBytes = size_t{512} << 20;
+
+class PartsReader final : public BatchSource {
+ public:
+  PartsReader(ScanSource source, std::vector<ExprPtr> columns)
+      : column_count_(columns.size()),
+        scan_(SharedScan::Open(std::move(source), std::move(columns))),
+        reader_(scan_->NewReader()) {}
+
+  std::optional<Batch> Next() override {
+    Batch batch{.rows = reader_->Next()};
+    if (batch.rows == 0) return std::nullopt;
+    for (size_t i = 0; i < column_count_; ++i) {
+      batch.columns.push_back(reader_->Output(i).Flatten(batch.rows));
+    }
+    return batch;
+  }
+
+ private:
+  size_t column_count_;
+  std::unique_ptr<SharedScan> scan_;
+  std::unique_ptr<SharedScan::Reader> reader_;
+};
+
+}  // namespace
+
+SegmentCutter::SegmentCutter(std::span<const Type> types, std::optional<size_t> unique_column,
+                             size_t max_bytes)
+    : types_(types),
+      unique_column_(unique_column),
+      max_bytes_(std::min(max_bytes / kPeakBytesPerByte, kMaxWriterBytes)) {}
+
+std::vector<SegmentWriter> SegmentCutter::Append(const Batch& rows) {
+  std::vector<SegmentWriter> full;
+  for (size_t done = 0; done < rows.rows;) {
+    if (!writer_) writer_.emplace(types_, unique_column_);
+    const size_t count =
+        std::min({kBatchRows, rows.rows - done, kMaxSegmentRows - writer_->rows()});
+    writer_->Append(count == rows.rows ? rows : rows.Slice(done, count));
+    done += count;
+    if (writer_->rows() == kMaxSegmentRows || writer_->bytes() > max_bytes_) {
+      full.push_back(*Cut());
+    }
+  }
+  return full;
+}
+
+std::optional<SegmentWriter> SegmentCutter::Cut() { return std::exchange(writer_, std::nullopt); }
+
+std::vector<std::shared_ptr<StoredSegment>> WriteSegments(
+    const std::function<std::optional<Batch>()>& next, SegmentCutter cutter,
+    SegmentFolder& folder) {
+  std::vector<std::shared_ptr<StoredSegment>> stored;
+  const auto add = [&](SegmentWriter& writer) {
+    stored.push_back(
+        folder.Add(folder.NewId(), std::move(writer).Finish(), SegmentFolder::Write::kWhenListed));
+  };
+  while (const std::optional<Batch> rows = next()) {
+    for (SegmentWriter& full : cutter.Append(*rows)) add(full);
+  }
+  if (std::optional<SegmentWriter> last = cutter.Cut()) add(*last);
+  return stored;
+}
+
+std::unique_ptr<BatchSource> ReadParts(std::span<const Type> types, std::vector<TablePart> parts) {
+  std::vector<ExprPtr> columns;
+  for (ColumnId i = 0; i < types.size(); ++i) columns.push_back(MakeColumn(i, types[i]));
+  auto table =
+      std::make_shared<const TableData>(std::vector(types.begin(), types.end()), std::move(parts));
+  return std::make_unique<PartsReader>(ScanSource{std::move(table)}, std::move(columns));
+}
+
+}  // namespace colonnade

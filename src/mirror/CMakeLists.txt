@@ -1,0 +1,1 @@
+add_layer(mirror LINKS cells manifest)

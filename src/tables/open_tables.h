@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "base/resources.h"
+#include "cells/wide_table.h"
+#include "mirror/mirror_keeper.h"
+#include "tables/catalog.h"
+#include "tables/managed_table.h"
+
+namespace colonnade {
+
+// The one object that each table is used through, made on first use. Not thread-safe, though the
+// objects are.
+class OpenTables {
+ public:
+  // Clears away the spaces, manifests and files that `catalog` does not know: a crash left them.
+  OpenTables(const Catalog& catalog, Store& store, const std::filesystem::path& segment_folder,
+             Resources& resources);
+
+  // These throw kNotFound if the table is no longer in `catalog`.
+  std::shared_ptr<WideTable> Wide(const Catalog& catalog, const TableName& name);
+  std::shared_ptr<Mirror> MirrorOf(const Catalog& catalog, const SqlTable& table);
+  std::shared_ptr<ManagedTable> Managed(const Catalog& catalog,
+                                        const std::shared_ptr<const SqlTable>& table);
+
+  // Tables that are not in the catalog yet. Their data goes with their last reference, unless they
+  // are adopted first.
+  std::shared_ptr<WideTable> NewWide(TableSchema schema);
+  std::shared_ptr<ManagedTable> NewManaged(std::shared_ptr<const SqlTable> table);
+  void Adopt(const std::shared_ptr<WideTable>& table);
+  void Adopt(const std::shared_ptr<ManagedTable>& table);
+
+  // Removes the data of what `before` has and `after` lacks.
+  void Discard(const Catalog& before, const Catalog& after);
+
+  SegmentFolder& folder() { return folder_; }
+  MirrorKeeper& mirrors() { return mirrors_; }
+  std::mutex& publish_mutex() { return publish_mutex_; }
+
+ private:
+  void OpenMirrors(const Catalog& catalog, const TableName& name,
+                   const std::shared_ptr<WideTable>& source);
+
+  Store& store_;
+  Resources& resources_;
+  SegmentFolder folder_;
+  std::mutex publish_mutex_;
+  std::map<SpaceId, std::shared_ptr<WideTable>> wide_;  // By log space, which no two share.
+  std::map<TableId, std::shared_ptr<ManagedTable>> managed_;
+  MirrorKeeper mirrors_;
+};
+
+}  // namespace colonnade
