@@ -1,1 +1,1 @@
-add_layer(expr LINKS types re2::re2)
+add_layer(expr LINKS types absl::flat_hash_map absl::flat_hash_set absl::time re2::re2)

@@ -10,7 +10,8 @@
 namespace colonnade {
 
 // A primitive aggregate: one that means the same in the kernels and in DuckDB. NULLs are skipped.
-//   count     BIGINT. No argument counts rows.
+//   count     BIGINT. No argument counts rows. With DISTINCT it may have several, and then skips
+//             rows in which any is NULL.
 //   sum       DOUBLE for doubles; for integers and decimals exact, as DECIMAL(38, scale)
 //   min, max  the argument's type
 // Any other name is one of DuckDB's aggregates, which the kernels do not run.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "types/type.h"
@@ -21,6 +22,7 @@ using ColumnId = uint32_t;
 // a dictionary or the untaken branch of a CASE.
 using Kernel = std::function<Vector(std::span<const Vector> args, size_t rows)>;
 
+class RepeatedConstant;
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 
@@ -35,11 +37,15 @@ struct Expr {
   // kColumn: the column. kSubquery: its place in the query's list of subqueries.
   ColumnId id = 0;
   Value constant;
+  // kConstant: spares each batch from repeating the value. May be nullptr.
+  std::shared_ptr<RepeatedConstant> repeated;
   // kCall: the canonical name. With the types and the arguments it determines the kernel.
   // kSubquery: "exists", "scalar", or "in", whose arguments are the values looked for.
   std::string name;
   std::vector<ExprPtr> args;
   Kernel kernel;
+  // How many of the last arguments are constants that the kernel already holds, and is not passed.
+  size_t bound_args = 0;
   // The call may give another result each time, as rand() does.
   bool is_volatile = false;
 };

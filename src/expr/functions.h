@@ -19,14 +19,27 @@ namespace colonnade {
 //   in                  the value, then the list, all of one physical form and scale
 //   case                condition, result, ..., and always the ELSE result
 //   cast                one argument
-// `between` and `if` are rewritten into these.
+// `between` and `if` are rewritten into these. `+` and `-` take one argument or two. Names are in
+// lower case. `current_date` and its like read the system clock when the call is made.
 ExprPtr MakeCall(std::string_view name, std::vector<ExprPtr> args);
+
+struct FunctionSummary {
+  std::string_view name;
+  std::string_view description;  // One line.
+};
+
+// Every operator, function and aggregate, under each of its names, sorted by name.
+std::span<const FunctionSummary> ListFunctions();
 
 // Returns `expr` itself if it has that type. Throws kInvalid if Hive has no such cast.
 ExprPtr MakeCast(ExprPtr expr, const Type& type);
 
 // The AND of `terms`, or nullptr if there are none.
 ExprPtr MakeConjunction(std::vector<ExprPtr> terms);
+
+// Converts `values` to one physical form and scale, in which they compare as they do in Hive.
+// Throws kInvalid if they cannot be compared.
+void MakeComparable(std::span<ExprPtr> values);
 
 // The type in which Hive compares the two, if it can.
 std::optional<Type> ComparisonType(const Type& a, const Type& b);
