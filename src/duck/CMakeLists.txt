@@ -1,1 +1,3 @@
-add_layer(duck OWN_HEADERS <duckdb.hpp> LINKS types lib::duckdb)
+add_layer(duck
+  OWN_HEADERS <duckdb.hpp> <duckdb/main/extension/extension_loader.hpp> <filesystem> <fmt/format.h>
+  LINKS scan lib::duckdb)

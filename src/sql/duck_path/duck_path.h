@@ -11,7 +11,7 @@ namespace colonnade {
 
 // Runs any query in DuckDB, which reads the inputs through our scan. The result streams, and has
 // the types of the root's columns. The engine and the context must outlive it.
-std::unique_ptr<BatchSource> RunOnDuck(DuckEngine& engine, const Query& query, QueryInputs inputs,
-                                       const ScanContext& context);
+std::unique_ptr<BatchSource> RunOnDuck(DuckEngine& engine, const Query& query,
+                                       const QueryInputs& inputs, const ScanContext& context);
 
 }  // namespace colonnade

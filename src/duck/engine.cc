@@ -1,0 +1,29 @@
+#include "duck/engine.h"
+
+#include <duckdb.hpp>
+
+#include "duck/callbacks.h"
+
+namespace colonnade {
+
+DuckEngine::DuckEngine(Resources& resources) : resources_(resources) {}
+
+DuckEngine::~DuckEngine() = default;
+
+std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
+  std::call_once(started_, [this] {
+    duckdb::DBConfig config;
+    config.options.maximum_threads = resources_.pool.threads();
+    config.options.maximum_memory = resources_.query_bytes();
+    config.options.temporary_directory = (resources_.temp_dir / "duckdb").string();
+    for (const char* option : {"autoinstall_known_extensions", "autoload_known_extensions",
+                               "enable_external_file_cache"}) {
+      config.SetOptionByName(option, duckdb::Value::BOOLEAN(false));
+    }
+    database_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+    RegisterCallbacks(*database_);
+  });
+  return std::make_unique<duckdb::Connection>(*database_);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,12 @@
+#include "sql/duck_path/duck_path.h"
+
+#include "sql/duck_path/translate.h"
+
+namespace colonnade {
+
+std::unique_ptr<BatchSource> RunOnDuck(DuckEngine& engine, const Query& query,
+                                       const QueryInputs& inputs, const ScanContext& context) {
+  return RunDuckQuery(engine, TranslateForDuck(query, inputs), context.cancel);
+}
+
+}  // namespace colonnade

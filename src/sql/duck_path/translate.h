@@ -1,0 +1,13 @@
+#pragma once
+
+#include "duck/query.h"
+#include "sql/plan/inputs.h"
+#include "sql/plan/plan.h"
+
+namespace colonnade {
+
+// Writes a query as DuckDB's SQL. No name or text of the user's appears in it: columns are named
+// by id, and bytes are written in hexadecimal.
+DuckQuery TranslateForDuck(const Query& query, const QueryInputs& inputs);
+
+}  // namespace colonnade
