@@ -17,18 +17,6 @@ auto WithTest(const Vector& condition, bool wanted, const Use& use) {
   return use([=](size_t i) -> int64_t { return (values[i] ^ flip) & (nulls[i] ^ 1); });
 }
 
-// Sets each of `rows` elements to `element(i)`, in a vectorised loop.
-template <typename T, typename Element>
-void Fill(T* out, size_t rows, const Element& element) {
-  Vectorised([=] {
-    const Element local = element;  // Copies that no store can change.
-    T* const to = out;
-    const size_t count = rows;
-#pragma GCC ivdep
-    for (size_t i = 0; i < count; ++i) to[i] = static_cast<T>(local(i));
-  });
-}
-
 // AND is decided by any false term, and OR by any true one. Failing that, NULL spreads.
 Vector Connect(std::span<const Vector> terms, size_t rows, bool deciding) {
   Vector result(kBoolean, rows);

@@ -52,7 +52,7 @@ std::optional<Int128> ParseDecimal(std::string_view text, const Type& to) {
     if ((text.front() | 0x20) != 'e' || text.find('.') != std::string_view::npos) {
       return std::nullopt;
     }
-    const std::optional<int64_t> exponent = ParseAnyInteger(text.substr(1));
+    const std::optional<int64_t> exponent = ParseInteger(text.substr(1));
     if (!exponent || !Wrapper(TypeId::kInt).Holds(*exponent)) return std::nullopt;
     kept += *exponent;
   }

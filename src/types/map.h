@@ -23,6 +23,29 @@ struct Checked {
   bool valid;
 };
 
+// Calls `step` for each row in a vectorised loop, and returns the OR of the results. A step may
+// write only to its own row. GCC keeps no const struct in registers, so steps should declare none.
+template <typename Step>
+int64_t OrOfRows(size_t rows, const Step& step) {
+  return Vectorised([&] {
+    Step local = step;  // Copies that no store can change.
+    const size_t count = rows;
+    int64_t any = 0;
+#pragma GCC ivdep
+    for (size_t i = 0; i < count; ++i) any |= local(i);
+    return any;
+  });
+}
+
+// Sets each out[i] to `element(i)`, in a vectorised loop.
+template <typename T, typename Element>
+void Fill(T* out, size_t rows, const Element& element) {
+  OrOfRows(rows, [=](size_t i) {
+    out[i] = static_cast<T>(element(i));
+    return 0;
+  });
+}
+
 namespace map_internal {
 
 // A vector that is NULL wherever an input is, and keeps the inputs' strings alive if `shares`.
@@ -43,27 +66,18 @@ template <typename R, typename Op, typename... In>
 void MapEveryRow(Vector& result, const Op& op, const In*... in) {
   using Out = typename Slot<R>::type;
   Out* out = result.mutable_values<Out>();
-  const size_t rows = result.size();
-  const int64_t any_invalid = Vectorised([=] {
-    const Op local = op;  // A copy that no store can change.
-    const size_t count = rows;
-    int64_t invalid = 0;
-#pragma GCC ivdep
-    for (size_t i = 0; i < count; ++i) {
-      const R row = local(in[i]...);
-      if constexpr (std::is_same_v<R, Checked<Out>>) {
-        out[i] = row.value;
-        invalid |= row.valid ? int64_t{0} : int64_t{1};
-      } else {
-        out[i] = row;
-      }
-    }
-    return invalid;
-  });
   if constexpr (std::is_same_v<R, Checked<Out>>) {
+    // Most batches have no invalid row, so the mask is left to a second pass.
+    const int64_t any_invalid = OrOfRows(result.size(), [=](size_t i) -> int64_t {
+      R row = op(in[i]...);
+      out[i] = row.value;
+      return row.valid ? 0 : 1;
+    });
     if (any_invalid == 0) return;
-    uint8_t* __restrict nulls = result.mutable_nulls();
-    for (size_t i = 0; i < rows; ++i) nulls[i] |= op(in[i]...).valid ? 0 : 1;
+    uint8_t* nulls = result.mutable_nulls();
+    Fill(nulls, result.size(), [=](size_t i) { return nulls[i] | (op(in[i]...).valid ? 0 : 1); });
+  } else {
+    Fill(out, result.size(), [=](size_t i) { return op(in[i]...); });
   }
 }
 
@@ -76,7 +90,7 @@ void MapPresentRows(Vector& result, const Op& op, const In*... in) {
   for (size_t i = 0, rows = result.size(); i < rows; ++i) {
     out[i] = Out{};
     if (skipped != nullptr && skipped[i] != 0) continue;
-    const std::optional<T> row = op(in[i]...);
+    std::optional<T> row = op(in[i]...);
     if (!row) {
       if (nulls == nullptr) nulls = result.mutable_nulls();
       nulls[i] = 1;

@@ -11,13 +11,13 @@ namespace colonnade {
 namespace {
 
 template <typename T>
-std::optional<double> ParseFloating(std::string_view text) {
+[[gnu::flatten]] std::optional<double> ParseFloating(std::string_view text) {
   constexpr auto kFormat = fast_float::chars_format::general | fast_float::chars_format::no_infnan |
                            fast_float::chars_format::allow_leading_plus;
   text = TrimBlanks(text);
   T value = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = fast_float::from_chars(text.data(), end, value, kFormat);
+  auto [stop, error] = fast_float::from_chars(text.data(), end, value, kFormat);
   // Out of range, the value is infinity or zero, as in Java.
   if (error != std::errc::invalid_argument) {
     const bool has_suffix = stop + 1 == end && ((*stop | 0x20) == 'd' || (*stop | 0x20) == 'f');
@@ -31,7 +31,7 @@ std::optional<double> ParseFloating(std::string_view text) {
 
 }  // namespace
 
-std::optional<int64_t> ParseAnyInteger(std::string_view text) {
+std::optional<int64_t> ParseInteger(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const std::string_view whole = text.substr(0, text.find('.'));

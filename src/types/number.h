@@ -60,20 +60,7 @@ inline std::string_view TrimBlanks(std::string_view text) {
 }
 
 // Reads a sign, digits, and a fraction, which is dropped.
-std::optional<int64_t> ParseAnyInteger(std::string_view text);
-
-// The same, and quicker for plain numbers that are too short to overflow.
-inline std::optional<int64_t> ParseInteger(std::string_view text) {
-  if (text.empty()) return std::nullopt;
-  const size_t sign = text.front() == '-' ? 1 : 0;
-  if (text.size() - sign - 1 >= Type::kMaxNarrowPrecision) return ParseAnyInteger(text);
-  int64_t value = 0;
-  for (size_t i = sign; i < text.size(); ++i) {
-    if (!IsDigit(text[i])) return ParseAnyInteger(text);
-    value = value * 10 + (text[i] - '0');
-  }
-  return sign != 0 ? -value : value;
-}
+std::optional<int64_t> ParseInteger(std::string_view text);
 
 // These ignore surrounding blanks, and read `NaN`, `Infinity` and the suffixes `d` and `f`.
 std::optional<double> ParseDouble(std::string_view text);

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/error.h"
 #include "types/calendar.h"
@@ -19,6 +20,61 @@ namespace {
 
 [[noreturn]] void RefuseNested(const Type& type) {
   Fail(ErrorCode::kUnsupported, "Values of type {} are not supported yet", type.ToString());
+}
+
+// Returns 1 to 8 bytes in the low end of a word, reading none beyond them.
+uint64_t LoadBytes(const char* bytes, size_t count) {
+  if (count < 4) {
+    const auto placed = [bytes](size_t i) {
+      return uint64_t{static_cast<uint8_t>(bytes[i])} << 8 * i;
+    };
+    return placed(0) | placed(count / 2) | placed(count - 1);
+  }
+  uint32_t first = 0;
+  uint32_t last = 0;
+  std::memcpy(&first, bytes, 4);
+  std::memcpy(&last, bytes + count - 4, 4);
+  return first | uint64_t{last} << 8 * (count - 4);
+}
+
+// Reads 1 to 8 digits at once. Sets bits of `faults` if any is not a digit.
+uint64_t ReadDigits(const char* text, size_t count, uint64_t& faults) {
+  uint64_t digits = (LoadBytes(text, count) ^ 0x3030303030303030) << 8 * (8 - count);
+  faults |= (digits | (digits + 0x7676767676767676)) & 0x8080808080808080;
+  // Neighbours are joined in pairs, then fours, then all eight.
+  digits = (digits * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ff;
+  digits = (digits * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffff;
+  return (digits * (uint64_t{10000} << 32 | 1)) >> 32;
+}
+
+// A plain number of up to 16 digits takes no branch for each digit, and none for its sign.
+[[gnu::flatten]] Vector ParseIntegers(const Vector& fields, const Type& type) {
+  Vector result(type, fields.size());
+  result.AddNulls(fields);
+  const Wrapper range(type);
+  const auto* in = fields.values<std::string_view>();
+  auto* out = result.mutable_values<int64_t>();
+  for (size_t i = 0, rows = fields.size(); i < rows; ++i) {
+    const std::string_view text = in[i];
+    const size_t sign = !text.empty() && text.front() == '-' ? 1 : 0;
+    const char* digits = text.data() + sign;
+    const size_t count = text.size() - sign;
+    uint64_t faults = count == 0 || count > 16 ? 1 : 0;
+    uint64_t value = 0;
+    if (faults == 0 && count <= 8) {
+      value = ReadDigits(digits, count, faults);
+    } else if (faults == 0) {
+      value = ReadDigits(digits, count - 8, faults) * 100'000'000 +
+              ReadDigits(digits + count - 8, 8, faults);
+    }
+    out[i] = static_cast<int64_t>((value ^ -sign) + sign);
+    if (faults != 0 || !range.Holds(out[i])) [[unlikely]] {
+      const std::optional<int64_t> other = ParseInteger(text);
+      out[i] = other.value_or(0);
+      if (!other || !range.Holds(*other)) result.mutable_nulls()[i] = 1;
+    }
+  }
+  return result;
 }
 
 Vector FormatIntegers(const Vector& values) {
@@ -47,12 +103,7 @@ Vector FormatIntegers(const Vector& values) {
 
 Vector ParseFields(const Vector& fields, const Type& type) {
   if (type.is_nested()) RefuseNested(type);
-  if (type.is_integer()) {
-    return Map(type, fields, [range = Wrapper(type)](std::string_view text) {
-      const std::optional<int64_t> value = ParseInteger(text);
-      return value && range.Holds(*value) ? value : std::nullopt;
-    });
-  }
+  if (type.is_integer()) return ParseIntegers(fields, type);
   if (type.id == TypeId::kBoolean) {
     return Map(type, fields, [](std::string_view text) -> std::optional<bool> {
       if (absl::EqualsIgnoreCase(text, "true")) return true;
