@@ -86,6 +86,11 @@ void Create(const Call& call) {
   }
   const TableName name = call.table_name();
   const std::string& shown = call.arguments.front().text;
+  if (!RE2::FullMatch(name.name, R"(\w[\w.-]*)")) {
+    Fail(ErrorCode::kInvalid,
+         "Illegal table name '{}'. Use letters, digits and _, and after the first also - and .",
+         Printable(name.name));
+  }
   if (std::ranges::count(call.warehouse.ListDatabases(), name.database) == 0) {
     Fail(ErrorCode::kNotFound, "Unknown namespace {}!", name.database);
   }

@@ -102,7 +102,7 @@ ImportReport Import(const ImportOptions& options, Warehouse& warehouse,
     report.notices.push_back(fmt::format("Blank lines skipped: {}", totals.blank_lines));
   }
   if (builder.rows_without_cells() > 0) {
-    report.notices.push_back(fmt::format("Rows with a key and no values, which store nothing: {}",
+    report.notices.push_back(fmt::format("Rows with a key and only NULLs, which write no cell: {}",
                                          builder.rows_without_cells()));
   }
   context.progress("Preparing for queries", std::nullopt);

@@ -19,7 +19,7 @@ class RowBuilder {
   // Throws kInvalid, naming the first record with a value that does not fit or with no key.
   Batch Build(Records& records);
 
-  // How many rows for a wide table had a key and nothing else, and so stored nothing.
+  // How many rows for a wide table had a key and only NULLs.
   uint64_t rows_without_cells() const { return rows_without_cells_; }
 
  private:
