@@ -14,7 +14,8 @@
 
 namespace colonnade {
 
-// A point in a store's commit order. It may be saved and compared, and means nothing else.
+// A point in a store's commit order. It may be compared, and means nothing else. To outlive a
+// crash it must be saved in the store, or after a Sync.
 using Position = uint64_t;
 
 // The keys from `begin` up to, but not including, `end`. An empty `end` is no bound.
@@ -47,13 +48,18 @@ struct KeyValue {
   std::string_view value;
 };
 
-// Walks a range of one space. Views last until the next call.
-class StoreCursor {
+// Views last until the next call.
+class KeyValueStream {
  public:
-  virtual ~StoreCursor() = default;
+  virtual ~KeyValueStream() = default;
 
-  // Returns nullptr at the end.
+  // Returns nullptr at the end, and ever after.
   virtual const KeyValue* Next() = 0;
+};
+
+// Walks a range of one space.
+class StoreCursor : public KeyValueStream {
+ public:
   // Jumps to the range's first entry at or after `key` and returns it. Forward cursors only.
   virtual const KeyValue* Seek(std::string_view key) = 0;
 };

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cells/edit.h"
+#include "cells/schema.h"
+#include "store/store.h"
+
+namespace colonnade {
+
+// Numbers the first columns that a table was given, so that rows need not spell out their names.
+// Immutable. It can read any row that was written before it was fetched.
+struct Dictionary {
+  struct Column {
+    uint32_t family;
+    std::string qualifier;
+  };
+
+  // What is known of every row of an access group, without reading any.
+  struct Group {
+    // How many listed columns its live families have.
+    uint32_t columns = 0;
+    // Whether a row may be in chunks, or hold an unlisted column or a timestamp from the future.
+    bool irregular = false;
+  };
+
+  // Returns the column's id, or kUnlisted.
+  uint32_t Find(uint32_t family, std::string_view qualifier) const;
+
+  std::vector<Column> columns;    // By id.
+  std::vector<uint32_t> by_name;  // Ids, by family and qualifier.
+  std::vector<Group> groups;
+};
+
+// Keeps a table's dictionary, which only grows. Thread-safe. Its space holds:
+//
+//   'c', id: 4 bytes       varint family id, then the qualifier
+//   'i', group: 4 bytes    empty: that group is irregular
+//
+// Additions are written before the rows that need them, so no crash keeps one without the other.
+class DictionaryKeeper {
+ public:
+  DictionaryKeeper(Store& store, TableSchema schema);
+
+  std::shared_ptr<const Dictionary> Current() const;
+
+  // Fills in each edit's column id, first listing the new columns that are written, if they fit.
+  void Resolve(std::span<Edit> edits);
+  void MarkIrregular(uint32_t group);
+
+ private:
+  void Add(Dictionary& dictionary, uint32_t family, std::string_view qualifier) const;
+  void ListColumns(std::span<const Edit> edits);
+  void Publish(Dictionary dictionary);
+
+  Store& store_;
+  const TableSchema schema_;
+  std::mutex growth_mutex_;  // Held while a new dictionary is made and stored.
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Dictionary> current_;  // Guarded by mutex_.
+};
+
+}  // namespace colonnade

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include "base/error.h"
+#include "cells/mutation.h"
+
+namespace colonnade {
+
+// The id of a column that is not in its table's dictionary.
+inline constexpr uint32_t kUnlisted = std::numeric_limits<uint32_t>::max();
+
+// A CellMutation with its names resolved. It owns nothing.
+struct Edit {
+  bool writes_cell() const { return op >= Op::kPut; }
+
+  Op op = Op::kPut;
+  uint32_t family = 0;  // 0 when deleting a row.
+  uint32_t column = kUnlisted;
+  std::string_view qualifier;
+  std::string_view value;
+  int64_t timestamp = kNow;
+  int64_t ttl_millis = 0;
+  int64_t amount = 0;
+};
+
+inline void CheckSize(std::string_view what, std::string_view bytes, size_t limit) {
+  if (bytes.size() > limit) [[unlikely]] {
+    Fail(ErrorCode::kLimit, "A {} of {} bytes is over the limit of {}", what, bytes.size(), limit);
+  }
+}
+
+inline void CheckRowKey(std::string_view key) {
+  if (key.empty()) Fail(ErrorCode::kInvalid, "A row key cannot be empty or NULL");
+  CheckSize("row key", key, kMaxRowKeyBytes);
+}
+
+}  // namespace colonnade

@@ -1,0 +1,180 @@
+#include "cells/row_entries.h"
+
+#include <iterator>
+#include <utility>
+
+namespace colonnade {
+namespace {
+
+struct Size {
+  void Add(const Entry& entry) {
+    ++entries;
+    bytes += entry.value.size() + (entry.column == kUnlisted ? entry.qualifier.size() : 0);
+  }
+  bool Within(const Size& limit) const { return entries <= limit.entries && bytes <= limit.bytes; }
+
+  size_t entries = 0;
+  size_t bytes = 0;
+};
+
+// These bound what one change must read and rewrite.
+constexpr Size kMaxHead = {1024, 64 << 10};
+constexpr Size kMaxChunk = {256, 16 << 10};
+// What is split or joined gets room to grow, so that it does not change back at once.
+constexpr Size kNewChunk = {kMaxChunk.entries / 2, kMaxChunk.bytes / 2};
+// Markers change no result, so a head sheds them rather than slow its readers.
+constexpr size_t kMaxHeadMarkers = 64;
+
+Size SizeOf(std::span<const Entry> entries) {
+  Size size;
+  for (const Entry& entry : entries) size.Add(entry);
+  return size;
+}
+
+}  // namespace
+
+RowEntries::RowEntries(const TableState& table, uint32_t group, const Dictionary& dictionary)
+    : store_(table.store), group_(table.schema.groups[group]), dictionary_(dictionary) {}
+
+void RowEntries::Open(std::string_view key, std::string_view head) {
+  key_ = key;
+  if (!owned_.empty()) owned_.clear();
+  // From one small row to the next, the only chunk and its memory are reused.
+  if (!is_one_run()) chunks_.clear();
+  stored_chunks_.reset();
+  chunked_ = LayoutOf(head) == Layout::kChunked;
+  if (chunked_) {
+    chunks_.clear();
+    size_bound_ = DecodeChunkedHead(head);
+    chunk_prefix_ = ChunkPrefix(key);
+    stored_chunks_ = store_.Scan(group_.chunk_space, ChunkRange(chunk_prefix_));
+    return;
+  }
+  if (chunks_.empty()) chunks_.emplace(kLastBound, Chunk());
+  Chunk& run = chunks_.begin()->second;
+  head_ = head;
+  DecodeRun(head_, dictionary_, run.entries);
+  run.changed = false;
+  size_bound_ = run.entries.size();
+}
+
+RowEntries::Chunks::iterator RowEntries::ChunkAt(const std::string& place) {
+  auto chunk = chunks_.lower_bound(place);
+  if (chunk != chunks_.end() && chunk->second.covers_from <= place) return chunk;
+
+  const KeyValue* stored = stored_chunks_->Seek(chunk_prefix_ + place);
+  const std::string_view bound = stored ? stored->key.substr(chunk_prefix_.size()) : kLastBound;
+  // Otherwise `chunk` is the stored one, or its first piece, and covers more than was known.
+  if (chunk == chunks_.end() || bound < chunk->first) {
+    chunk = chunks_.emplace_hint(chunk, bound, Chunk());
+    if (stored) DecodeRun(Own(std::string(stored->value)), dictionary_, chunk->second.entries);
+  }
+  chunk->second.covers_from = place;
+  return chunk;
+}
+
+bool RowEntries::Insert(const Entry& entry) {
+  const auto chunk = ChunkFor(entry);
+  std::vector<Entry>& entries = chunk->second.entries;
+  chunk->second.changed = true;
+  bool shares_column = !is_one_run();
+  if (entries.empty() || CompareColumns(entries.back(), entry) < 0) {
+    entries.push_back(entry);
+  } else {
+    const auto place = std::ranges::lower_bound(entries, entry, EntryOrder());
+    if (place != entries.end() && !EntryOrder()(entry, *place)) {
+      *place = entry;
+      return true;
+    }
+    shares_column = shares_column ||
+                    (place != entries.end() && CompareColumns(*place, entry) == 0) ||
+                    (place != entries.begin() && CompareColumns(place[-1], entry) == 0);
+    entries.insert(place, entry);
+  }
+  ++size_bound_;
+  if (entries.size() > 2 * kMaxHead.entries) Halve(chunk);
+  return shares_column;
+}
+
+// Keeps insertion cheap while one write adds very many cells.
+void RowEntries::Halve(Chunks::iterator chunk) {
+  Chunk& upper = chunk->second;
+  const auto middle = upper.entries.begin() + std::ssize(upper.entries) / 2;
+  std::string bound = PlaceOf(middle[-1]);
+  Chunk lower = {
+      {upper.entries.begin(), middle}, std::exchange(upper.covers_from, bound + '\0'), true};
+  upper.entries.erase(upper.entries.begin(), middle);
+  chunks_.emplace_hint(chunk, std::move(bound), std::move(lower));
+}
+
+bool RowEntries::Save(WriteSink& sink) {
+  if (std::ranges::none_of(chunks_, [](const auto& chunk) { return chunk.second.changed; })) {
+    return false;
+  }
+  if (is_one_run() && SaveAsHead(chunks_.begin()->second.entries, sink)) return true;
+  if (chunked_ && Unchunk(sink)) return true;
+
+  if (!chunked_) chunk_prefix_ = ChunkPrefix(key_);
+  chunked_ = true;
+  for (const auto& [bound, chunk] : chunks_) {
+    if (chunk.changed) SaveChunk(bound, chunk.entries, sink);
+  }
+  sink.Put(group_.head_space, key_, EncodeChunkedHead(size_bound_));
+  return true;
+}
+
+// Returns false, having written nothing, if the entries do not fit.
+bool RowEntries::SaveAsHead(std::vector<Entry>& entries, WriteSink& sink) {
+  if (entries.size() > kMaxHeadMarkers &&
+      std::cmp_greater(std::ranges::count_if(entries, &Entry::is_marker), kMaxHeadMarkers)) {
+    std::erase_if(entries, std::mem_fn(&Entry::is_marker));
+  }
+  if (entries.empty()) {
+    sink.Delete(group_.head_space, key_);
+    return true;
+  }
+  if (!SizeOf(entries).Within(kMaxHead)) return false;
+  sink.Put(group_.head_space, key_, EncodeRun(entries, buffer_));
+  return true;
+}
+
+// Moves a row that has shrunk back into its head, and returns whether it did.
+bool RowEntries::Unchunk(WriteSink& sink) {
+  const auto emptied = [](const auto& chunk) {
+    return chunk.second.changed && chunk.second.entries.empty();
+  };
+  if (std::ranges::none_of(chunks_, emptied)) return false;
+  std::vector<Entry> entries;
+  Size size;
+  Walk(Entry::FamilyStart(0), [&](const Entry& entry) {
+    entries.push_back(entry);
+    size.Add(entry);
+    return size.Within(kMaxChunk) ? Action::kKeep : Action::kStop;
+  });
+  if (!size.Within(kMaxChunk)) return false;
+  for (const auto& [bound, chunk] : chunks_) SaveChunk(bound, {}, sink);
+  return SaveAsHead(entries, sink);
+}
+
+void RowEntries::SaveChunk(std::string_view bound, std::span<const Entry> entries,
+                           WriteSink& sink) {
+  const Size limit = SizeOf(entries).Within(kMaxChunk) ? kMaxChunk : kNewChunk;
+  Size size;
+  size_t first = 0;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    size.Add(entries[i]);
+    if (i == first || size.Within(limit)) continue;
+    sink.Put(group_.chunk_space, chunk_prefix_ + PlaceOf(entries[i - 1]),
+             EncodeRun(entries.subspan(first, i - first), buffer_));
+    first = i;
+    size = SizeOf(entries.subspan(i, 1));
+  }
+  const std::string key = chunk_prefix_ + std::string(bound);
+  if (entries.empty()) {
+    sink.Delete(group_.chunk_space, key);
+  } else {
+    sink.Put(group_.chunk_space, key, EncodeRun(entries.subspan(first), buffer_));
+  }
+}
+
+}  // namespace colonnade

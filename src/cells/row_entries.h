@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cells/row_format.h"
+#include "cells/table_state.h"
+
+namespace colonnade {
+
+// The sorted entries of one row in one access group, open for change. It loads only the chunks
+// that are touched, and decides how the row is laid out. The caller must hold the row's lock.
+class RowEntries {
+ public:
+  enum class Action : uint8_t { kKeep, kChanged, kErase, kStop };
+
+  RowEntries(const TableState& table, uint32_t group, const Dictionary& dictionary);
+
+  // Starts on a row, given its head or no bytes. `key` must last until Save.
+  void Open(std::string_view key, std::string_view head);
+
+  // At least the number of entries.
+  uint64_t size_bound() const { return size_bound_; }
+
+  // Adds `entry`, replacing any in its place. Its views must last until Save. Returns false if it
+  // is known to be alone in its column.
+  bool Insert(const Entry& entry);
+
+  // Calls `visit(Entry&)` for each entry from `from` on, and does as it says.
+  template <typename Visit>
+  void Walk(const Entry& from, const Visit& visit);
+
+  // Keeps `bytes` until the next Open.
+  std::string_view Own(std::string bytes) { return owned_.emplace_back(std::move(bytes)); }
+
+  // Writes what has changed, and returns whether anything had.
+  bool Save(WriteSink& sink);
+  bool chunked() const { return chunked_; }
+
+ private:
+  struct Chunk {
+    std::vector<Entry> entries;
+    // The chunk is known to cover the places from this one up to its bound.
+    std::string covers_from;
+    bool changed = false;
+  };
+  using Chunks = std::map<std::string, Chunk, std::less<>>;  // By bound.
+
+  bool is_one_run() const { return !chunked_ && chunks_.size() == 1; }
+  Chunks::iterator ChunkFor(const Entry& entry) {
+    return is_one_run() ? chunks_.begin() : ChunkAt(PlaceOf(entry));
+  }
+  Chunks::iterator ChunkAt(const std::string& place);
+  void Halve(Chunks::iterator chunk);
+  bool SaveAsHead(std::vector<Entry>& entries, WriteSink& sink);
+  bool Unchunk(WriteSink& sink);
+  void SaveChunk(std::string_view bound, std::span<const Entry> entries, WriteSink& sink);
+
+  const Store& store_;
+  const AccessGroup& group_;
+  const Dictionary& dictionary_;
+  std::string_view key_;
+  std::string head_;
+  bool chunked_ = false;
+  uint64_t size_bound_ = 0;
+  Chunks chunks_;
+  std::string chunk_prefix_;
+  std::unique_ptr<StoreCursor> stored_chunks_;
+  std::deque<std::string> owned_;
+  std::string buffer_;
+};
+
+template <typename Visit>
+void RowEntries::Walk(const Entry& from, const Visit& visit) {
+  for (auto chunk = ChunkFor(from);; chunk = ChunkAt(chunk->first + '\0')) {
+    std::vector<Entry>& entries = chunk->second.entries;
+    auto next = std::ranges::lower_bound(entries, from, EntryOrder());
+    auto kept = next;
+    for (; next != entries.end(); ++next) {
+      const Action action = visit(*next);
+      if (action == Action::kStop) break;
+      chunk->second.changed |= action != Action::kKeep;
+      if (action != Action::kErase) *kept++ = *next;
+    }
+    const bool done = next != entries.end() || chunk->first == kLastBound;
+    size_bound_ -= next - kept;
+    entries.erase(kept, next);
+    if (done) return;
+  }
+}
+
+}  // namespace colonnade

@@ -1,0 +1,243 @@
+#include "store/rocks_database.h"
+
+#include <fcntl.h>
+#include <rocksdb/cache.h>
+#include <rocksdb/compaction_filter.h>
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/sst_partitioner.h>
+#include <rocksdb/table.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace colonnade {
+namespace {
+
+constexpr size_t kMiB = size_t{1} << 20;
+
+using PrunerMap = std::unordered_map<SpaceId, Pruner>;
+
+// Failures reach the user as errors, and a log file would slow every start.
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  SilentLogger() : Logger(rocksdb::NUM_INFO_LOG_LEVELS) {}
+  void Logv(const char* /*format*/, va_list /*args*/) override {}
+  void Logv(rocksdb::InfoLogLevel /*level*/, const char* /*format*/, va_list /*args*/) override {}
+};
+
+class PruningFilter final : public rocksdb::CompactionFilter {
+ public:
+  PruningFilter(PrunerMap pruners, int64_t time) : pruners_(std::move(pruners)), time_(time) {}
+
+  const char* Name() const override { return "ColonnadePruning"; }
+
+  bool Filter(int /*level*/, const rocksdb::Slice& key, const rocksdb::Slice& value,
+              std::string* new_value, bool* value_changed) const override {
+    try {
+      const auto space = ByteReader(key.ToStringView()).BigEndian(sizeof(SpaceId));
+      const auto pruner = pruners_.find(static_cast<SpaceId>(space));
+      if (pruner == pruners_.end()) return false;
+      std::optional<std::string> pruned = pruner->second(value.ToStringView(), time_);
+      if (!pruned) return false;
+      *new_value = std::move(*pruned);
+      *value_changed = true;
+      return new_value->empty();
+    } catch (const Error&) {
+      return false;  // A damaged entry stays, for its reader to report.
+    }
+  }
+
+ private:
+  const PrunerMap pruners_;
+  const int64_t time_;
+};
+
+rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = rocksdb::HyperClockCacheOptions(cache_bytes).MakeSharedCache();
+  table.block_size = 8 << 10;
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  // In small pieces within the cache, so that neither memory nor opening time grows with the data.
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.partition_filters = true;
+  table.cache_index_and_filter_blocks = true;
+  return table;
+}
+
+rocksdb::Options TunedOptions(size_t memory_bytes) {
+  rocksdb::Options options;
+  options.create_if_missing = true;
+  options.info_log = std::make_shared<SilentLogger>();
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  options.skip_stats_update_on_db_open = true;
+  // With a limit, files are opened when first read.
+  options.max_open_files = 512;
+  options.max_file_opening_threads = 1;
+  options.table_cache_numshardbits = 2;
+  options.allow_fallocate = false;
+  options.bytes_per_sync = 4 * kMiB;
+  // Commits are made one at a time.
+  options.allow_concurrent_memtable_write = false;
+
+  options.write_buffer_size = std::clamp(memory_bytes / 6, kMiB, 64 * kMiB);
+  options.memtable_whole_key_filtering = true;
+  options.memtable_prefix_bloom_size_ratio = 0.02;
+  const size_t buffer_bytes = options.write_buffer_size * options.max_write_buffer_number;
+  const size_t cache_bytes = std::max(memory_bytes, buffer_bytes + kMiB) - buffer_bytes;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(cache_bytes)));
+
+  options.compression = rocksdb::kNoCompression;
+  options.max_bytes_for_level_base = 512 * kMiB;
+  // Files below the top level hold one space each, so that a drop can delete them whole.
+  options.sst_partitioner_factory = rocksdb::NewSstPartitionerFixedPrefixFactory(sizeof(SpaceId));
+  // Otherwise a load is rewritten at once, only to clear its sequence numbers.
+  options.bottommost_file_compaction_delay = 30 * 24 * 60 * 60;
+  return options;
+}
+
+}  // namespace
+
+void Check(const rocksdb::Status& status) {
+  if (status.ok()) return;
+  if (status.IsCorruption()) {
+    Fail(ErrorCode::kDamaged, "The store is damaged: {}", status.ToString());
+  }
+  Fail(ErrorCode::kIo, "The store failed: {}", status.ToString());
+}
+
+// RocksDB has a lock too, but reports a clash as it does any other I/O error.
+class RocksDatabase::FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder) {
+    std::error_code error;
+    if (std::filesystem::create_directories(folder, error)) SyncDirectory(folder / "..");
+    if (error) Fail(ErrorCode::kIo, "Cannot create {}: {}", folder.string(), error.message());
+    descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor_ < 0) FailWithErrno("open", folder);
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
+    const int cause = errno;
+    close(descriptor_);
+    errno = cause;
+    if (cause != EWOULDBLOCK) FailWithErrno("lock", folder);
+    Fail(ErrorCode::kConflict,
+         "{} is in use by another process or connection. Close that one, or use another folder",
+         folder.string());
+  }
+  ~FolderLock() { close(descriptor_); }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int descriptor_ = -1;
+};
+
+class RocksDatabase::Pruners final : public rocksdb::CompactionFilterFactory {
+ public:
+  explicit Pruners(Timeline& timeline) : timeline_(timeline) {}
+
+  const char* Name() const override { return "ColonnadePruners"; }
+
+  std::unique_ptr<rocksdb::CompactionFilter> CreateCompactionFilter(
+      const rocksdb::CompactionFilter::Context& /*context*/) override {
+    const std::lock_guard lock(mutex_);
+    return std::make_unique<PruningFilter>(pruners_, timeline_.Horizon());
+  }
+
+  void Set(SpaceId space, Pruner pruner) {
+    const std::lock_guard lock(mutex_);
+    pruners_.erase(space);
+    if (pruner) pruners_.emplace(space, std::move(pruner));
+  }
+
+ private:
+  Timeline& timeline_;
+  std::mutex mutex_;
+  PrunerMap pruners_;  // Guarded by mutex_.
+};
+
+RocksDatabase::RocksDatabase(const std::filesystem::path& folder, const Resources& resources)
+    : lock_(std::make_unique<FolderLock>(folder)),
+      timeline_(resources.clock),
+      pruners_(std::make_shared<Pruners>(timeline_)),
+      options_(std::make_unique<rocksdb::Options>(TunedOptions(resources.store_bytes()))) {
+  options_->compaction_filter_factory = pruners_;
+  // Compactions give way to queries. If they fall behind, RocksDB slows writers down.
+  Check(options_->env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow));
+  Check(rocksdb::DB::Open(*options_, folder.string(), &db_));
+}
+
+RocksDatabase::~RocksDatabase() {
+  // Spares the next start a replay. If it fails, the log still has everything.
+  rocksdb::FlushOptions flush;
+  flush.allow_write_stall = true;
+  db_->Flush(flush).PermitUncheckedError();
+}
+
+void RocksDatabase::Write(rocksdb::WriteBatch& batch) {
+  Check(db_->Write(rocksdb::WriteOptions(), &batch));
+  ++writes_;
+}
+
+void RocksDatabase::Sync() {
+  const uint64_t wanted = writes_;
+  std::unique_lock lock(sync_mutex_);
+  sync_ended_.wait(lock, [&] { return !syncing_ || synced_writes_ >= wanted; });
+  if (synced_writes_ >= wanted) return;
+  syncing_ = true;
+  lock.unlock();
+  const uint64_t covered = writes_;
+  const rocksdb::Status status = db_->SyncWAL();
+  lock.lock();
+  syncing_ = false;
+  if (status.ok()) synced_writes_ = covered;
+  sync_ended_.notify_all();
+  Check(status);
+}
+
+void RocksDatabase::SetPruner(SpaceId space, Pruner pruner) {
+  pruners_->Set(space, std::move(pruner));
+}
+
+uint64_t RocksDatabase::EstimateBytes(std::string_view begin, std::string_view end) const {
+  const rocksdb::Range range(begin, end);
+  uint64_t bytes = 0;
+  Check(db_->GetApproximateSizes({.include_memtables = true}, db_->DefaultColumnFamily(), &range, 1,
+                                 &bytes));
+  return bytes;
+}
+
+SizeEstimate RocksDatabase::EstimateSize(SpaceId space) const {
+  const std::string begin = SpaceKey(space);
+  const std::string end = SpaceKey(space + 1);
+  const rocksdb::Range range(begin, end);
+  SizeEstimate size;
+  db_->GetApproximateMemTableStats(range, &size.entries, &size.bytes);
+  uint64_t stored_bytes = 0;
+  Check(db_->GetApproximateSizes(&range, 1, &stored_bytes));
+  size.bytes += stored_bytes;
+
+  // The files that overlap the space give the size of a typical entry.
+  rocksdb::TablePropertiesCollection files;
+  Check(db_->GetPropertiesOfTablesInRange(db_->DefaultColumnFamily(), &range, 1, &files));
+  double file_entries = 0;
+  double file_bytes = 1;
+  for (const auto& [name, file] : files) {
+    file_entries += static_cast<double>(file->num_entries - file->num_deletions);
+    file_bytes += static_cast<double>(file->data_size + file->index_size + file->filter_size);
+  }
+  size.entries +=
+      static_cast<uint64_t>(static_cast<double>(stored_bytes) * file_entries / file_bytes);
+  return size;
+}
+
+}  // namespace colonnade

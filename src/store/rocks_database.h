@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "base/coding.h"
+#include "base/resources.h"
+#include "store/store.h"
+#include "store/timeline.h"
+
+namespace rocksdb {
+class DB;
+class Status;
+class WriteBatch;
+struct Options;
+}  // namespace rocksdb
+
+namespace colonnade {
+
+// All spaces share one column family, each key after its space's id, so that opening costs the
+// same however many tables there are, and a crash always leaves a prefix of the writes.
+inline std::string SpaceKey(SpaceId space, std::string_view key = {}) {
+  std::string full;
+  AppendBigEndian(full, space, sizeof(SpaceId));
+  return full.append(key);
+}
+
+// Throws kDamaged or kIo unless `status` is a success.
+void Check(const rocksdb::Status& status);
+
+// An open RocksDB database: its tuning, its lock, its syncs and its pruning. Thread-safe.
+class RocksDatabase {
+ public:
+  RocksDatabase(const std::filesystem::path& folder, const Resources& resources);
+  ~RocksDatabase();
+  RocksDatabase(const RocksDatabase&) = delete;
+  RocksDatabase& operator=(const RocksDatabase&) = delete;
+
+  rocksdb::DB& db() const { return *db_; }
+  const rocksdb::Options& options() const { return *options_; }
+  Timeline& timeline() { return timeline_; }
+
+  // Does not sync.
+  void Write(rocksdb::WriteBatch& batch);
+  // Returns once every earlier Write is durable. Concurrent callers share one sync.
+  void Sync();
+
+  void SetPruner(SpaceId space, Pruner pruner);
+
+  // As in Store.
+  SizeEstimate EstimateSize(SpaceId space) const;
+  // The bytes that lie from `begin` up to `end`, which are full keys.
+  uint64_t EstimateBytes(std::string_view begin, std::string_view end) const;
+
+ private:
+  class FolderLock;
+  class Pruners;
+
+  std::unique_ptr<FolderLock> lock_;
+  Timeline timeline_;
+  std::shared_ptr<Pruners> pruners_;
+  std::unique_ptr<rocksdb::Options> options_;
+  std::unique_ptr<rocksdb::DB> db_;
+
+  std::atomic<uint64_t> writes_ = 0;
+  std::mutex sync_mutex_;
+  std::condition_variable sync_ended_;
+  bool syncing_ = false;        // Guarded by sync_mutex_.
+  uint64_t synced_writes_ = 0;  // Guarded by sync_mutex_.
+};
+
+}  // namespace colonnade

@@ -1,0 +1,367 @@
+// Space 0 holds the store's own records, with numbers in big-endian:
+//
+//   "format"      the version of everything kept in the store, rows included
+//   "last-space"  the greatest space id given out
+//   "time"        the greatest time given out before the latest write
+//   "space" id    present while that space exists
+//
+// A position is a RocksDB sequence number.
+
+#include "store/rocks_store.h"
+
+#include <rocksdb/convenience.h>
+#include <rocksdb/db.h>
+#include <rocksdb/write_batch.h>
+
+#include <array>
+#include <limits>
+#include <mutex>
+#include <utility>
+
+#include "store/change_logs.h"
+#include "store/rocks_database.h"
+#include "store/rocks_staging.h"
+#include "store/split_keys.h"
+
+namespace colonnade {
+namespace {
+
+constexpr uint64_t kFormatVersion = 1;
+constexpr SpaceId kOwnSpace = 0;
+constexpr std::string_view kFormatKey = "format";
+constexpr std::string_view kLastSpaceKey = "last-space";
+constexpr std::string_view kTimeKey = "time";
+constexpr std::string_view kSpacePrefix = "space";
+constexpr std::string_view kAfterSpaces = "spacf";
+
+std::string EncodeNumber(uint64_t number) {
+  std::string bytes;
+  AppendBigEndian(bytes, number);
+  return bytes;
+}
+
+std::string RegistryKey(SpaceId space) { return std::string(kSpacePrefix) + EncodeNumber(space); }
+
+class RocksSnapshot final : public Snapshot {
+ public:
+  // The time is pinned first, so that nothing is pruned that this view should show.
+  explicit RocksSnapshot(RocksDatabase& database)
+      : database_(database),
+        now_(database.timeline().PinNow()),
+        view_(database.db().GetSnapshot()) {}
+  ~RocksSnapshot() override {
+    database_.db().ReleaseSnapshot(view_);
+    database_.timeline().Unpin(now_);
+  }
+  RocksSnapshot(const RocksSnapshot&) = delete;
+  RocksSnapshot& operator=(const RocksSnapshot&) = delete;
+
+  Position position() const override { return view_->GetSequenceNumber(); }
+  int64_t now() const override { return *now_; }
+  const rocksdb::Snapshot* view() const { return view_; }
+
+ private:
+  RocksDatabase& database_;
+  const Timeline::Pin now_;
+  const rocksdb::Snapshot* const view_;
+};
+
+rocksdb::ReadOptions ReadAt(const Snapshot* snapshot) {
+  rocksdb::ReadOptions options;
+  if (snapshot != nullptr) options.snapshot = static_cast<const RocksSnapshot*>(snapshot)->view();
+  return options;
+}
+
+class RocksCursor final : public StoreCursor {
+ public:
+  RocksCursor(rocksdb::DB& db, SpaceId space, const KeyRange& range, const Snapshot* snapshot,
+              Store::ScanOptions scan)
+      : space_(space),
+        forward_(scan.direction == Direction::kForward),
+        begin_(SpaceKey(space, range.begin)),
+        end_(range.end.empty() ? SpaceKey(space + 1)
+                               : SpaceKey(space, std::max(range.begin, range.end))),
+        bounds_(begin_, end_) {
+    rocksdb::ReadOptions options = ReadAt(snapshot);
+    options.iterate_lower_bound = &bounds_.start;
+    options.iterate_upper_bound = &bounds_.limit;
+    if (scan.one_pass) {
+      options.fill_cache = false;
+      options.readahead_size = size_t{256} << 10;
+    }
+    iterator_.reset(db.NewIterator(options));
+  }
+
+  const KeyValue* Next() override {
+    if (state_ == State::kOnEntry) [[likely]] {
+      forward_ ? iterator_->Next() : iterator_->Prev();
+    } else if (state_ == State::kFresh) {
+      forward_ ? iterator_->SeekToFirst() : iterator_->SeekToLast();
+    }
+    return Current();
+  }
+
+  const KeyValue* Seek(std::string_view key) override {
+    iterator_->Seek(SpaceKey(space_, key));
+    return Current();
+  }
+
+ private:
+  enum class State : uint8_t { kFresh, kOnEntry, kEnded };
+
+  const KeyValue* Current() {
+    if (!iterator_->Valid()) {
+      state_ = State::kEnded;
+      Check(iterator_->status());
+      return nullptr;
+    }
+    state_ = State::kOnEntry;
+    entry_ = {iterator_->key().ToStringView(), iterator_->value().ToStringView()};
+    entry_.key.remove_prefix(sizeof(SpaceId));
+    return &entry_;
+  }
+
+  const SpaceId space_;
+  const bool forward_;
+  const std::string begin_;
+  const std::string end_;
+  const rocksdb::Range bounds_;
+  std::unique_ptr<rocksdb::Iterator> iterator_;
+  State state_ = State::kFresh;
+  KeyValue entry_;
+};
+
+// Adds `writes` to a batch in RocksDB's form.
+void Translate(const WriteBatch& writes, rocksdb::WriteBatch& batch) {
+  writes.ForEachWrite(
+      [&](SpaceId space, std::string_view key, std::optional<std::string_view> value) {
+        const std::string prefix = SpaceKey(space);
+        const std::array<rocksdb::Slice, 2> parts = {prefix, key};
+        const rocksdb::SliceParts full_key(parts.data(), parts.size());
+        const rocksdb::Slice bytes = value.value_or(std::string_view());
+        Check(value ? batch.Put(full_key, {&bytes, 1}) : batch.Delete(full_key));
+      });
+}
+
+class RocksStore final : public Store {
+ public:
+  RocksStore(const std::filesystem::path& folder, Resources& resources)
+      : temp_dir_(resources.temp_dir),
+        database_(folder, resources),
+        db_(database_.db()),
+        logs_(*this, db_.GetLatestSequenceNumber()) {
+    CheckFormat(folder);
+    last_space_ = static_cast<SpaceId>(ReadNumber(kLastSpaceKey).value_or(kRootSpace));
+    saved_time_ = static_cast<int64_t>(ReadNumber(kTimeKey).value_or(0));
+    database_.timeline().AdvanceTo(saved_time_);
+  }
+
+  SpaceId CreateSpace() override {
+    const std::lock_guard lock(commit_mutex_);
+    // The greatest id stays unused, to bound the keys of the one before.
+    if (last_space_ + 1 == std::numeric_limits<SpaceId>::max()) {
+      Fail(ErrorCode::kLimit, "This database has used all its key spaces. Copy it to a new one");
+    }
+    WriteBatch records;
+    records.Put(kOwnSpace, kLastSpaceKey, EncodeNumber(++last_space_));
+    records.Put(kOwnSpace, RegistryKey(last_space_), {});
+    Commit(std::move(records));
+    return last_space_;
+  }
+
+  void DropSpace(SpaceId space) override {
+    if (space <= kRootSpace) Fail(ErrorCode::kInvalid, "Key space {} cannot be dropped", space);
+    const std::string begin = SpaceKey(space);
+    const std::string end = SpaceKey(space + 1);
+    const rocksdb::Range range(begin, end);
+    // Files go first: after a crash in between, the space is still listed, to be dropped again.
+    Check(rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start, &range.limit,
+                                      /*include_end=*/false));
+    rocksdb::WriteBatch batch;
+    Check(batch.DeleteRange(begin, end));
+    WriteBatch records;
+    records.Delete(kOwnSpace, RegistryKey(space));
+    const std::lock_guard lock(commit_mutex_);
+    Commit(std::move(records), std::move(batch));
+    logs_.Forget(space);
+  }
+
+  std::vector<SpaceId> ListSpaces() const override {
+    std::vector<SpaceId> spaces;
+    const auto records =
+        Store::Scan(kOwnSpace, {std::string(kSpacePrefix), std::string(kAfterSpaces)});
+    while (const KeyValue* record = records->Next()) {
+      ByteReader id(record->key.substr(kSpacePrefix.size()));
+      spaces.push_back(static_cast<SpaceId>(id.BigEndian()));
+    }
+    return spaces;
+  }
+
+  int64_t ReserveTime(int64_t count) override { return database_.timeline().Reserve(count); }
+
+  std::shared_ptr<const Snapshot> TakeSnapshot() override {
+    return std::make_shared<RocksSnapshot>(database_);
+  }
+
+  std::optional<std::string> Get(SpaceId space, std::string_view key,
+                                 const Snapshot* snapshot) const override {
+    std::string value;
+    const rocksdb::Status status = db_.Get(ReadAt(snapshot), SpaceKey(space, key), &value);
+    if (status.IsNotFound()) return std::nullopt;
+    Check(status);
+    return value;
+  }
+
+  void MultiGet(SpaceId space, std::span<const std::string_view> keys, const Snapshot* snapshot,
+                const Found& found) const override {
+    if (keys.size() == 1) {
+      if (const auto value = Get(space, keys[0], snapshot)) found(0, *value);
+      return;
+    }
+    std::vector<std::string> full_keys;
+    full_keys.reserve(keys.size());
+    for (const std::string_view key : keys) full_keys.push_back(SpaceKey(space, key));
+    const std::vector<rocksdb::Slice> slices(full_keys.begin(), full_keys.end());
+    std::vector<rocksdb::PinnableSlice> values(keys.size());
+    std::vector<rocksdb::Status> statuses(keys.size());
+    db_.MultiGet(ReadAt(snapshot), db_.DefaultColumnFamily(), keys.size(), slices.data(),
+                 values.data(), statuses.data(), /*sorted_input=*/true);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (statuses[i].IsNotFound()) continue;
+      Check(statuses[i]);
+      found(i, values[i].ToStringView());
+    }
+  }
+
+  std::unique_ptr<StoreCursor> Scan(SpaceId space, const KeyRange& range, const Snapshot* snapshot,
+                                    ScanOptions options) const override {
+    return std::make_unique<RocksCursor>(db_, space, range, snapshot, options);
+  }
+
+  bool Write(const WriteBatch& writes, Durability durability) override {
+    rocksdb::WriteBatch batch(writes.write_bytes() * 5 / 4);
+    Translate(writes, batch);
+    {
+      const std::lock_guard lock(commit_mutex_);
+      for (const WriteBatch::Condition& condition : writes.conditions()) {
+        if (Get(condition.space, condition.key, nullptr) != condition.value) return false;
+      }
+      WriteBatch records;
+      uint32_t piece = 0;
+      for (const auto& [log, keys] : writes.changes()) {
+        logs_.Append(log, NextPosition(), piece++, keys, records);
+      }
+      Commit(std::move(records), std::move(batch));
+    }
+    if (durability == Durability::kSynced) Sync();
+    return true;
+  }
+
+  void Sync() override { database_.Sync(); }
+
+  std::unique_ptr<StagedCommit> Stage() override {
+    return StageInFiles(database_, logs_, temp_dir_, [this](const auto& ingest) {
+      const std::lock_guard lock(commit_mutex_);
+      Commit({});  // Saves the time, which the staged values may hold.
+      Sync();
+      ingest(NextPosition());
+    });
+  }
+
+  void StartLog(SpaceId log) override {
+    if (logs_.IsStarted(log)) return;
+    const std::scoped_lock lock(switch_mutex_, commit_mutex_);
+    WriteBatch records;
+    logs_.Start(log, NextPosition(), records);
+    Commit(std::move(records));
+  }
+
+  void StopLog(SpaceId log) override {
+    const std::lock_guard lock(switch_mutex_);
+    logs_.Stop(log);
+  }
+
+  std::unique_ptr<ChangeCursor> Changes(SpaceId log, Position from,
+                                        const Snapshot& to) const override {
+    return logs_.Changes(log, from, to);
+  }
+
+  void TrimLog(SpaceId log, Position position) override { logs_.Trim(log, position); }
+
+  void SetPruner(SpaceId space, Pruner pruner) override {
+    database_.SetPruner(space, std::move(pruner));
+  }
+
+  void Compact(SpaceId space) override {
+    const std::string begin = SpaceKey(space);
+    const std::string end = SpaceKey(space + 1);
+    const rocksdb::Range range(begin, end);
+    rocksdb::CompactRangeOptions options;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    Check(db_.CompactRange(options, &range.start, &range.limit));
+  }
+
+  SizeEstimate EstimateSize(SpaceId space) const override { return database_.EstimateSize(space); }
+
+  std::vector<std::string> SplitKeys(SpaceId space, size_t parts) const override {
+    const auto forward = Scan(space, {}, nullptr, {});
+    const auto reverse = Scan(space, {}, nullptr, {.direction = Direction::kReverse});
+    const KeyValue* first = forward->Next();
+    const KeyValue* last = reverse->Next();
+    if (first == nullptr || last == nullptr || first->key >= last->key) return {};
+    return BisectKeys(first->key, last->key, parts, [&](std::string_view key) {
+      return database_.EstimateBytes(SpaceKey(space), SpaceKey(space, key));
+    });
+  }
+
+ private:
+  std::optional<uint64_t> ReadNumber(std::string_view key) const {
+    const std::optional<std::string> bytes = Get(kOwnSpace, key, nullptr);
+    return bytes ? std::optional(ByteReader(*bytes).BigEndian()) : std::nullopt;
+  }
+
+  void CheckFormat(const std::filesystem::path& folder) {
+    if (db_.GetLatestSequenceNumber() == 0) {
+      WriteBatch records;
+      records.Put(kOwnSpace, kFormatKey, EncodeNumber(kFormatVersion));
+      Commit(std::move(records));
+    }
+    const std::optional<uint64_t> version = ReadNumber(kFormatKey);
+    if (!version) Fail(ErrorCode::kInvalid, "{} is not a Colonnade store", folder.string());
+    if (*version > kFormatVersion) {
+      Fail(ErrorCode::kUnsupported,
+           "{} has format {}, and this program reads up to format {}. Use a newer Colonnade",
+           folder.string(), *version, kFormatVersion);
+    }
+  }
+
+  // Both require commit_mutex_.
+  Position NextPosition() const { return db_.GetLatestSequenceNumber() + 1; }
+
+  void Commit(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch()) {
+    const int64_t time = database_.timeline().latest();
+    if (time > saved_time_) records.Put(kOwnSpace, kTimeKey, EncodeNumber(time));
+    Translate(records, batch);
+    if (batch.Count() > 0) database_.Write(batch);
+    saved_time_ = time;
+  }
+
+  const std::filesystem::path temp_dir_;
+  RocksDatabase database_;
+  rocksdb::DB& db_;
+  ChangeLogs logs_;
+  // Keeps a log from starting while it is being stopped.
+  std::mutex switch_mutex_;
+  // Orders commits, so that each knows its position beforehand. Not held for an ordinary sync.
+  std::mutex commit_mutex_;
+  SpaceId last_space_ = kRootSpace;  // Guarded by commit_mutex_.
+  int64_t saved_time_ = 0;           // Guarded by commit_mutex_.
+};
+
+}  // namespace
+
+std::unique_ptr<Store> OpenRocksStore(const std::filesystem::path& folder, Resources& resources) {
+  return std::make_unique<RocksStore>(folder, resources);
+}
+
+}  // namespace colonnade
