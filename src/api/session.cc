@@ -10,7 +10,7 @@ Session::Session(Database& database)
 
 Session::~Session() = default;
 
-Result Session::Execute(std::string_view statement, Position origin) {
+Result Session::Execute(std::string_view statement, TextPosition origin) {
   state_->cancel.Reset();
   return ExecuteStatement(statement, origin, *state_);
 }

@@ -22,7 +22,7 @@ class Session {
   // Runs one statement, which may end in `;`. sql/parse/splitter.h cuts a script into statements.
   // Errors begin "line L, column C: ", counted from `origin`, the statement's place in its script.
   // A statement that fails changes nothing. The session must outlive the result.
-  Result Execute(std::string_view statement, Position origin = {});
+  Result Execute(std::string_view statement, TextPosition origin = {});
 
   // Makes the running statement, or the reading of its result, throw kCancelled. The next Execute
   // starts afresh. May be called from any thread, or from a signal handler.

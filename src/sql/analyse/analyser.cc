@@ -127,7 +127,7 @@ AnalysedQuery AnalyseQuery(const ast::Query& query, const AnalysisContext& conte
 Value EvaluateConstant(const ast::Expr& expr, const Type& type, const AnalysisContext& context) {
   analysis::State state{context};
   const analysis::Surroundings around{state};
-  const Scope no_columns;
+  const analysis::Scope no_columns;
   const ExprPtr value =
       analysis::Binder(no_columns, around, {.name = "PARTITION"}).BindConstant(expr);
   return At(expr.offset, [&] { return Evaluate(*MakeCast(value, type), {.rows = 1}).Get(0); });

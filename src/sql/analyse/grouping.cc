@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace colonnade {
+namespace colonnade::analysis {
 namespace {
 
 bool Same(const ExprPtr& a, const ExprPtr& b) { return SameExpr(*a, *b); }
@@ -61,4 +61,4 @@ PlanPtr Grouping::Finish() {
   return builder_.Add({std::move(step_), {std::move(input_)}, std::move(columns_)});
 }
 
-}  // namespace colonnade
+}  // namespace colonnade::analysis

@@ -5,7 +5,7 @@
 
 #include "sql/analyse/plan_builder.h"
 
-namespace colonnade {
+namespace colonnade::analysis {
 
 // An aggregate step under construction. Its keys are fixed, and it gains aggregates as the clauses
 // after GROUP BY are bound.
@@ -31,4 +31,4 @@ class Grouping {
   std::vector<PlanColumn> columns_;
 };
 
-}  // namespace colonnade
+}  // namespace colonnade::analysis

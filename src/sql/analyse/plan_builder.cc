@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "expr/functions.h"
 
-namespace colonnade {
+namespace colonnade::analysis {
 namespace {
 
 // Each use of a WITH query is planned anew, so a short statement can ask for a vast plan.
@@ -106,4 +106,4 @@ ColumnId PlanBuilder::AddSubquery(PlanPtr plan) {
   return static_cast<ColumnId>(subqueries_.size() - 1);
 }
 
-}  // namespace colonnade
+}  // namespace colonnade::analysis

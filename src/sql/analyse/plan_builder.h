@@ -10,7 +10,7 @@
 
 #include "sql/plan/plan.h"
 
-namespace colonnade {
+namespace colonnade::analysis {
 
 // Makes the steps of one query, and numbers their columns. Throws kLimit if there are too many.
 class PlanBuilder {
@@ -44,4 +44,4 @@ class PlanBuilder {
 
 inline ExprPtr Reference(const PlanColumn& column) { return MakeColumn(column.id, column.type); }
 
-}  // namespace colonnade
+}  // namespace colonnade::analysis

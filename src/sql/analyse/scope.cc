@@ -8,7 +8,7 @@
 #include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
 
-namespace colonnade {
+namespace colonnade::analysis {
 namespace {
 
 bool AnswersTo(const Scope::Column& column, std::span<const std::string> qualifiers) {
@@ -73,4 +73,4 @@ std::string WrittenName(const ast::Expr& column) {
   return fmt::format("{}.{}", fmt::join(column.qualifiers, "."), column.name);
 }
 
-}  // namespace colonnade
+}  // namespace colonnade::analysis

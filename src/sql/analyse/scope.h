@@ -8,7 +8,7 @@
 #include "expr/expr.h"
 #include "sql/parse/ast.h"
 
-namespace colonnade {
+namespace colonnade::analysis {
 
 // The columns that a FROM clause offers, by name.
 struct Scope {
@@ -36,4 +36,4 @@ struct Scope {
 // `table.column`, for messages.
 std::string WrittenName(const ast::Expr& column);
 
-}  // namespace colonnade
+}  // namespace colonnade::analysis

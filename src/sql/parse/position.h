@@ -5,8 +5,8 @@
 namespace colonnade {
 
 // A place in a script. Both count from 1, and columns count characters.
-struct Position {
-  bool operator==(const Position&) const = default;
+struct TextPosition {
+  bool operator==(const TextPosition&) const = default;
 
   // Moves past one byte of UTF-8.
   void Advance(char byte) {

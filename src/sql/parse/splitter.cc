@@ -91,7 +91,7 @@ void StatementSplitter::StepInCode(char byte) {
   Keep(byte, position_);
 }
 
-void StatementSplitter::Keep(char byte, Position position) {
+void StatementSplitter::Keep(char byte, TextPosition position) {
   if (current_.text.empty()) current_.origin = position;
   current_.text += byte;
 }

@@ -12,7 +12,7 @@ namespace colonnade {
 
 struct ScriptStatement {
   std::string text;  // From its first word, without the `;`.
-  Position origin;
+  TextPosition origin;
 };
 
 // Cuts a script into statements at each `;` outside quotes and comments, dropping empty ones.
@@ -43,15 +43,15 @@ class StatementSplitter {
 
   void Step(char byte);
   void StepInCode(char byte);
-  void Keep(char byte, Position position);
+  void Keep(char byte, TextPosition position);
   // A `-` or `/` is held back until the next byte shows whether it opens a comment.
   void KeepHeldByte();
   void EndStatement();
 
   State state_ = State::kCode;
   char quote_ = 0;
-  Position position_;
-  Position held_position_;
+  TextPosition position_;
+  TextPosition held_position_;
   ScriptStatement current_;
   std::deque<ScriptStatement> ready_;
 };

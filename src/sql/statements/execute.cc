@@ -13,7 +13,7 @@
 namespace colonnade {
 namespace {
 
-[[noreturn]] void FailAtPosition(Position position, const Error& error) {
+[[noreturn]] void FailAtPosition(TextPosition position, const Error& error) {
   if (error.code() == ErrorCode::kCancelled) throw Error(error.code(), error.what());
   Fail(error.code(), "line {}, column {}: {}", position.line, position.column, error.what());
 }
@@ -21,7 +21,7 @@ namespace {
 // Adds the statement's place to errors that come while its rows are read.
 class LocatedRows final : public BatchSource {
  public:
-  LocatedRows(std::unique_ptr<BatchSource> rows, Position position)
+  LocatedRows(std::unique_ptr<BatchSource> rows, TextPosition position)
       : rows_(std::move(rows)), position_(position) {}
 
   std::optional<Batch> Next() override {
@@ -34,12 +34,12 @@ class LocatedRows final : public BatchSource {
 
  private:
   std::unique_ptr<BatchSource> rows_;
-  Position position_;
+  TextPosition position_;
 };
 
 }  // namespace
 
-Result ExecuteStatement(std::string_view written, Position origin, SessionState& session) {
+Result ExecuteStatement(std::string_view written, TextPosition origin, SessionState& session) {
   std::optional<StatementText> text;
   try {
     text.emplace(written, session.settings);

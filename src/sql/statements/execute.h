@@ -10,6 +10,6 @@ namespace colonnade {
 
 // Parses and runs one statement, which starts at `origin` in its script. Errors, those from reading
 // the result too, begin with a line and a column, unless they are kCancelled.
-Result ExecuteStatement(std::string_view written, Position origin, SessionState& session);
+Result ExecuteStatement(std::string_view written, TextPosition origin, SessionState& session);
 
 }  // namespace colonnade

@@ -43,7 +43,7 @@ StatementText::StatementText(std::string_view written, const Settings& settings)
   if (copied > 0) replaced_ += written.substr(copied);
 }
 
-Position StatementText::PositionOf(size_t offset, Position origin) const {
+TextPosition StatementText::PositionOf(size_t offset, TextPosition origin) const {
   const auto after = std::ranges::upper_bound(replacements_, offset, {}, &Replacement::begin);
   if (after != replacements_.begin()) {
     const Replacement& last = *(after - 1);

@@ -20,7 +20,7 @@ class StatementText {
   std::string_view text() const { return replacements_.empty() ? written_ : replaced_; }
 
   // Where a byte of text() was written, in a statement that starts at `origin`.
-  Position PositionOf(size_t offset, Position origin) const;
+  TextPosition PositionOf(size_t offset, TextPosition origin) const;
 
  private:
   struct Replacement {
