@@ -24,11 +24,11 @@ bool IsQuit(std::string_view text) {
 bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 
 // The part of the statement's line around `place`, over a caret.
-std::string PointAt(const ScriptStatement& statement, Position place) {
+std::string PointAt(const ScriptStatement& statement, TextPosition place) {
   constexpr size_t kContextBytes = 60;
   const std::string_view text = statement.text;
   size_t offset = 0;
-  for (Position at = statement.origin; offset < text.size(); at.Advance(text[offset++])) {
+  for (TextPosition at = statement.origin; offset < text.size(); at.Advance(text[offset++])) {
     if (at == place && !ContinuesCharacter(text[offset])) break;
   }
   if (offset == text.size()) offset = absl::StripTrailingAsciiWhitespace(text).size();
@@ -72,7 +72,7 @@ class SqlInterpreter final : public Interpreter {
     try {
       Run(*statement);
     } catch (const Error& error) {
-      Position place;
+      TextPosition place;
       // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): we wrote these numbers.
       if (std::sscanf(error.what(), "line %" SCNu64 ", column %" SCNu64, &place.line,
                       &place.column) != 2) {

@@ -67,7 +67,7 @@ std::optional<std::vector<Token>> Lexer::Next() {
 
 void Lexer::LexToken() {
   const char byte = rest_.front();
-  const Position start = position_;
+  const TextPosition start = position_;
   if (byte == '\n') {
     EndLine();
     Take(1);
@@ -93,7 +93,7 @@ void Lexer::LexToken() {
 }
 
 void Lexer::LexOther() {
-  const Position start = position_;
+  const TextPosition start = position_;
   const std::string_view character = FirstChars(rest_, 1);
   if (std::ranges::count(kTypographicQuotes, character) > 0) {
     tokens_.push_back({Kind::kPunctuation, std::string(character), start});
@@ -107,7 +107,7 @@ void Lexer::LexOther() {
 }
 
 void Lexer::LexNumber() {
-  const Position start = position_;
+  const TextPosition start = position_;
   std::string text(Take(rest_.front() == '-' ? 1 : 0));
   const std::string_view digits = TakeWhile(IsWordByte);
   text += digits;

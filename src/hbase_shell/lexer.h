@@ -26,7 +26,7 @@ struct Token {
 
   Kind kind;
   std::string text;
-  Position position;
+  TextPosition position;
 };
 
 // Cuts a script into commands of tokens. As in Ruby, a command ends at `;`, or at the end of a line
@@ -56,7 +56,7 @@ class Lexer {
   std::string_view TakeWhile(bool (*accepts)(unsigned char), size_t most = std::string_view::npos);
 
   std::string_view rest_;  // Of the text being fed.
-  Position position_;
+  TextPosition position_;
   char open_quote_ = 0;  // If the last token is a string that is still open.
   int open_brackets_ = 0;
   std::vector<Token> tokens_;

@@ -129,8 +129,8 @@ def test_errors_name_their_cause_and_end_the_script(colonnade, shell):
         "get_counter 't', 'c', 'f:q'": "Field is not a long, it's 1 bytes wide",
         "get 't' 'a'": "line 1, column 9: expected a comma",
         "get 't', 010": "write '010'",
-        "scan ‘t’": "typographic quote",
-        "put 't’,’a','f:q','v'": "typographic quote",
+        "scan \u2018t\u2019": "typographic quote",
+        "put 't\u2019,\u2019a','f:q','v'": "typographic quote",
         "scan 't', {FILTER => 'KeyOnlyFilter()'}": "FILTER is not supported",
         "scan 't', {LIMT => 1}": "LIMT",
         "disable 't'": "disable is not supported",
@@ -143,7 +143,7 @@ def test_errors_name_their_cause_and_end_the_script(colonnade, shell):
 def test_a_terminal_gets_padded_columns_and_survives_errors(colonnade, shell):
     with Terminal(colonnade, "hbase") as terminal:
         terminal.expect("hbase> ")
-        terminal.type("get 't’, 1\r")
+        terminal.type("get 't\u2019, 1\r")
         assert "typographic" in terminal.expect("hbase> ")
         terminal.type("get 't', 'c'\r")
         assert f"{' f:q':<20} timestamp=6, value=y\n" in terminal.expect("hbase> ")
