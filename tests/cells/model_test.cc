@@ -1,0 +1,387 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <random>
+
+#include "cells/bulk_writer.h"
+#include "cells/test_table.h"
+
+namespace colonnade {
+namespace {
+
+using namespace std::string_literals;
+
+constexpr int64_t kSecond = 1'000'000'000;
+
+enum class Mix : uint8_t {
+  kEverything,
+  // Single versions of a few columns, written at automatic times: whole rows skip their read.
+  kUpserts,
+};
+
+TableSchema SchemaFor(Mix mix, TimeUnit unit) {
+  TableSchema schema = {.groups = {{"first"}, {"second"}}, .time_unit = unit};
+  if (mix == Mix::kUpserts) {
+    schema.families = {{.name = "z"}, {.name = "a", .group = 1, .ttl_seconds = 30}};
+    return schema;
+  }
+  schema.families = {
+      {.name = "one"},
+      {.name = "all", .max_versions = 0},
+      {.name = "few", .group = 1, .max_versions = 3, .ttl_seconds = 20},
+      {.name = "spared", .max_versions = 4, .min_versions = 2, .ttl_seconds = 6},
+      {.name = "oldest", .group = 1, .max_versions = 200, .ttl_seconds = 25, .oldest_first = true},
+      {.name = "kept",
+       .max_versions = 5,
+       .min_versions = 1,
+       .ttl_seconds = 15,
+       .keep_deleted = true},
+      {.name = "counter", .group = 1, .counter = true},
+  };
+  return schema;
+}
+
+class ModelRun {
+ public:
+  ModelRun(Mix mix, TimeUnit unit, uint64_t seed)
+      // So little memory that a few hundred rows are a large statement, with several runs.
+      : db_(SchemaFor(mix, unit), size_t{256} << 10),
+        model_(db_.schema),
+        mix_(mix),
+        tick_(NanosPer(unit)),
+        random_(seed) {
+    db_.table->TrackChanges(true);
+    saved_ = db_.store->TakeSnapshot()->position();
+  }
+
+  void Step() {
+    Advance();
+    const int choice = Below(100);
+    if (choice < 70) {
+      WriteRows();
+    } else if (choice < 78) {
+      CheckAndWrite();
+    } else if (choice < 84) {
+      WriteInBulk();
+    } else if (choice < 88) {
+      WriteLargeRow();
+    } else if (choice < 91) {
+      CompactBeneathSnapshot();
+    } else if (choice < 93) {
+      db_.Restart();
+    } else {
+      VerifyChanges();
+    }
+    Advance();
+    VerifyGet(Key());
+    if (Below(8) == 0) VerifyScan();
+    if (Below(8) == 0) VerifyNewest();
+  }
+
+ private:
+  int Below(size_t limit) { return static_cast<int>(random_() % limit); }
+  void Advance() { db_.now += 1'000'000 + Below(kSecond / 8); }
+  int64_t TimeOf(size_t mutation) const { return db_.now + (tick_ == 1 ? mutation : 0); }
+
+  std::string Key() {
+    static const std::vector<std::string> kHot = {"a", "a\0"s, "a\0b"s,   "ab",
+                                                  "b", "\xff", "\xff\xff"};
+    return Below(6) != 0 ? kHot[Below(kHot.size())] : "a long shared prefix " + Text(40);
+  }
+
+  std::string Qualifier() {
+    static const std::vector<std::string> kUsual = {"", "q", "q\0"s, "\xfe", std::string(300, 'x')};
+    if (mix_ == Mix::kUpserts) return kUsual[Below(2)];
+    return Below(8) != 0 ? kUsual[Below(kUsual.size())] : "w" + Text(1500);
+  }
+
+  std::string Text(size_t choices) { return std::to_string(Below(choices)); }
+  const FamilySchema& Family() { return db_.schema.families[Below(db_.schema.families.size())]; }
+
+  std::string Value(const FamilySchema& family) {
+    if (family.counter) return std::vector{"", "+", "-", "="}[Below(4)] + Text(100);
+    if (mix_ == Mix::kEverything && Below(80) == 0) return std::string(40'000, 'v') + Text(10);
+    return Below(10) == 0 ? "" : Text(1000);
+  }
+
+  // Whole seconds, so that they often coincide.
+  int64_t Timestamp() {
+    const int64_t seconds = db_.now / kSecond - Below(24) + (mix_ == Mix::kUpserts ? 0 : 3);
+    return seconds * (kSecond / tick_);
+  }
+
+  CellMutation Mutation() {
+    const FamilySchema& family = Family();
+    CellMutation cell = {Op::kPut, family.name, Qualifier(), Value(family)};
+    if (Below(2) == 0) cell.timestamp = Timestamp();
+    if (Below(6) == 0) cell.ttl_millis = 1 + Below(8000);
+    const int choice = Below(40);
+    if (choice < 9) {
+      cell.op = static_cast<Op>(choice < 5 ? choice : 3 + choice % 2);
+    } else if (choice < 12 && mix_ == Mix::kEverything) {
+      cell = {Op::kIncrement, family.name, "n"};
+      cell.amount = static_cast<int64_t>(random_());
+    } else if (choice < 15 && !family.counter) {
+      cell.op = Op::kAppend;
+    }
+    return cell;
+  }
+
+  RowMutation Row() {
+    RowMutation row = {Key()};
+    if (mix_ == Mix::kUpserts && Below(2) == 0) {
+      for (int i = 0; i < 6; ++i) {
+        const FamilySchema& family = Family();
+        const Op op = Below(4) == 0 ? Op::kDeleteColumn : Op::kPut;
+        row.cells.push_back({op, family.name, Qualifier(), Value(family)});
+      }
+    }
+    for (int count = Below(4); count > 0; --count) row.cells.push_back(Mutation());
+    return row;
+  }
+
+  // Runs `write` on the model, and notes whether it visibly changed the row.
+  void Track(const std::string& key, const std::function<void()>& write) {
+    const ReadOptions everything = {.versions = 0};
+    const bool listed = changed_.contains(key);
+    const auto before = listed ? std::vector<ModelCell>() : model_.Get(key, everything, db_.now);
+    write();
+    written_.insert(key);
+    if (!listed && before != model_.Get(key, everything, db_.now)) changed_.insert(key);
+  }
+
+  void Write(const std::vector<RowMutation>& rows) {
+    std::vector<CellResult> expected;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      Track(rows[i].key, [&] {
+        std::ranges::copy(model_.Apply(rows[i], TimeOf(i)), std::back_inserter(expected));
+      });
+    }
+    ASSERT_EQ(db_.table->Apply(rows, Durability::kRelaxed), expected);
+  }
+
+  void WriteRows() {
+    std::vector<RowMutation> rows(1 + Below(5));
+    for (RowMutation& row : rows) row = Row();
+    Write(rows);
+  }
+
+  void WriteLargeRow() {
+    if (mix_ == Mix::kUpserts) return;
+    RowMutation row = {Key()};
+    const FamilySchema& family = Family();
+    const bool wide = Below(2) == 0;
+    for (int count = Below(3) == 0 ? 2600 : 300; count > 0; --count) {
+      const std::string qualifier = wide ? "w" + Text(5000) : "q";
+      row.Put(family.name, qualifier, Value(family), Timestamp() + Below(200));
+    }
+    Write({row});
+  }
+
+  void CheckAndWrite() {
+    const RowMutation row = Row();
+    CellCheck check = {Family().name, Qualifier()};
+    const auto current = model_.Newest(row.key, {check.family, check.qualifier}, db_.now);
+    if (current && Below(3) != 0) check.value = current->value;
+    bool expected = false;
+    Track(row.key, [&] { expected = model_.CheckAndApply(check, row, db_.now); });
+    ASSERT_EQ(db_.table->CheckAndApply(check, row, Durability::kRelaxed), expected);
+  }
+
+  void WriteInBulk() {
+    std::vector<ColumnName> columns;
+    for (int i = 0; i < 5; ++i) {
+      const ColumnName column = {Family().name, Qualifier()};
+      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+    }
+    std::vector<std::vector<RowMutation>> batches(1 + Below(3));
+    const bool large = Below(2) == 0;
+    const CancelToken cancel;
+    BulkWriter writer(*db_.table, columns, cancel);
+    // Batches arrive in the opposite of their order.
+    for (size_t order = batches.size(); order-- > 0;) {
+      batches[order] = AddBatch(writer, columns, order, large ? 150 : Below(5));
+    }
+    writer.Commit();
+    may_be_unlisted_ = true;
+
+    std::map<std::string, size_t> repeats;
+    for (const auto& batch : batches) {
+      for (const RowMutation& row : batch) {
+        Track(row.key, [&] { model_.Apply(row, TimeOf(repeats[row.key]++)); });
+      }
+    }
+  }
+
+  // Returns the same writes as mutations.
+  std::vector<RowMutation> AddBatch(BulkWriter& writer, const std::vector<ColumnName>& columns,
+                                    uint64_t order, size_t count) {
+    std::vector<RowMutation> rows(count);
+    std::vector<std::string_view> keys;
+    std::vector<int64_t> timestamps;
+    for (RowMutation& row : rows) {
+      keys.push_back(row.key = Key());
+      timestamps.push_back(Below(4) == 0 ? Timestamp() : kNow);
+      row.cells.reserve(columns.size());
+    }
+    BulkRows batch = {.keys = keys, .timestamps = timestamps, .order = order};
+    std::vector<std::vector<std::string_view>> values(columns.size());
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const auto& [family, qualifier] = columns[i];
+      const bool missing_deletes = Below(2) == 0;
+      values[i].resize(count);
+      for (size_t row = 0; row < count; ++row) {
+        if (Below(5) != 0) {
+          const std::string value = Value(db_.schema.families[FindFamily(db_.schema, family) - 1]);
+          values[i][row] =
+              rows[row].Put(family, qualifier, value, timestamps[row]).cells.back().value;
+        } else if (missing_deletes) {
+          rows[row].Delete(Op::kDeleteColumn, family, qualifier, timestamps[row]);
+        }
+      }
+      batch.columns.push_back({values[i], missing_deletes});
+    }
+    writer.Add(batch);
+    return rows;
+  }
+
+  void CompactBeneathSnapshot() {
+    const std::string key = Key();
+    const auto snapshot = Below(2) == 0 ? db_.store->TakeSnapshot() : nullptr;
+    const auto expected = model_.Get(key, {.versions = 0}, db_.now);
+    db_.now += 5 * kSecond;
+    WriteRows();
+    db_.table->Compact();
+    if (snapshot) {
+      ASSERT_EQ(Drain(db_.table->Get(key, {.versions = 0}, snapshot)), expected);
+    }
+  }
+
+  ReadOptions Options() {
+    ReadOptions options = {.versions = static_cast<uint32_t>(Below(3)),
+                           .families_by_name = Below(2) == 0,
+                           .raw = Below(6) == 0};
+    for (int count = Below(2) * Below(5); count > 0; --count) {
+      options.columns.push_back(
+          {Family().name, Below(3) == 0 ? std::nullopt : std::optional(Qualifier())});
+    }
+    if (Below(3) == 0) options.min_time = Timestamp();
+    if (Below(3) == 0) options.max_time = Timestamp();
+    return options;
+  }
+
+  KeyRange Range() { return {Below(2) == 0 ? "" : Key(), Below(2) == 0 ? "" : Key()}; }
+
+  std::vector<std::string> KeysIn(const KeyRange& range) const {
+    std::vector<std::string> keys = model_.Keys();
+    std::erase_if(keys, [&](const std::string& key) {
+      return key < range.begin || (!range.end.empty() && key >= range.end);
+    });
+    return keys;
+  }
+
+  void VerifyGet(const std::string& key) {
+    const ReadOptions options = Options();
+    ASSERT_EQ(Drain(db_.table->Get(key, options)), model_.Get(key, options, db_.now));
+  }
+
+  void VerifyScan() {
+    const ReadOptions options = Options();
+    const KeyRange range = Range();
+    const Direction direction = Below(2) == 0 ? Direction::kForward : Direction::kReverse;
+    std::vector<std::string> keys = KeysIn(range);
+    if (direction == Direction::kReverse) std::ranges::reverse(keys);
+    std::vector<ModelCell> expected;
+    for (const std::string& key : keys) {
+      std::ranges::move(model_.Get(key, options, db_.now), std::back_inserter(expected));
+    }
+    ASSERT_EQ(Drain(db_.table->Scan(range, options, direction)), expected);
+  }
+
+  void VerifyNewest() {
+    std::vector<ColumnName> columns = {{"no such family", "q"}};
+    for (int count = Below(8); count > 0; --count) columns.push_back({Family().name, Qualifier()});
+    const KeyRange range = Range();
+    std::vector<std::string> keys = KeysIn(range);
+    VerifyNewest(*db_.table->ScanNewest(columns, range, db_.store->TakeSnapshot()), columns, keys);
+
+    std::erase_if(keys, [&](const std::string&) { return Below(3) == 0; });
+    keys.insert(keys.begin(), "\1 absent");
+    const std::vector<std::string_view> views(keys.begin(), keys.end());
+    VerifyNewest(*db_.table->GetNewest(columns, views, db_.store->TakeSnapshot()), columns, keys);
+  }
+
+  void VerifyNewest(NewestCursor& cursor, const std::vector<ColumnName>& columns,
+                    const std::vector<std::string>& keys) {
+    for (const std::string& key : keys) {
+      const auto newest_at = [&](int64_t now) {
+        std::vector<std::optional<CellResult>> cells;
+        for (const ColumnName& column : columns) cells.push_back(model_.Newest(key, column, now));
+        return cells;
+      };
+      const auto expected = newest_at(db_.now);
+      if (std::ranges::count(expected, std::optional<CellResult>()) == std::ssize(columns))
+        continue;
+      const NewestCursor::Row* row = cursor.Next();
+      ASSERT_NE(row, nullptr);
+      ASSERT_EQ(row->key, key);
+      int64_t timestamp = 0;
+      for (size_t i = 0; i < columns.size(); ++i) {
+        ASSERT_EQ(row->values[i].data() != nullptr, expected[i].has_value());
+        if (!expected[i]) continue;
+        ASSERT_EQ(row->values[i], expected[i]->value);
+        timestamp = std::max(timestamp, expected[i]->timestamp);
+      }
+      ASSERT_EQ(row->timestamp, timestamp);
+      ASSERT_EQ(newest_at(row->expires_at - 1), expected);
+      ASSERT_TRUE(row->expires_at == NewestCursor::kNever ||
+                  newest_at(row->expires_at) != expected);
+    }
+    ASSERT_EQ(cursor.Next(), nullptr);
+  }
+
+  void VerifyChanges() {
+    const auto snapshot = db_.store->TakeSnapshot();
+    if (const auto cursor = db_.table->ChangedRows(saved_, *snapshot)) {
+      const std::set<std::string> listed = Drain(cursor);
+      ASSERT_TRUE(std::ranges::includes(listed, changed_));
+      ASSERT_TRUE(std::ranges::includes(written_, listed));
+    } else {
+      ASSERT_TRUE(may_be_unlisted_);
+    }
+    saved_ = snapshot->position();
+    if (Below(2) == 0) db_.table->TrimChanges(saved_);
+    changed_.clear();
+    written_.clear();
+    may_be_unlisted_ = false;
+  }
+
+  TestTable db_;
+  CellModel model_;
+  const Mix mix_;
+  const int64_t tick_;
+  std::mt19937_64 random_;
+  // What has happened since `saved_`.
+  Position saved_ = 0;
+  std::set<std::string> written_;
+  std::set<std::string> changed_;
+  bool may_be_unlisted_ = false;
+};
+
+// --gtest_shuffle with --gtest_repeat runs other seeds.
+void RunModel(Mix mix, TimeUnit unit, int steps) {
+  const int seed = GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1;
+  ModelRun run(mix, unit, seed + static_cast<int>(unit));
+  for (int step = 0; step < steps && !testing::Test::HasFailure(); ++step) {
+    SCOPED_TRACE(fmt::format("seed {}, step {}", seed, step));
+    run.Step();
+  }
+}
+
+TEST(CellModel, AgreesInMilliseconds) { RunModel(Mix::kEverything, TimeUnit::kMilliseconds, 500); }
+TEST(CellModel, AgreesInNanoseconds) { RunModel(Mix::kEverything, TimeUnit::kNanoseconds, 500); }
+TEST(CellModel, AgreesOnUpserts) { RunModel(Mix::kUpserts, TimeUnit::kMilliseconds, 600); }
+
+}  // namespace
+}  // namespace colonnade
