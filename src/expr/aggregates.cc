@@ -1,6 +1,8 @@
 #include "expr/aggregates.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/error.h"
@@ -86,11 +88,22 @@ ExprPtr BindAverage(AggregateCall& call) {
 // Variance and its relatives, which DuckDB has under the same canonical names.
 ExprPtr BindStatistic(AggregateCall& call) {
   call.CoerceAll(kDouble);
-  const ExprPtr statistic = call.Primitive(call.name, kDouble);
-  if (call.name != "corr") return statistic;
-  // Where a side does not vary, DuckDB gives NaN and Hive NULL.
-  const ExprPtr nan = MakeConstant(std::numeric_limits<double>::quiet_NaN(), kDouble);
-  return MakeCall("nullif", {statistic, nan});
+  // DuckDB fails on NaN and infinity, where Hive gives NaN. So it is given zeros in their place,
+  // and the sum of x * 0, which is 0 unless there was one, is added to its result.
+  ExprPtr taint;
+  for (ExprPtr& arg : call.args) {
+    const ExprPtr product = MakeCall("*", {arg, MakeConstant(0.0, kDouble)});
+    taint = taint ? MakeCall("+", {taint, product}) : product;
+    arg = Call{"finite_or_zero", {arg}}.Map(kDouble,
+                                            [](double x) { return std::isfinite(x) ? x : 0.0; });
+  }
+  ExprPtr statistic = call.Primitive(call.name, kDouble);
+  if (call.name == "corr") {
+    // Where a side does not vary, DuckDB gives NaN and Hive NULL.
+    const ExprPtr nan = MakeConstant(std::numeric_limits<double>::quiet_NaN(), kDouble);
+    statistic = MakeCall("nullif", {statistic, nan});
+  }
+  return MakeCall("+", {statistic, (*call.compute)({"sum", {taint}, false, kDouble})});
 }
 
 struct AggregateFunction {

@@ -108,8 +108,8 @@ ExprPtr BindQuotient(Call& call, const Type& result, Finish finish) {
   // Division of doubles is exact enough for 32 bits, and unlike that of integers it vectorises.
   return call.Map(result, [finish](int64_t a, int64_t b) {
     const auto divisor = static_cast<int32_t>(b);
-    const int32_t flip = divisor == -1 ? -1 : 0;
-    const int32_t safe = divisor - 2 * flip + (divisor == 0 ? 1 : 0);
+    const int32_t flip = -static_cast<int32_t>(divisor == -1);
+    const int32_t safe = divisor - 2 * flip + static_cast<int32_t>(divisor == 0);
     const int64_t quotient =
         static_cast<int32_t>(static_cast<double>(static_cast<int32_t>(a)) / safe);
     return Checked<int64_t>{static_cast<int64_t>(finish(a, b, (quotient ^ flip) - flip)), b != 0};

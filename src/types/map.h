@@ -71,11 +71,12 @@ void MapEveryRow(Vector& result, const Op& op, const In*... in) {
     const int64_t any_invalid = OrOfRows(result.size(), [=](size_t i) -> int64_t {
       R row = op(in[i]...);
       out[i] = row.value;
-      return row.valid ? 0 : 1;
+      return !row.valid;
     });
     if (any_invalid == 0) return;
     uint8_t* nulls = result.mutable_nulls();
-    Fill(nulls, result.size(), [=](size_t i) { return nulls[i] | (op(in[i]...).valid ? 0 : 1); });
+    Fill(nulls, result.size(),
+         [=](size_t i) { return nulls[i] | static_cast<int64_t>(!op(in[i]...).valid); });
   } else {
     Fill(out, result.size(), [=](size_t i) { return op(in[i]...); });
   }
