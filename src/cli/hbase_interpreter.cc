@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "base/error.h"
 #include "cli/terminal.h"
 #include "hbase_shell/command_table.h"
 #include "hbase_shell/lexer.h"
@@ -25,17 +28,29 @@ class HBaseInterpreter final : public Interpreter {
   Step RunNext() override {
     const std::optional<std::vector<hbase::Token>> tokens = lexer_.Next();
     if (!tokens) return Step::kNeedsInput;
-    const hbase::Command command = hbase::ParseCommand(*tokens);
-    if (command.name == "exit" || command.name == "quit") return Step::kQuit;
-    cancel_.Reset();
-    hbase::RunCommand(command, warehouse_,
-                      {WriteOutput, WriteMessage, TerminalWidth(STDOUT_FILENO)}, cancel_);
-    return Step::kRan;
+    try {
+      return Run(hbase::ParseCommand(*tokens));
+    } catch (const Error& error) {
+      // Inside a string they are valid text, so they show only as some other error.
+      if (std::ranges::none_of(*tokens, &hbase::Token::HasTypographicQuote)) throw;
+      Fail(error.code(),
+           "{}\nThe command has typographic quotes (‘ ’ “ ”), as web pages and word processors "
+           "write them. Type ' or \" instead.",
+           error.what());
+    }
   }
 
   void Cancel() override { cancel_.Cancel(); }
 
  private:
+  Step Run(const hbase::Command& command) {
+    if (command.name == "exit" || command.name == "quit") return Step::kQuit;
+    cancel_.Reset();
+    const hbase::Console console{WriteOutput, WriteMessage, TerminalWidth(STDOUT_FILENO)};
+    hbase::RunCommand(command, warehouse_, console, cancel_);
+    return Step::kRan;
+  }
+
   Warehouse& warehouse_;
   hbase::Lexer lexer_;
   CancelToken cancel_;

@@ -105,13 +105,8 @@ class Parser {
     FailAt(token, ErrorCode::kInvalid, fmt::format("expected {}, but found {}", what, found));
   }
 
-  // A typographic quote that was meant to close a string shows only as some later error.
-  [[noreturn]] void FailAt(const Token& token, ErrorCode code, std::string_view cause) const {
-    const bool has_curly_quote = std::ranges::any_of(tokens_, &Token::HasTypographicQuote);
-    Fail(code, "line {}, column {}: {}{}", token.position.line, token.position.column, cause,
-         has_curly_quote ? ". The command has typographic quotes (‘ ’ “ ”), as web pages and word "
-                           "processors write them. Type ' or \" instead"
-                         : "");
+  [[noreturn]] static void FailAt(const Token& token, ErrorCode code, std::string_view cause) {
+    Fail(code, "line {}, column {}: {}", token.position.line, token.position.column, cause);
   }
 
   std::span<const Token> tokens_;

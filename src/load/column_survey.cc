@@ -20,6 +20,15 @@ bool LooksLikeNumberOrDate(std::string_view text) {
          text.find_first_not_of("0123456789 +-.,/:%$()TZ") == std::string_view::npos;
 }
 
+// Such as a column of numbers whose first value is `n/a`.
+bool MostlyTyped(const Vector& fields) {
+  int64_t balance = 0;
+  for (const std::string_view text : std::span(fields.values<std::string_view>(), fields.size())) {
+    if (!text.empty()) balance += ShapeOf(text).kind == TextShape::kText ? -1 : 1;
+  }
+  return balance > 0;
+}
+
 // Places are orders of Records, and the earliest is kept, so threads do not change the result.
 struct Findings {
   void Merge(Findings other) {
@@ -28,7 +37,7 @@ struct Findings {
     first_typed = std::min(first_typed, other.first_typed);
     if (other.first_text >= first_text) return;
     first_text = other.first_text;
-    first_text_is_numeral = other.first_text_is_numeral;
+    seems_typed = other.seems_typed;
     why_text = std::move(other.why_text);
   }
 
@@ -36,7 +45,7 @@ struct Findings {
   std::pair<uint64_t, size_t> first_seen = {kNever, 0};  // With its index among the columns.
   uint64_t first_typed = kNever;
   uint64_t first_text = kNever;
-  bool first_text_is_numeral = false;
+  bool seems_typed = false;
   std::string why_text;
 };
 
@@ -56,7 +65,7 @@ Findings Examine(const Records& records, size_t column, uint64_t order) {
     if (text.empty()) continue;
     if (ShapeOf(text).kind == TextShape::kText) {
       found.first_text = order;
-      found.first_text_is_numeral = LooksLikeNumberOrDate(text);
+      found.seems_typed = LooksLikeNumberOrDate(text) || MostlyTyped(fields);
       found.why_text = fmt::format("{} ({})", QuoteExcerpt(text), records.PlaceOf(row).ToString());
       break;
     }
@@ -99,7 +108,7 @@ class Surveyor {
     std::ranges::sort(sorted, {}, [](const auto& entry) { return entry.second.first_seen; });
     std::vector<SurveyedColumn> columns;
     for (auto& [name, found] : sorted) {
-      const bool surprises = found.first_text_is_numeral || found.first_typed <= found.first_text;
+      const bool surprises = found.seems_typed || found.first_typed <= found.first_text;
       const bool inferred = needs_type_(name);
       columns.push_back(
           {std::move(name), found.types.type(), inferred, surprises ? found.why_text : ""});

@@ -12,8 +12,6 @@
 namespace colonnade {
 namespace {
 
-constexpr std::string_view kTitleAdvice = "If a title stands above the header, use --skip N";
-
 char ParseDelimiter(std::string_view text) {
   if (text == "\\t") return '\t';
   if (text.size() != 1 || text == "\"" || text == "\n" || text == "\r") {
@@ -25,15 +23,18 @@ char ParseDelimiter(std::string_view text) {
 }
 
 // The likely delimiter that the first line has most of, outside quotes. A heading is more likely to
-// hold a comma than a tab, so ties go to the rarer byte.
+// hold a comma than a tab, so ties go to the rarer byte. A line with none may be a title, so the
+// next few decide: the file is then refused for its widths, and not loaded as one column.
 char GuessDelimiter(std::string_view text) {
   constexpr std::string_view kCandidates = "\t\1;|,";
+  constexpr int kMaxLines = 4;
   std::array<size_t, kCandidates.size()> counts{};
   bool quoted = false;
+  int lines = 0;
   for (const char byte : text.substr(std::min(text.find_first_not_of("\r\n "), text.size()))) {
     if (byte == '"') quoted = !quoted;
     if (quoted) continue;
-    if (byte == '\n') break;
+    if (byte == '\n' && (std::ranges::max(counts) > 0 || ++lines == kMaxLines)) break;
     if (const size_t index = kCandidates.find(byte); index < counts.size()) ++counts[index];
   }
   const auto* most = std::ranges::max_element(counts);
@@ -167,7 +168,8 @@ class CsvFile final : public SourceFile {
         fmt::format("found {} field{} separated by {:?}, but line {} has {}", width,
                     width == 1 ? "" : "s", delimiter_, first_record_.number, names_.size());
     if (width > names_.size()) {
-      cause += fmt::format(". A field that holds {:?} needs quotes. {}", delimiter_, kTitleAdvice);
+      cause += fmt::format(". A field that holds {:?} needs quotes, or another --delimiter. {}",
+                           delimiter_, kTitleAdvice);
     }
     FileLine{file_.name, line}.Reject(cause);
   }

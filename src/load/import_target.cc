@@ -60,8 +60,8 @@ size_t RequireColumn(const std::vector<SurveyedColumn>& columns, std::string_vie
                      std::string_view option) {
   const auto found = std::ranges::find(columns, ColumnNameOf(heading), &SurveyedColumn::name);
   if (found == columns.end()) {
-    Fail(ErrorCode::kInvalid, "{} needs the column {}, but the file's columns are {}", option,
-         QuoteExcerpt(heading), ListNames(columns));
+    Fail(ErrorCode::kInvalid, "{} needs the column {}, but the file's columns are {}. {}", option,
+         QuoteExcerpt(heading), ListNames(columns), kTitleAdvice);
   }
   return found - columns.begin();
 }
@@ -204,8 +204,8 @@ ImportTarget PlanExistingTable(const ImportOptions& options,
     if (found == positions.end()) {
       Fail(ErrorCode::kInvalid,
            "Table {} has no column {}. Its columns are {}. If the file has no header, use "
-           "--no-header",
-           table.name.name, QuoteExcerpt(column.name), ListNames(table.columns));
+           "--no-header. {}",
+           table.name.name, QuoteExcerpt(column.name), ListNames(table.columns), kTitleAdvice);
     }
     target.sources[found->second].name = column.name;
     const Type& type = table.columns[found->second].type;

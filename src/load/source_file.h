@@ -19,6 +19,8 @@ namespace colonnade {
 
 inline constexpr size_t kMaxImportColumns = 10'000;
 
+inline constexpr std::string_view kTitleAdvice = "If a title stands above the header, use --skip N";
+
 enum class FileFormat : uint8_t { kCsv, kTsv, kJsonLines, kParquet };
 
 struct FileOptions {

@@ -112,6 +112,13 @@ def test_json_strings_stay_strings(colonnade, write):
     assert rows(colonnade) == [["1", "2024-01-01", '[1, {"x": 2}]']]
 
 
+def test_says_why_numbers_and_dates_stayed_text(colonnade, write):
+    report = load(colonnade, write("a,b,c\nn/a,01/02/2024,N1\n1,01/03/2024,N2\n2,,N3\n"))
+    assert "a is a string because of 'n/a'" in report
+    assert "b is a string because of '01/02/2024'" in report
+    assert "c is a string" not in report
+
+
 def test_chosen_types(colonnade, write):
     load(colonnade, write(PEOPLE), "--all-strings", "--type", "score=decimal(5,2)")
     assert types(colonnade) == {"id": "string", "name": "string", "score": "decimal(5,2)"}
@@ -201,6 +208,11 @@ def test_a_bad_last_line_changes_nothing(colonnade, write, key):
     assert f"{path}, line 100002: '2.5' does not fit column id, which is bigint" in error
     assert "no column 'age'" in colonnade.fails("import", write("id,age\n1,2\n"), "--table", "t")
     assert rows(colonnade) == PEOPLE_ROWS
+
+
+def test_a_title_does_not_make_a_file_one_column(colonnade, write):
+    path = write("Report\n\n" + PEOPLE.replace(",", ";"))
+    assert "line 3: found 3 fields" in colonnade.fails("import", path, "--table", "t")
 
 
 def test_the_key_must_be_the_tables(colonnade, write):
