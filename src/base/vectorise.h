@@ -5,7 +5,9 @@ namespace colonnade {
 #ifdef __x86_64__
 template <typename Loop>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto RunWithAvx2(const Loop& loop) {
-  return loop();
+  // In a copy that nothing points to, the captures cannot be changed by the loop's own stores.
+  Loop local = loop;
+  return local();
 }
 #endif
 
