@@ -64,6 +64,7 @@ class PruningFilter final : public rocksdb::CompactionFilter {
 rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = rocksdb::HyperClockCacheOptions(cache_bytes).MakeSharedCache();
+  // Scans are faster than with 4 KiB, and point reads no slower.
   table.block_size = 8 << 10;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   // In small pieces within the cache, so that neither memory nor opening time grows with the data.
@@ -96,6 +97,7 @@ rocksdb::Options TunedOptions(size_t memory_bytes) {
   const size_t cache_bytes = std::max(memory_bytes, buffer_bytes + kMiB) - buffer_bytes;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(cache_bytes)));
 
+  // Rows are already packed, and loads and point reads are bound by the CPU.
   options.compression = rocksdb::kNoCompression;
   options.max_bytes_for_level_base = 512 * kMiB;
   // Files below the top level hold one space each, so that a drop can delete them whole.

@@ -19,7 +19,7 @@ class Timeline {
 
   void AdvanceTo(int64_t time) {
     const std::lock_guard lock(mutex_);
-    latest_ = std::max(latest_, time);
+    reserved_ = latest_ = std::max(latest_, time);
   }
 
   // The greatest time given out so far.
@@ -28,11 +28,11 @@ class Timeline {
     return latest_;
   }
 
-  // Returns the first of `count` nanoseconds that follow every time given out before.
+  // Returns the first of `count` nanoseconds that follow all those reserved before.
   int64_t Reserve(int64_t count) {
     const std::lock_guard lock(mutex_);
-    const int64_t first = std::max(clock_(), latest_ + 1);
-    latest_ = first + count - 1;
+    const int64_t first = std::max(Now(), reserved_ + 1);
+    reserved_ = latest_ = first + count - 1;
     return first;
   }
 
@@ -59,6 +59,7 @@ class Timeline {
   const Clock clock_;
   mutable std::mutex mutex_;
   int64_t latest_ = 0;         // Guarded by mutex_.
+  int64_t reserved_ = 0;       // The last time reserved. Guarded by mutex_.
   std::list<int64_t> pinned_;  // Ascending. Guarded by mutex_.
 };
 

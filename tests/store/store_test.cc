@@ -125,6 +125,7 @@ TEST_F(StoreTest, DroppedSpacesGiveBackTheirDiskButNotTheirIds) {
 }
 
 TEST_F(StoreTest, TimeNeverRunsBackwards) {
+  store->TakeSnapshot();  // Reading the time does not use it up.
   const int64_t first = store->ReserveTime(10);
   EXPECT_EQ(first, now);
   Put(space, "k");
