@@ -247,10 +247,19 @@ ExprPtr Binder::BindSimpleCase(const ast::Expr& expr) {
 ExprPtr Binder::BindLikeList(const ast::Expr& expr) {
   const ExprPtr subject = Bind(expr.args.front());
   std::vector<ExprPtr> terms;
-  for (const ast::Expr& pattern : std::span(expr.args).subspan(1)) {
-    terms.push_back(MakeCall("like", {subject, BindNode(pattern)}));
+  std::vector<ExprPtr> null_tests;
+  for (const ast::Expr& written : std::span(expr.args).subspan(1)) {
+    const ExprPtr pattern = BindNode(written);
+    terms.push_back(MakeCall("like", {subject, pattern}));
+    if (!std::holds_alternative<std::string>(pattern->constant)) {
+      null_tests.push_back(MakeCall("isnull", {pattern}));
+    }
   }
-  return Connect(expr.name, std::move(terms));
+  ExprPtr result = Connect(expr.name, std::move(terms));
+  if (null_tests.empty()) return result;
+  // Unlike AND and OR, Hive's gives NULL if any pattern is NULL.
+  return MakeCall("case", {Connect("or", std::move(null_tests)), MakeConstant({}, TypeId::kBoolean),
+                           std::move(result)});
 }
 
 std::vector<ExprPtr> Binder::BindRow(const ast::Expr& expr) {

@@ -48,6 +48,8 @@ ast::Values ParseValues(TokenCursor& in);
 
 // parse_type.cc
 Type ParseType(TokenCursor& in);
+// The type of that name, if it is one that takes no sizes.
+std::optional<Type> FindPlainType(std::string_view name);
 
 // parse_create_table.cc. Starts after CREATE.
 ast::CreateTable ParseCreateTable(TokenCursor& in);

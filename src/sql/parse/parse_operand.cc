@@ -40,11 +40,12 @@ Expr ParseParenthesised(TokenCursor& in) {
 
 // The functions below read what lies between a call's parentheses.
 
-Expr ParseCastArguments(TokenCursor& in, size_t offset) {
+// CAST(x AS type), or `int(x)` and its like, where the name has given the type.
+Expr ParseCastArguments(TokenCursor& in, size_t offset, const std::optional<Type>& type) {
   Expr cast = MakeCallNode(offset, "", ParseExpr(in));
   cast.kind = Expr::Kind::kCast;
-  in.Expect("as");
-  cast.type = ParseType(in);
+  if (!type) in.Expect("as");
+  cast.type = type ? *type : ParseType(in);
   in.Refuse({"format"}, "CAST with FORMAT");
   return cast;
 }
@@ -70,7 +71,9 @@ Expr ParseTrimArguments(TokenCursor& in, size_t offset) {
 }
 
 Expr ParseArguments(TokenCursor& in, ast::Name function) {
-  if (function.text == "cast") return ParseCastArguments(in, function.offset);
+  if (const auto type = FindPlainType(function.text); type || function.text == "cast") {
+    return ParseCastArguments(in, function.offset, type);
+  }
   if (function.text == "extract") return ParseExtractArguments(in, function.offset);
   if (function.text == "trim") return ParseTrimArguments(in, function.offset);
 

@@ -47,6 +47,13 @@ int ParseLength(TokenCursor& in) {
 
 }  // namespace
 
+std::optional<Type> FindPlainType(std::string_view name) {
+  for (const auto& [known, id] : kPlainTypes) {
+    if (SameName(name, known)) return id;
+  }
+  return std::nullopt;
+}
+
 Type ParseType(TokenCursor& in) {
   const size_t offset = in.offset();
   in.Refuse({"timestamp", "with"}, "TIMESTAMP WITH LOCAL TIME ZONE");
@@ -54,8 +61,9 @@ Type ParseType(TokenCursor& in) {
     FailUnsupported(offset, "The type " + UpperName(in.token().text));
   }
   if (in.AcceptPhrase({"double", "precision"})) return TypeId::kDouble;
-  for (const auto& [name, id] : kPlainTypes) {
-    if (in.Accept(name)) return id;
+  if (const std::optional<Type> plain = FindPlainType(in.token().text)) {
+    in.Take();
+    return *plain;
   }
   return At(offset, [&] {
     if (in.AcceptAny({"decimal", "dec", "numeric"})) return ParseDecimalSizes(in);
