@@ -151,11 +151,13 @@ void AddImport(CLI::App& app, Arguments& arguments) {
       ->option_text("CHAR");
   command.add_option("--skip", files.skip_lines, "Ignore this many lines at the top of each file")
       ->option_text("N");
-  command.add_flag("!--no-header", files.header, "The first line is data, not column names");
+  command.add_flag_callback(
+      "--no-header", [&] { files.header = false; }, "The first line is data, not column names");
   add_list("--columns", files.column_names, "Column names, in place of the header's")
       ->delimiter(',')
       ->option_text("NAME,...");
-  command.add_flag("!--no-quotes", files.quotes, "Double quotes are ordinary characters");
+  command.add_flag_callback(
+      "--no-quotes", [&] { files.quotes = false; }, "Double quotes are ordinary characters");
   add_list("--null", options.null_texts, "Text that means NULL in every column; may be repeated")
       ->option_text("TEXT");
   add_list("--type", options.types, "A new column's type, such as zip=string; may be repeated")
