@@ -109,6 +109,10 @@ class ClickHouse(Engine):
         self.run(f"""SET max_threads = {threads}, use_query_cache = 0,
             use_query_condition_cache = 0, async_insert = 0, local_filesystem_read_method = 'pread',
             format_tsv_null_representation = 'NULL'""")
+        # By default it compiles a query on its fourth run, which would then be a timed one.
+        self.run("""SET min_count_to_compile_expression = 0,
+            min_count_to_compile_aggregate_expression = 0,
+            min_count_to_compile_sort_description = 0""")
 
     def run(self, statement: str) -> Timed:
         start = time.perf_counter()

@@ -7,7 +7,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -67,32 +66,33 @@ def same_rows(left: Rows, right: Rows) -> bool:
     )
 
 
-def run_program(command: Sequence[str]) -> Timed:
-    """Times a program that prints tab-separated rows, from its start to its exit."""
+def run_program(command: Sequence[str], watch: Callable[[int], None] | None = None) -> Timed:
+    """Times a program that prints tab-separated rows. Calls `watch` with its id every 5 ms."""
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as process:
+        while True:
+            try:
+                output, errors = process.communicate(timeout=0.005 if watch else None)
+                break
+            except subprocess.TimeoutExpired:
+                assert watch
+                watch(process.pid)
     seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        raise RuntimeError(f"{command[0]} ended with status {done.returncode}: {done.stderr}")
-    return Timed(seconds, parse_tsv(done.stdout))
+    if process.returncode != 0:
+        raise RuntimeError(f"{command[0]} ended with status {process.returncode}: {errors}")
+    return Timed(seconds, parse_tsv(output))
 
 
 def run_sampling_memory(command: Sequence[str]) -> tuple[Timed, int]:
-    """Like run_program, and also returns the peak of anonymous memory, sampled every 5 ms."""
-    peak = 0
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=output) as process:
-            while process.poll() is None:
-                status = Path(f"/proc/{process.pid}/status").read_text()
-                if found := re.search(r"RssAnon:\s*(\d+) kB", status):
-                    peak = max(peak, int(found[1]) * 1024)
-                time.sleep(0.005)
-        seconds = time.perf_counter() - start
-        if process.returncode != 0:
-            raise RuntimeError(f"{command[0]} ended with status {process.returncode}")
-        output.seek(0)
-        return Timed(seconds, parse_tsv(output.read())), peak
+    """Like run_program, and also returns the peak of anonymous memory."""
+    samples = [0]
+
+    def sample(pid: int) -> None:
+        status = Path(f"/proc/{pid}/status").read_text()
+        samples.extend(int(kib) * 1024 for kib in re.findall(r"RssAnon:\s*(\d+) kB", status))
+
+    return run_program(command, sample), max(samples)
 
 
 def file_sizes(folder: Path) -> dict[Path, int]:

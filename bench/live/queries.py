@@ -1,4 +1,7 @@
-"""What analysts ask of a table of flights. Each answer has one right order."""
+"""What analysts ask of a table of flights.
+
+Each answer has one right order. No sort key is ever NULL, which the engines place differently.
+"""
 
 from bench.live.data import COLUMNS, TEXT_VALUES
 
@@ -27,8 +30,8 @@ QUERIES = {
         SELECT {year} AS y, {month} AS m, count(*), count(*) - count(dep_delay), sum({distance})
         FROM flights GROUP BY {year}, {month} ORDER BY y, m""",
     "three_keys": """
-        SELECT {year} AS y, carrier, origin, sum({air_time}) AS total FROM flights
-        GROUP BY {year}, carrier, origin ORDER BY total DESC, y, carrier, origin LIMIT 25""",
+        SELECT {year} AS y, carrier, origin, count(*) AS n, sum({air_time}) FROM flights
+        GROUP BY {year}, carrier, origin ORDER BY n DESC, y, carrier, origin LIMIT 25""",
     "top_routes": """
         SELECT origin, dest, count(*) AS n, avg({arr_delay}) FROM flights
         GROUP BY origin, dest ORDER BY n DESC, origin, dest LIMIT 20""",

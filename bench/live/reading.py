@@ -103,7 +103,7 @@ def measure_queries(work: Workspace, report: Report) -> None:
         )
         if duck := times.get("duckdb"):
             ratio, query = min((duck[query] / times[name][query], query) for query in duck)
-            figure = f"{ratio:.2f}x faster ({query})"
+            figure = f"{ratio:.2f}x its speed ({query})"
             report.target(f"Worst query, {name}", "no slower than DuckDB", figure, ratio >= 1)
 
 
