@@ -160,6 +160,12 @@ TEST_F(Sql, ShowCreateTableCanBeRunAgain) {
   }
 }
 
+TEST_F(Sql, AUnionMayBeVeryLong) {
+  std::string rows = "SELECT 0 AS n";
+  for (int i = 1; i <= 1100; ++i) rows += fmt::format(" UNION ALL SELECT {}", i);
+  EXPECT_EQ(Rows("SELECT sum(n) FROM (" + rows + ") u"), Lines{"605550"});
+}
+
 TEST_F(Sql, AShortStatementCannotAskForAVastPlan) {
   std::string doubling = "WITH t0 AS (SELECT 1 AS a)";
   std::string chain = doubling;

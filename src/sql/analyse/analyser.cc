@@ -21,40 +21,66 @@ SetStep::Kind KindOf(const ast::Compound::Operation& operation) {
   return operation.kind == Kind::kIntersect ? SetStep::Kind::kIntersect : SetStep::Kind::kExcept;
 }
 
-PlanPtr Combine(const Relation& left, const ast::Compound::Operation& operation,
-                const PlanPtr& right, PlanBuilder& builder) {
-  if (left.names.size() != right->columns.size()) {
-    FailAt(operation.offset, ErrorCode::kInvalid,
-           "The query before this has {} columns, but the one after it has {}", left.names.size(),
-           right->columns.size());
-  }
+std::vector<Type> TypesOf(const Plan& plan) {
   std::vector<Type> types;
-  std::vector<PlanColumn> columns;
-  for (size_t i = 0; i < left.names.size(); ++i) {
-    const Type& ours = left.plan->columns[i].type;
-    const Type& theirs = right->columns[i].type;
-    const std::optional<Type> common = CommonType(ours, theirs);
-    if (!common) {
-      FailAt(operation.offset, ErrorCode::kInvalid,
-             "Column '{}' is {} before this and {} after it. Cast one of them", left.names[i],
-             ours.ToString(), theirs.ToString());
-    }
-    types.push_back(*common);
-    columns.push_back(builder.NewColumn(*common, left.names[i]));
+  types.reserve(plan.columns.size());
+  for (const PlanColumn& column : plan.columns) types.push_back(column.type);
+  return types;
+}
+
+std::vector<Type> CommonTypes(const Plan& left, const Plan& right,
+                              const std::vector<std::string>& names, size_t offset) {
+  if (names.size() != right.columns.size()) {
+    FailAt(offset, ErrorCode::kInvalid, "The queries on either side of this have {} and {} columns",
+           names.size(), right.columns.size());
   }
-  return builder.Add({SetStep{KindOf(operation), operation.all},
-                      {builder.Coerce(left.plan, types), builder.Coerce(right, types)},
-                      std::move(columns)});
+  std::vector<Type> types = TypesOf(left);
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::optional<Type> common = CommonType(types[i], right.columns[i].type);
+    if (!common) {
+      FailAt(offset, ErrorCode::kInvalid,
+             "Column '{}' is {} before this and {} after it. Cast one of them", names[i],
+             types[i].ToString(), right.columns[i].type.ToString());
+    }
+    types[i] = *common;
+  }
+  return types;
+}
+
+// Applies `step` to inputs of the same types, as a balanced tree.
+PlanPtr Combine(SetStep step, std::span<const PlanPtr> inputs,
+                const std::vector<std::string>& names, PlanBuilder& builder) {
+  if (inputs.size() == 1) return inputs.front();
+  Plan plan{step,
+            {Combine(step, inputs.first(inputs.size() / 2), names, builder),
+             Combine(step, inputs.subspan(inputs.size() / 2), names, builder)}};
+  for (size_t i = 0; i < names.size(); ++i) {
+    plan.columns.push_back(builder.NewColumn(inputs.front()->columns[i].type, names[i]));
+  }
+  return builder.Add(std::move(plan));
 }
 
 Relation AnalyseCompound(const ast::Compound& compound, const Surroundings& around,
                          std::span<const Type> value_types) {
+  PlanBuilder& builder = around.state.builder;
   Relation result = AnalyseRelation(
       *compound.first, around, compound.operations.empty() ? value_types : std::span<const Type>());
+  // Programs write very long unions, so a run of the same one is gathered, and kept shallow.
+  std::vector<PlanPtr> run = {result.plan};
+  SetStep step;
   for (const ast::Compound::Operation& operation : compound.operations) {
     const PlanPtr right = AnalyseRelation(*operation.right, around).plan;
-    result.plan = Combine(result, operation, right, around.state.builder);
+    const std::vector<Type> types =
+        CommonTypes(*run.front(), *right, result.names, operation.offset);
+    const SetStep next{KindOf(operation), operation.all};
+    if (next.kind != SetStep::Kind::kUnion || step.kind != next.kind || step.all != next.all ||
+        types != TypesOf(*run.front())) {
+      run = {builder.Coerce(Combine(step, run, result.names, builder), types)};
+      step = next;
+    }
+    run.push_back(builder.Coerce(right, types));
   }
+  result.plan = Combine(step, run, result.names, builder);
   return result;
 }
 

@@ -32,6 +32,9 @@ SELECT k FROM a UNION SELECT k FROM b ORDER BY k DESC LIMIT 3;
 > NULL
 > 3
 > 2
+SELECT 1 UNION SELECT 1 UNION SELECT 2 UNION ALL SELECT 2 UNION ALL SELECT 2.5 EXCEPT ALL SELECT 2 EXCEPT ALL SELECT 1;
+~ 2.0
+~ 2.5
 SELECT k FROM b EXCEPT ALL SELECT k FROM a;
 ~ 2
 ~ 3
@@ -39,4 +42,4 @@ SELECT * FROM ((SELECT x FROM a ORDER BY x LIMIT 1) UNION ALL (SELECT y FROM b))
 ~ 0
 ~ 10
 SELECT k FROM a UNION SELECT k, y FROM b;
-! line 1, column 17: The query before this has 1 columns, but the one after it has 2
+! line 1, column 17: The queries on either side of this have 1 and 2 columns
