@@ -142,7 +142,7 @@ class Extreme final : public ValueAccumulator<HeldAs<T>> {
     const T* values = operand.values.values<T>();
     const uint8_t* nulls = operand.values.nulls();
     if constexpr (std::is_same_v<T, int64_t>) {
-      const bool one_flat_group = rows.groups == nullptr && operand.codes == nullptr;
+      const bool one_flat_group = rows.size > 0 && !rows.groups && !operand.codes;
       if (one_flat_group && this->empty_[0] == 0) {
         this->held_[0] = Reduce(values, nulls, rows.size, this->held_[0]);
         return;
