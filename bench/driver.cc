@@ -17,8 +17,8 @@
 #include <string>
 #include <vector>
 
-#include "api/database.h"
-#include "api/session.h"
+#include "api/instance.h"
+#include "api/sql_session.h"
 #include "base/error.h"
 #include "types/text.h"
 #include "upserts.h"
@@ -46,7 +46,7 @@ std::vector<std::string> TextOfRow(const Batch& batch, size_t row) {
 
 class Driver {
  public:
-  explicit Driver(Database& database) : warehouse_(database.warehouse()), session_(database) {}
+  explicit Driver(Instance& database) : warehouse_(database.warehouse()), session_(database) {}
 
   json Answer(const json& request) {
     const std::string action = request.at("action");
@@ -87,12 +87,12 @@ class Driver {
   }
 
   Warehouse& warehouse_;
-  Session session_;
+  SqlSession session_;
   std::future<double> background_;
 };
 
 void Serve(const std::filesystem::path& folder, size_t threads) {
-  Database database(folder, {.threads = threads});
+  Instance database(folder, {.threads = threads});
   Driver driver(database);
   for (std::string line; std::getline(std::cin, line);) {
     std::cout << driver.Answer(json::parse(line)) << '\n' << std::flush;

@@ -4,6 +4,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi)
 # GCC's default at -O2 gives up on any loop whose length it does not know.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 add_link_options(LINKER:--as-needed)
+# The program and the shared library are linked from the same objects. Nothing in them can be
+# replaced at load time, so calls are as direct as in a program alone.
+add_compile_options(-fPIC -fno-semantic-interposition)
 
 # Parsing the standard library is most of the cost of a small file, so it is done once.
 add_library(common_headers OBJECT ${CMAKE_CURRENT_LIST_DIR}/common_headers.cc)
@@ -19,7 +22,7 @@ function(add_layer name)
   cmake_parse_arguments(layer "" "" "LINKS;OWN_HEADERS" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_library(${name} STATIC ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common_headers.cc ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${name} PUBLIC fmt::fmt ${layer_LINKS})
   if(layer_OWN_HEADERS)
     target_precompile_headers(${name} PRIVATE ${layer_OWN_HEADERS})

@@ -15,7 +15,7 @@ namespace {
 
 class HBaseInterpreter final : public Interpreter {
  public:
-  explicit HBaseInterpreter(Database& database) : warehouse_(database.warehouse()) {}
+  explicit HBaseInterpreter(Instance& database) : warehouse_(database.warehouse()) {}
 
   std::string_view name() const override { return "hbase"; }
   std::string Prompt() const override { return "hbase"; }
@@ -58,7 +58,7 @@ class HBaseInterpreter final : public Interpreter {
 
 }  // namespace
 
-std::unique_ptr<Interpreter> MakeHBaseInterpreter(Database& database) {
+std::unique_ptr<Interpreter> MakeHBaseInterpreter(Instance& database) {
   return std::make_unique<HBaseInterpreter>(database);
 }
 

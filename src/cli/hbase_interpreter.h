@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "api/database.h"
+#include "api/instance.h"
 #include "cli/shell.h"
 
 namespace colonnade {
 
 // The HBase shell's commands. `database` must outlive the result.
-std::unique_ptr<Interpreter> MakeHBaseInterpreter(Database& database);
+std::unique_ptr<Interpreter> MakeHBaseInterpreter(Instance& database);
 
 }  // namespace colonnade

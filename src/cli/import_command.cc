@@ -61,7 +61,7 @@ std::string DescribeNewTable(const SqlTable& table) {
 
 }  // namespace
 
-void RunImport(Database& database, const ImportOptions& options) {
+void RunImport(Instance& database, const ImportOptions& options) {
   const Stopwatch stopwatch;
   CancelToken cancel;
   const InterruptScope scope([&] { cancel.Cancel(); });

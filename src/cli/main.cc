@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "api/database.h"
+#include "api/instance.h"
 #include "base/error.h"
 #include "cli/hbase_interpreter.h"
 #include "cli/import_command.h"
@@ -25,7 +25,7 @@ constexpr int kInterrupted = 128 + SIGINT;
 constexpr int kPipeClosed = 128 + SIGPIPE;
 
 struct Arguments {
-  Database Open() const { return Database(folder, database); }
+  Instance Open() const { return Instance(folder, database); }
 
   std::string folder = "colonnade-data";
   DatabaseOptions database;
@@ -103,7 +103,7 @@ void AddSql(CLI::App& app, Arguments& arguments) {
   command.footer(
       "Without -e or -f, statements come from standard input. The first error ends a script.");
   command.callback([&] {
-    Database database = arguments.Open();
+    Instance database = arguments.Open();
     RunShell(*MakeSqlInterpreter(database, arguments.format), arguments.script);
   });
 }
@@ -115,7 +115,7 @@ void AddHBase(CLI::App& app, Arguments& arguments) {
       "Without -e or -f, commands come from standard input. The first error ends a script.\n"
       "The command `help` lists the others.");
   command.callback([&] {
-    Database database = arguments.Open();
+    Instance database = arguments.Open();
     RunShell(*MakeHBaseInterpreter(database), arguments.script);
   });
 }
@@ -165,7 +165,7 @@ void AddImport(CLI::App& app, Arguments& arguments) {
   command.add_flag("--all-strings", options.all_strings, "Make new columns STRING");
   command.footer("A bad line fails the import, which then changes nothing.");
   command.callback([&] {
-    Database database = arguments.Open();
+    Instance database = arguments.Open();
     RunImport(database, options);
   });
 }

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "api/session.h"
+#include "api/sql_session.h"
 #include "base/error.h"
 #include "cli/terminal.h"
 #include "sql/parse/splitter.h"
@@ -51,7 +51,7 @@ std::string PointAt(const ScriptStatement& statement, TextPosition place) {
 
 class SqlInterpreter final : public Interpreter {
  public:
-  SqlInterpreter(Database& database, OutputFormat format) : session_(database), format_(format) {}
+  SqlInterpreter(Instance& database, OutputFormat format) : session_(database), format_(format) {}
 
   std::string_view name() const override { return "sql"; }
   std::string Prompt() const override { return "colonnade:" + session_.current_database(); }
@@ -96,7 +96,7 @@ class SqlInterpreter final : public Interpreter {
     if (timed_) WriteMessage(fmt::format("{} ({})", summary, stopwatch.Elapsed()));
   }
 
-  Session session_;
+  SqlSession session_;
   StatementSplitter splitter_;
   const OutputFormat format_;
   const bool timed_ = format_ == OutputFormat::kTable || ::isatty(STDOUT_FILENO) != 0;
@@ -104,7 +104,7 @@ class SqlInterpreter final : public Interpreter {
 
 }  // namespace
 
-std::unique_ptr<Interpreter> MakeSqlInterpreter(Database& database, OutputFormat format) {
+std::unique_ptr<Interpreter> MakeSqlInterpreter(Instance& database, OutputFormat format) {
   return std::make_unique<SqlInterpreter>(database, format);
 }
 

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "api/database.h"
+#include "api/instance.h"
 #include "cli/result_printer.h"
 #include "cli/shell.h"
 
 namespace colonnade {
 
 // HiveQL. `database` must outlive the result.
-std::unique_ptr<Interpreter> MakeSqlInterpreter(Database& database, OutputFormat format);
+std::unique_ptr<Interpreter> MakeSqlInterpreter(Instance& database, OutputFormat format);
 
 }  // namespace colonnade

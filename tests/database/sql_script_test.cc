@@ -58,7 +58,7 @@ std::vector<Step> ReadScript(const fs::path& path) {
   return steps;
 }
 
-void Check(Session& session, const Step& step) {
+void Check(SqlSession& session, const Step& step) {
   try {
     const Result result = session.Execute(step.sql);
     const Lines rows = RowsOf(result);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "api/session.h"
+#include "api/sql_session.h"
 #include "support/temp_dir.h"
 #include "types/text.h"
 
@@ -54,21 +54,21 @@ class TestDatabase {
   }
   void Open() {
     Close();
-    database_ = std::make_unique<Database>(
+    database_ = std::make_unique<Instance>(
         folder(), DatabaseOptions{.threads = 3, .memory_bytes = memory_bytes_, .clock = [this] {
                                     return nanos.load();
                                   }});
-    session_ = std::make_unique<Session>(*database_);
+    session_ = std::make_unique<SqlSession>(*database_);
   }
 
   const std::filesystem::path& folder() const { return folder_.path(); }
-  Database& database() { return *database_; }
+  Instance& database() { return *database_; }
   Warehouse& warehouse() { return database_->warehouse(); }
-  Session& session() { return *session_; }
+  SqlSession& session() { return *session_; }
 
   Lines Rows(const std::string& sql) { return RowsOf(session_->Execute(sql)); }
   Lines RowsFromDuck(const std::string& sql) {
-    Session forced(*database_);
+    SqlSession forced(*database_);
     forced.Execute("SET colonnade.engine=duckdb");
     return RowsOf(forced.Execute(sql));
   }
@@ -78,8 +78,8 @@ class TestDatabase {
  private:
   TempDir folder_;
   size_t memory_bytes_;
-  std::unique_ptr<Database> database_;
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<Instance> database_;
+  std::unique_ptr<SqlSession> session_;
 };
 
 }  // namespace colonnade

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/database.h"
+#include "api/instance.h"
 #include "sql/parse/position.h"
 #include "sql/statements/result.h"
 
@@ -14,10 +14,10 @@ struct SessionState;
 
 // Runs HiveQL for one client, with its own current database, settings and variables.
 // For one thread at a time, except for Cancel.
-class Session {
+class SqlSession {
  public:
-  explicit Session(Database& database);
-  ~Session();
+  explicit SqlSession(Instance& database);
+  ~SqlSession();
 
   // Runs one statement, which may end in `;`. sql/parse/splitter.h cuts a script into statements.
   // Errors begin "line L, column C: ", counted from `origin`, the statement's place in its script.

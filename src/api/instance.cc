@@ -1,4 +1,4 @@
-#include "api/database.h"
+#include "api/instance.h"
 
 #include <unistd.h>
 
@@ -26,11 +26,11 @@ std::unique_ptr<Resources> MakeResources(const std::filesystem::path& folder,
 
 }  // namespace
 
-Database::Database(const std::filesystem::path& folder, const DatabaseOptions& options)
+Instance::Instance(const std::filesystem::path& folder, const DatabaseOptions& options)
     : resources_(MakeResources(folder, options)),
       warehouse_(std::make_unique<Warehouse>(folder, *resources_)),
       duck_(std::make_unique<DuckEngine>(*resources_)) {}
 
-Database::~Database() = default;
+Instance::~Instance() = default;
 
 }  // namespace colonnade

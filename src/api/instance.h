@@ -21,11 +21,11 @@ struct DatabaseOptions {
 };
 
 // An open database folder. Thread-safe. It must outlive its sessions, results and tables.
-class Database {
+class Instance {
  public:
   // Creates the folder on first use. Throws kConflict if another process has it open.
-  explicit Database(const std::filesystem::path& folder, const DatabaseOptions& options = {});
-  ~Database();
+  explicit Instance(const std::filesystem::path& folder, const DatabaseOptions& options = {});
+  ~Instance();
 
   Warehouse& warehouse() { return *warehouse_; }
   Resources& resources() { return *resources_; }

@@ -1,0 +1,22 @@
+#include "api/sql_session.h"
+
+#include "sql/statements/execute.h"
+
+namespace colonnade {
+
+SqlSession::SqlSession(Instance& database)
+    : state_(std::make_unique<SessionState>(database.warehouse(), database.resources(),
+                                            database.duck())) {}
+
+SqlSession::~SqlSession() = default;
+
+Result SqlSession::Execute(std::string_view statement, TextPosition origin) {
+  state_->cancel.Reset();
+  return ExecuteStatement(statement, origin, *state_);
+}
+
+void SqlSession::Cancel() { state_->cancel.Cancel(); }
+
+const std::string& SqlSession::current_database() const { return state_->current_database; }
+
+}  // namespace colonnade
