@@ -33,11 +33,24 @@ struct BulkRows {
   uint64_t order = 0;
 };
 
+// One put or delete for a BulkWriter, as in CellMutation.
+struct BulkCell {
+  std::string_view row;
+  uint32_t family = 0;  // An id: see RequireFamily. Unused when deleting a row.
+  std::string_view qualifier;
+  std::string_view value;
+  // In a table that counts nanoseconds, kNow gives each cell a later time than the one before.
+  int64_t timestamp = kNow;
+  Op op = Op::kPut;  // Or a delete.
+};
+
 // One atomic statement of any size, in memory bounded by Resources::sort_bytes(). Nothing changes
-// unless Commit succeeds. Cells that it does not name stay. Its deletes leave no markers.
+// unless Commit succeeds. Cells that it does not name stay.
 class BulkWriter {
  public:
-  // `table` and `cancel` must outlive the writer. Throws kNotFound for an unknown family, and
+  // Takes cells. `table` and `cancel` must outlive the writer.
+  BulkWriter(WideTable& table, const CancelToken& cancel);
+  // Takes rows, whose deletes leave no markers. Throws kNotFound for an unknown family, and
   // kInvalid for a column that is named twice.
   BulkWriter(WideTable& table, std::span<const ColumnName> columns, const CancelToken& cancel);
   ~BulkWriter();
@@ -47,6 +60,9 @@ class BulkWriter {
   // Copies the rows. Thread-safe. Throws kInvalid or kLimit for a bad key or value, after which
   // the writer must be dropped.
   void Add(const BulkRows& rows);
+  // Likewise. Cells apply by ascending `order`, which no two calls may share, then by their place.
+  // Neighbours with one row are sorted as a unit, so give some thousands at a time.
+  void Add(std::span<const BulkCell> cells, uint64_t order);
 
   // Makes every row visible at once, and durable. Call it once, after every Add has returned.
   // The table's other writers wait while a large statement merges; readers do not.

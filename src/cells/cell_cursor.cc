@@ -87,7 +87,9 @@ class CellScanner final : public CellCursor {
 
   const Cell* Next() override {
     cell_.starts_row = false;
-    const Entry* entry = target_ != nullptr ? reader_->Next() : nullptr;
+    const Entry* entry = nullptr;
+    if (target_ != nullptr) entry = skip_to_ ? reader_->Seek(*skip_to_) : reader_->Next();
+    skip_to_.reset();
     while (true) {
       if (entry == nullptr || !target_->Holds(*entry)) {
         if (!NextTarget()) return nullptr;
@@ -105,6 +107,27 @@ class CellScanner final : public CellCursor {
     next_target_ = targets_.size();
   }
 
+  void SkipFamily() override {
+    while (next_target_ < targets_.size() && targets_[next_target_].family == target_->family) {
+      ++next_target_;
+    }
+    target_ = nullptr;
+  }
+
+  void SkipColumn() override {
+    qualifier_ = cell_.qualifier;
+    skip_to_ = Entry::AfterColumn(target_->family, qualifier_);
+  }
+
+  void SkipToQualifier(std::string_view qualifier) override {
+    qualifier_ = qualifier;
+    skip_to_ = {.op = Op::kDeleteColumn, .family = target_->family, .qualifier = qualifier_};
+    for (; next_target_ < targets_.size(); ++next_target_) {
+      const Target& next = targets_[next_target_];
+      if (next.family != target_->family || next.qualifier >= qualifier) break;
+    }
+  }
+
  private:
   enum class Step : uint8_t { kShow, kPass, kJumpToTimeRange, kJumpToVersions, kJumpPastColumn };
 
@@ -120,6 +143,7 @@ class CellScanner final : public CellCursor {
     family_ = &rows_.table().families[target_->family];
     reader_ = &rows_.reader(target_->group);
     cell_.family = family_->name;
+    cell_.family_id = target_->family;
     judge_.Restart();
     return true;
   }
@@ -184,6 +208,7 @@ class CellScanner final : public CellCursor {
   RowReader* reader_ = nullptr;
   uint32_t shown_ = 0;  // Of the current column.
   std::string qualifier_;
+  std::optional<Entry> skip_to_;
   Cell cell_;
 };
 

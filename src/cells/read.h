@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -41,6 +42,7 @@ struct Cell {
   int64_t timestamp = 0;
   Op op = Op::kPut;  // Or, for a marker, the kind of delete.
   bool starts_row = false;
+  uint32_t family_id = 0;
 };
 
 // Streams cells by row, family, qualifier, then the family's time order. Views last until the next
@@ -51,8 +53,35 @@ class CellCursor {
 
   // Returns nullptr at the end.
   virtual const Cell* Next() = 0;
-  // Passes over what is left of the current row without reading it.
+
+  // These pass over cells without reading them. Next must have just returned a cell, and only one
+  // may be called before the next call of Next.
   virtual void SkipRow() = 0;
+  virtual void SkipFamily() = 0;
+  virtual void SkipColumn() = 0;
+  // Goes on at the family's first column at or after `qualifier`, which must follow the cell's.
+  virtual void SkipToQualifier(std::string_view qualifier) = 0;
+};
+
+// Asks one of a family's indexes for visible cells, of any version.
+struct IndexLookup {
+  enum class Index : uint8_t { kValue, kQualifier };
+
+  std::string family;
+  Index index = Index::kValue;
+  // What the value, or the qualifier, must start with or, if `exact`, be.
+  std::string prefix;
+  bool exact = false;
+  // An optional further test, such as a regular expression. It must be repeatable.
+  std::function<bool(const Cell&)> matches;
+};
+
+// Streams distinct row keys in ascending order. A view lasts until the next call.
+class KeyCursor {
+ public:
+  virtual ~KeyCursor() = default;
+
+  virtual std::optional<std::string_view> Next() = 0;
 };
 
 }  // namespace colonnade

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ enum class TimeUnit : uint8_t { kMilliseconds, kNanoseconds };
 constexpr int64_t NanosPer(TimeUnit unit) {
   return unit == TimeUnit::kMilliseconds ? 1'000'000 : 1;
 }
+
+// Settings that a front end keeps in order to echo them. Storage ignores them.
+using OptionMap = std::map<std::string, std::string>;
 
 struct FamilySchema {
   bool operator==(const FamilySchema&) const = default;
@@ -35,6 +39,15 @@ struct FamilySchema {
   bool counter = false;
   // A dropped family keeps its place, so that its id is not reused.
   bool dropped = false;
+  // See WideTable::FindRows.
+  bool value_index = false;
+  bool qualifier_index = false;
+  OptionMap options;
+
+  // The rest is set by storage.
+  uint64_t added_in = 1;  // A generation.
+  // The clock time of the last change that makes the family's earlier history unreadable.
+  int64_t history_since = 0;
 };
 
 // Families that are stored together, apart from all others.
@@ -42,8 +55,14 @@ struct AccessGroup {
   bool operator==(const AccessGroup&) const = default;
 
   std::string name = "default";
+  OptionMap options;
+
+  // The rest is set by storage.
   SpaceId head_space = 0;   // One entry for each row.
   SpaceId chunk_space = 0;  // The cells of rows too large for that entry.
+  // What those two held before each write. 0 until history is declared.
+  SpaceId old_head_space = 0;
+  SpaceId old_chunk_space = 0;
 };
 
 struct TableSchema {
@@ -53,19 +72,32 @@ struct TableSchema {
   std::vector<FamilySchema> families;
   std::vector<AccessGroup> groups = {AccessGroup()};
   TimeUnit time_unit = TimeUnit::kMilliseconds;
+  // How far back WideTable::ScanAsOf may ask. 0 keeps no history.
+  int64_t history_seconds = 0;
+  // A disabled table refuses reads and writes.
+  bool enabled = true;
+  OptionMap options;
+
+  // The rest is set by storage.
   // Counts changes to the schema, from 1.
   uint64_t generation = 1;
   SpaceId dictionary_space = 0;
   SpaceId log_space = 0;
+  SpaceId index_space = 0;  // 0 until an index is declared.
+  // The clock time before which no history is kept.
+  int64_t history_since = 0;
 };
 
 // Throws kInvalid or kAlreadyExists, naming the family at fault.
 void ValidateSchema(const TableSchema& schema);
 
-// Validates `schema`, then creates each of its spaces that is still 0.
+// Validates `schema`, then creates each space that it needs and lacks.
 void CreateSpaces(Store& store, TableSchema& schema);
 
 std::vector<SpaceId> SpacesOf(const TableSchema& schema);
+
+// The schema for a new, empty table like this one: it has no spaces and no past.
+TableSchema WithoutSpaces(TableSchema schema);
 
 // Returns the id of the live family called `name`, or 0.
 uint32_t FindFamily(const TableSchema& schema, std::string_view name);

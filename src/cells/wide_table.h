@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/cancel.h"
 #include "base/resources.h"
 #include "cells/mutation.h"
 #include "cells/newest.h"
@@ -20,8 +22,9 @@ namespace colonnade {
 struct TableState;
 
 // A table of versioned wide rows. Thread-safe; its cursors are not, and must not outlive it.
-// Only one object may be open on a table's spaces at a time. Reopening may add or drop families.
+// Only one object may be open on a table's spaces at a time.
 // Writes throw kNotFound for an unknown family, and kInvalid or kLimit for a bad key or value.
+// While it is disabled, reads and writes throw kInvalid. A read uses the schema of its snapshot.
 class WideTable {
  public:
   // The schema's spaces must exist: see CreateSpaces.
@@ -30,7 +33,27 @@ class WideTable {
   WideTable(const WideTable&) = delete;
   WideTable& operator=(const WideTable&) = delete;
 
+  // The present schema. The reference lasts as long as the table, and no change alters it.
   const TableSchema& schema() const;
+  const TableSchema& SchemaAt(const Snapshot& snapshot) const;
+  void RequireEnabled() const;
+
+  // Adds to `batch` the puts and deletes that record `schema`. The table then commits them, synced
+  // and atomically with its own changes. It must not use the table.
+  using SaveSchema = std::function<void(const TableSchema& schema, WriteBatch& batch)>;
+
+  // Moves to `wanted`, an edited copy of schema(), and adds 1 to the generation. Families and
+  // groups may be appended, but not removed or reordered: set `dropped` instead. Throws kInvalid
+  // for a change of the time unit or of a family's group, time order or `counter`, and kConflict if
+  // the schema has changed since the copy was made. On failure nothing changes.
+  //
+  // A change that could revive cells, lowers a version limit, or adds or drops an index passes
+  // over the table's cells. Writers wait meanwhile; readers do not.
+  void Alter(TableSchema wanted, const SaveSchema& save, const CancelToken& cancel);
+  // Leaves the generation as it is.
+  void SetEnabled(bool enabled, const SaveSchema& save);
+  // Makes every declared index again from the cells.
+  void RebuildIndexes(const CancelToken& cancel);
 
   // Applies all of `rows` in list order, or on failure none. Returns the result of each increment
   // and append, in the same order.
@@ -46,10 +69,19 @@ class WideTable {
   // With no snapshot these take their own. They throw kNotFound for an unknown family.
   std::unique_ptr<CellCursor> Get(std::string_view key, const ReadOptions& options = {},
                                   std::shared_ptr<const Snapshot> snapshot = nullptr) const;
+  // `keys` must strictly ascend, and outlive the cursor.
+  std::unique_ptr<CellCursor> GetRows(std::span<const std::string_view> keys,
+                                      const ReadOptions& options = {},
+                                      std::shared_ptr<const Snapshot> snapshot = nullptr) const;
   // In reverse, rows descend from the end of the range, and each row's cells still ascend.
   std::unique_ptr<CellCursor> Scan(const KeyRange& range, const ReadOptions& options = {},
                                    Direction direction = Direction::kForward,
                                    std::shared_ptr<const Snapshot> snapshot = nullptr) const;
+
+  // The rows in `range` that have a cell for any of `lookups`. The work follows the number of cells
+  // that have their prefixes. Throws kInvalid if a family lacks the index.
+  std::unique_ptr<KeyCursor> FindRows(std::vector<IndexLookup> lookups, const KeyRange& range = {},
+                                      std::shared_ptr<const Snapshot> snapshot = nullptr) const;
 
   // Rows in key order. An unknown family reads as absent. A column may be named more than once.
   std::unique_ptr<NewestCursor> ScanNewest(std::span<const ColumnName> columns,
@@ -59,6 +91,12 @@ class WideTable {
   std::unique_ptr<NewestCursor> GetNewest(std::span<const ColumnName> columns,
                                           std::span<const std::string_view> keys,
                                           std::shared_ptr<const Snapshot> snapshot) const;
+
+  // What ScanNewest would have given when the clock read `time`, in nanoseconds, whatever the
+  // cells' timestamps. Throws kInvalid, saying which times are kept, unless history covers it.
+  std::unique_ptr<NewestCursor> ScanAsOf(int64_t time, std::span<const ColumnName> columns,
+                                         const KeyRange& range,
+                                         std::shared_ptr<const Snapshot> snapshot) const;
 
   // Returns fewer than `parts` ascending, non-empty keys that cut the table into similar shares.
   std::vector<std::string> SplitKeys(size_t parts) const;

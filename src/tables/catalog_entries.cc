@@ -10,10 +10,14 @@ using Json = nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FamilySchema, name, group, max_versions,
                                                 min_versions, ttl_seconds, oldest_first,
-                                                keep_deleted, counter, dropped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AccessGroup, name, head_space, chunk_space)
+                                                keep_deleted, counter, dropped, value_index,
+                                                qualifier_index, options, added_in, history_since)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AccessGroup, name, options, head_space, chunk_space,
+                                                old_head_space, old_chunk_space)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableSchema, families, groups, time_unit,
-                                                generation, dictionary_space, log_space)
+                                                history_seconds, enabled, options, generation,
+                                                dictionary_space, log_space, index_space,
+                                                history_since)
 
 // NOLINTBEGIN(misc-use-internal-linkage,readability-identifier-naming): the library finds these.
 void to_json(Json& json, const Type& type);
