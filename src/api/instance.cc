@@ -21,7 +21,7 @@ std::unique_ptr<Resources> MakeResources(const std::filesystem::path& folder,
   return std::make_unique<Resources>(
       options.threads != 0 ? options.threads : cores,
       options.memory_bytes != 0 ? options.memory_bytes : HalfOfMemory(), folder / "tmp",
-      options.clock);
+      options.clock ? options.clock : SystemNanos);
 }
 
 }  // namespace

@@ -1,26 +1,18 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <memory>
 
-#include "base/clock.h"
 #include "base/resources.h"
+#include "colonnade/database.h"
 #include "tables/warehouse.h"
 
 namespace colonnade {
 
 class DuckEngine;
 
-struct DatabaseOptions {
-  // 0 means one for each core.
-  size_t threads = 0;
-  // Bounds caches, buffers and queries. 0 means half of the machine's memory.
-  size_t memory_bytes = 0;
-  Clock clock = SystemNanos;
-};
-
-// An open database folder. Thread-safe. It must outlive its sessions, results and tables.
+// The layers of an open database folder. Thread-safe. It must outlive its sessions, results and
+// tables.
 class Instance {
  public:
   // Creates the folder on first use. Throws kConflict if another process has it open.

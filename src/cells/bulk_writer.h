@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/cancel.h"
-#include "cells/mutation.h"
 #include "cells/newest.h"
 #include "cells/wide_table.h"
+#include "colonnade/mutation.h"
 
 namespace colonnade {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "cells/mutation.h"
+#include "colonnade/mutation.h"
 
 namespace colonnade {
 

@@ -10,8 +10,6 @@
 
 namespace colonnade {
 
-enum class TimeUnit : uint8_t { kMilliseconds, kNanoseconds };
-
 constexpr int64_t NanosPer(TimeUnit unit) {
   return unit == TimeUnit::kMilliseconds ? 1'000'000 : 1;
 }

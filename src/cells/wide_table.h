@@ -11,10 +11,10 @@
 
 #include "base/cancel.h"
 #include "base/resources.h"
-#include "cells/mutation.h"
 #include "cells/newest.h"
 #include "cells/read.h"
 #include "cells/schema.h"
+#include "colonnade/mutation.h"
 #include "store/store.h"
 
 namespace colonnade {

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/error.h"
-#include "cells/mutation.h"
+#include "colonnade/mutation.h"
 #include "load/exact_values.h"
 #include "types/text.h"
 

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/coding.h"
-#include "cells/mutation.h"
+#include "colonnade/mutation.h"
 #include "types/text.h"
 
 namespace colonnade {

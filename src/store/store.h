@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "colonnade/mutation.h"
+#include "colonnade/read.h"
 #include "store/write_batch.h"
 
 namespace colonnade {
@@ -17,21 +19,6 @@ namespace colonnade {
 // A point in a store's commit order. It may be compared, and means nothing else. To outlive a
 // crash it must be saved in the store, or after a Sync.
 using Position = uint64_t;
-
-// The keys from `begin` up to, but not including, `end`. An empty `end` is no bound.
-struct KeyRange {
-  std::string begin;
-  std::string end;
-};
-
-enum class Direction : uint8_t { kForward, kReverse };
-
-enum class Durability : uint8_t {
-  // Returns once this write and all earlier ones are on disk. Concurrent writers share one sync.
-  kSynced,
-  // Survives the death of the process. A power cut may lose it, with all later writes.
-  kRelaxed,
-};
 
 // A fixed view of every space, holding all writes that returned before it was taken. Thread-safe.
 class Snapshot {

@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "cells/mutation.h"
 #include "cells/newest.h"
 #include "cells/read.h"
 #include "cells/schema.h"
+#include "colonnade/mutation.h"
 
 namespace colonnade {
 

@@ -9,12 +9,22 @@
 
 namespace colonnade {
 
+// What a table's timestamps count, since 1970.
+enum class TimeUnit : uint8_t { kMilliseconds, kNanoseconds };
+
 // As a timestamp in a write: the time of that write.
 inline constexpr int64_t kNow = std::numeric_limits<int64_t>::max();
 
 inline constexpr size_t kMaxRowKeyBytes = 32'767;
 inline constexpr size_t kMaxQualifierBytes = 65'535;
 inline constexpr size_t kMaxValueBytes = size_t{64} << 20;
+
+enum class Durability : uint8_t {
+  // Returns once this write and all earlier ones are on disk. Concurrent writers share one sync.
+  kSynced,
+  // Survives the death of the process. A power cut may lose it, with all later writes.
+  kRelaxed,
+};
 
 // A delete hides only cells that were written before it. The numbers of the first six are stored.
 enum class Op : uint8_t {
@@ -30,9 +40,9 @@ enum class Op : uint8_t {
 
 struct CellMutation {
   Op op = Op::kPut;
-  std::string family;
-  std::string qualifier;
-  std::string value;
+  std::string family = {};
+  std::string qualifier = {};
+  std::string value = {};
   // In the table's unit. Increments and appends ignore it: their result is always current.
   int64_t timestamp = kNow;
   // Hides this cell so long after its timestamp, if the family's TTL has not. 0 is never.
@@ -56,7 +66,7 @@ struct RowMutation {
   }
 
   std::string key;
-  std::vector<CellMutation> cells;
+  std::vector<CellMutation> cells = {};
 };
 
 // Holds if the column's current value is `value`. An empty one also matches a missing cell.
