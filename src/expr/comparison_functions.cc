@@ -152,16 +152,6 @@ ExprPtr BindInSet(Call& call) {
 ExprPtr BindIn(Call& call) {
   // Up to here, a vectorised comparison with each number beats a lookup.
   constexpr size_t kShortList = 6;
-  if (call.type(0).is_numeric()) {
-    // Hive drops a string that is no number, where `=` would make it NULL.
-    const auto is_no_number = [](const ExprPtr& item) {
-      return IsConstant(item) && item->type.is_text() && !IsNullConstant(item) &&
-             IsNullConstant(MakeCast(item, kDouble));
-    };
-    call.args.erase(std::remove_if(call.args.begin() + 1, call.args.end(), is_no_number),
-                    call.args.end());
-    if (call.args.size() == 1) return MakeCall("<>", {call.args[0], call.args[0]});
-  }
   MakeComparable(call.args);
   const Physical physical = call.type(0).physical();
   const auto list = std::span(call.args).subspan(1);

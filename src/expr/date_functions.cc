@@ -45,8 +45,16 @@ ExprPtr BindOfDate(Call& call, TypeId result, int64_t (*function)(int64_t date))
 
 template <int64_t kUnitSeconds, int64_t kCount>
 ExprPtr BindTimeField(Call& call) {
-  return call.Map(kInt, {kTimestamp}, [](Int128 timestamp) {
+  static constexpr auto kField = [](Int128 timestamp) {
     return std::optional(NanosOfDay(timestamp) / (kUnitSeconds * kNanosPerSecond) % kCount);
+  };
+  if (!call.type(0).is_text()) return call.Map(kInt, {kTimestamp}, kField);
+  // A string may also be a time without a date.
+  return call.Map(kInt, {kString}, [](Text text) {
+    std::optional<Int128> timestamp = ParseTimestamp(text);
+    if (!timestamp && absl::StrContains(text, ':'))
+      timestamp = ParseTimestamp(fmt::format("1970-01-01 {}", text));
+    return timestamp ? kField(*timestamp) : std::nullopt;
   });
 }
 

@@ -21,6 +21,7 @@ ExprPtr BindReal(Call& call, RealFunction function, Domain is_outside = nullptr)
 }
 
 bool IsNotPositive(double x) { return x <= 0; }
+bool IsBeyondOne(double x) { return std::abs(x) > 1; }
 
 ExprPtr BindLog(Call& call) {
   if (call.args.size() == 1) return BindReal(call, std::log, IsNotPositive);
@@ -126,8 +127,10 @@ constexpr Function kFunctions[] = {
     {"sin", 1, 1, "The sine of radians", [](Call& c) { return BindReal(c, std::sin); }},
     {"cos", 1, 1, "The cosine of radians", [](Call& c) { return BindReal(c, std::cos); }},
     {"tan", 1, 1, "The tangent of radians", [](Call& c) { return BindReal(c, std::tan); }},
-    {"asin", 1, 1, "The arc sine, in radians", [](Call& c) { return BindReal(c, std::asin); }},
-    {"acos", 1, 1, "The arc cosine, in radians", [](Call& c) { return BindReal(c, std::acos); }},
+    {"asin", 1, 1, "The arc sine, in radians",
+     [](Call& c) { return BindReal(c, std::asin, IsBeyondOne); }},
+    {"acos", 1, 1, "The arc cosine, in radians",
+     [](Call& c) { return BindReal(c, std::acos, IsBeyondOne); }},
     {"atan", 1, 1, "The arc tangent, in radians", [](Call& c) { return BindReal(c, std::atan); }},
     {"sinh", 1, 1, "The hyperbolic sine", [](Call& c) { return BindReal(c, std::sinh); }},
     {"cosh", 1, 1, "The hyperbolic cosine", [](Call& c) { return BindReal(c, std::cosh); }},

@@ -45,6 +45,17 @@ ExprPtr CallOrSuggest(const std::string& name, std::vector<ExprPtr> args) {
   }
 }
 
+// Hive drops from a number's IN list each string that is no number, where `=` would give NULL.
+ExprPtr MakeIn(std::vector<ExprPtr> args) {
+  const auto is_no_number = [](const ExprPtr& item) {
+    return item->type.is_text() && std::holds_alternative<std::string>(item->constant) &&
+           std::holds_alternative<std::monostate>(MakeCast(item, TypeId::kDouble)->constant);
+  };
+  if (args.front()->type.is_numeric()) std::erase_if(args, is_no_number);
+  if (args.size() == 1) return MakeCall("<>", {args.front(), args.front()});
+  return MakeCall("in", std::move(args));
+}
+
 // From the subject, pairs of value and result, and the ELSE result.
 ExprPtr ExpandSimpleCase(std::span<const ExprPtr> parts) {
   std::vector<ExprPtr> args(parts.begin() + 1, parts.end());
@@ -203,6 +214,7 @@ ExprPtr Binder::BindCall(const ast::Expr& call) {
   if (call.args.empty()) {
     if (ExprPtr value = StatementConstant(call.name, around_.state)) return value;
   }
+  if (call.name == "in" && !call.args.empty()) return MakeIn(BindArguments(call));
   ExprPtr bound = CallOrSuggest(call.name, BindArguments(call));
   if (call.distinct)
     Fail(ErrorCode::kInvalid, "{} is no aggregate, so it takes no DISTINCT", call.name);

@@ -17,6 +17,8 @@ SELECT 'a' LIKE ANY ('a', NULL), 'a' LIKE ALL ('a', '%'), int('7.9'), date('soon
 SELECT k FROM t WHERE k NOT IN ('x', '1', 2, 3) AND v NOT IN ('x');
 ~ 4
 ~ 5
+SELECT acos(2), asin(-2), acos(1), minute('13:14:15'), hour('2024-01-31 09:00:00'), second(' ');
+> NULL | NULL | 0.0 | 14 | 9 | NULL
 SELECT count(*) FROM t TABLESAMPLE (2 ROWS) s;
 > 2
 VALUES (1, 'x'), (2.25, NULL), (1 + 2, 'z') ORDER BY col1 DESC;
