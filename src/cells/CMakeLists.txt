@@ -1,1 +1,1 @@
-add_layer(cells LINKS store)
+add_layer(cells LINKS store absl::cleanup)

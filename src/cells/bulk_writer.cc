@@ -1,29 +1,24 @@
-// A row waits to be sorted as: a byte that says whether an 8-byte timestamp follows, then for each
-// column, in stored order, a varint (kLeave, kDelete, or kPut plus the value's length) and value.
-
 #include "cells/bulk_writer.h"
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
+#include <numeric>
 #include <string>
 #include <tuple>
 
+#include "cells/bulk_records.h"
+#include "cells/history.h"
 #include "cells/record_sorter.h"
-#include "cells/row_format.h"
-#include "cells/row_writer.h"
+#include "cells/table_staging.h"
 #include "cells/table_state.h"
 
 namespace colonnade {
 namespace {
 
-constexpr uint64_t kLeave = 0;
-constexpr uint64_t kDelete = 1;
-constexpr uint64_t kPut = 2;
-
 // Past this share of a table, rereading the listed rows costs more than rereading all of them.
 constexpr uint64_t kMaxListedShare = 4;
-constexpr size_t kMaxRowBytes = size_t{1} << 30;
+// With values of the greatest size, a record stays within its limit.
+constexpr size_t kMaxCellsPerRecord = 15;
 
 struct BulkColumn {
   size_t input;  // Its index in BulkRows::columns.
@@ -49,71 +44,42 @@ std::vector<BulkColumn> InStoredOrder(const TableSchema& schema,
   return columns;
 }
 
-// Turns sorted records into writes.
-class RecordApplier {
- public:
-  RecordApplier(const TableState& table, std::span<const Edit> columns, const WriteTimes& times,
-                WriteSink& sink, RowWriter::Options options)
-      : writer_(table, sink, options), columns_(columns), times_(times), edits_(columns.size()) {}
-
-  void Apply(std::span<const SortRecord> records) {
-    changes_.clear();
-    for (const SortRecord& record : records) {
-      repeats_ = record.key == last_key_ ? repeats_ + 1 : 0;
-      last_key_ = record.key;
-      changes_.push_back({record.key, times_[repeats_], changes_.size()});
-    }
-    writer_.Write(changes_, [&](size_t id) { return Decode(records[id].payload); });
+Edit EditOf(const TableState& table, const BulkCell& cell) {
+  if (cell.op > Op::kPut) Fail(ErrorCode::kInvalid, "A bulk statement can only put and delete");
+  if (cell.op == Op::kDeleteRow) return ToEdit(cell, 0);
+  if (cell.family == 0 || cell.family >= table.families.size() ||
+      table.families[cell.family].dropped) {
+    Fail(ErrorCode::kNotFound, "The table has no column family with the id {}", cell.family);
   }
-
-  void Finish() { writer_.Finish(); }
-
- private:
-  std::span<const Edit> Decode(std::string_view payload) {
-    ByteReader in(payload);
-    const int64_t timestamp = in.Byte() != 0 ? in.Raw<int64_t>() : kNow;
-    Edit* edit = edits_.data();
-    for (const Edit& column : columns_) {
-      const uint64_t action = in.Varint();
-      if (action == kLeave) continue;
-      edit->op = action == kDelete ? Op::kDeleteColumn : Op::kPut;
-      edit->family = column.family;
-      edit->column = column.column;
-      edit->qualifier = column.qualifier;
-      edit->value = in.Bytes(action == kDelete ? 0 : action - kPut);
-      edit++->timestamp = timestamp;
-    }
-    return {edits_.data(), edit};
-  }
-
-  RowWriter writer_;
-  const std::span<const Edit> columns_;
-  const WriteTimes& times_;
-  std::vector<Edit> edits_;
-  std::vector<RowChange> changes_;
-  std::string_view last_key_;
-  size_t repeats_ = 0;
-};
+  return ToEdit(cell, cell.family);
+}
 
 }  // namespace
 
+// Names are resolved under the schema that the statement starts with. Ids last, so it can commit
+// under a later one.
 class BulkWriter::Statement {
  public:
-  Statement(WideTable& table, std::span<const ColumnName> columns, const CancelToken& cancel)
+  Statement(WideTable& table, bool has_cells, std::span<const ColumnName> columns,
+            const CancelToken& cancel)
       : owner_(table),
-        table_(*table.state_),
-        columns_(InStoredOrder(table_.schema, columns)),
+        states_(*table.states_),
+        start_(states_.Current()),
+        columns_(InStoredOrder(start_.schema, columns)),
         cancel_(cancel),
-        sorter_(table_.resources),
-        has_values_(columns_.size()) {}
+        sorter_(start_.resources),
+        format_{.has_cells = has_cells},
+        has_values_(columns_.size()) {
+    start_.RequireEnabled();
+  }
 
   void Add(const BulkRows& rows) {
-    cancel_.ThrowIfCancelled();
     const size_t count = rows.keys.size();
     const auto is_short = [&](const BulkRows::Column& column) {
       return column.values.size() != count;
     };
-    if (rows.columns.size() != columns_.size() || std::ranges::any_of(rows.columns, is_short) ||
+    if (format_.has_cells || rows.columns.size() != columns_.size() ||
+        std::ranges::any_of(rows.columns, is_short) ||
         (!rows.timestamps.empty() && rows.timestamps.size() != count)) {
       Fail(ErrorCode::kInvalid, "A batch must have one value for each row in each column");
     }
@@ -121,126 +87,169 @@ class BulkWriter::Statement {
     inputs.reserve(columns_.size());
     for (const BulkColumn& column : columns_) inputs.push_back(rows.columns[column.input]);
 
+    const size_t batch = NoteBatch({rows.order, count}, count);
     std::string buffer;
     sorter_.Add(count, [&](size_t row) {
       CheckRowKey(rows.keys[row]);
       const int64_t timestamp = rows.timestamps.empty() ? kNow : rows.timestamps[row];
-      return SortRecord{rows.keys[row], rows.order, row, Encode(inputs, row, timestamp, buffer)};
+      return SortRecord{rows.keys[row], rows.order, row,
+                        EncodeBulkRow(batch, inputs, row, timestamp, buffer)};
     });
 
     const auto is_present = [](std::string_view value) { return value.data() != nullptr; };
     const std::lock_guard lock(mutex_);
-    rows_ += count;
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (!has_values_[i]) has_values_[i] = std::ranges::any_of(inputs[i].values, is_present);
     }
   }
 
+  void Add(std::span<const BulkCell> cells, uint64_t order) {
+    if (!format_.has_cells) Fail(ErrorCode::kInvalid, "This bulk statement takes whole rows");
+    std::vector<Edit> edits;
+    edits.reserve(cells.size());
+    std::vector<size_t> starts;  // Of the records, and then the end.
+    for (size_t i = 0; i < cells.size(); ++i) {
+      edits.push_back(EditOf(start_, cells[i]));
+      if (i == 0 || i - starts.back() == kMaxCellsPerRecord || cells[i].row != cells[i - 1].row) {
+        CheckRowKey(cells[i].row);
+        starts.push_back(i);
+      }
+    }
+    const size_t records = starts.size();
+    starts.push_back(cells.size());
+    start_.dictionary->Resolve(edits);
+
+    const size_t batch = NoteBatch({order, cells.size()}, records);
+    std::string buffer;
+    sorter_.Add(records, [&](size_t i) {
+      const auto record = std::span(edits).subspan(starts[i], starts[i + 1] - starts[i]);
+      return SortRecord{cells[starts[i]].row, order, starts[i],
+                        EncodeBulkCells(batch, record, buffer)};
+    });
+  }
+
   void Commit() {
     cancel_.ThrowIfCancelled();
-    if (rows_ == 0) return;
-    // A column that gets no value stays out of the dictionary, where it would cost later reads.
-    std::vector<Edit> columns;
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      columns.push_back({.op = has_values_[i] ? Op::kPut : Op::kDeleteColumn,
-                         .family = columns_[i].family,
-                         .qualifier = columns_[i].qualifier});
-    }
-    table_.dictionary->Resolve(columns);
+    if (records_ == 0) return;
+    CompleteFormat();
     if (const auto records = sorter_.TakeIfFew()) {
-      CommitAsBatch(columns, *records);
+      CommitAsBatch(*records);
     } else {
-      CommitAsFiles(columns);
+      CommitAsFiles();
     }
   }
 
  private:
-  static std::string_view Encode(std::span<const BulkRows::Column> inputs, size_t row,
-                                 int64_t timestamp, std::string& buffer) {
-    size_t room = 1 + sizeof(timestamp);
-    for (const BulkRows::Column& input : inputs) {
-      CheckSize("value", input.values[row], kMaxValueBytes);
-      room += kMaxVarintBytes + input.values[row].size();
-    }
-    if (room > kMaxRowBytes) Fail(ErrorCode::kLimit, "A loaded row is over the limit of 1 GiB");
-    if (buffer.size() < room) buffer.resize(room);
+  struct Batch {
+    uint64_t order;
+    size_t mutations;  // Rows or cells.
+  };
 
-    char* out = buffer.data();
-    *out++ = static_cast<char>(timestamp != kNow);
-    if (timestamp != kNow) {
-      std::memcpy(out, &timestamp, sizeof(timestamp));
-      out += sizeof(timestamp);
-    }
-    for (const BulkRows::Column& input : inputs) {
-      const std::string_view value = input.values[row];
-      if (value.data() == nullptr) {
-        out = WriteVarint(out, input.missing_deletes ? kDelete : kLeave);
-      } else {
-        out = WriteBytes(WriteVarint(out, kPut + value.size()), value);
-      }
-    }
-    return {buffer.data(), out};
+  // Returns its number.
+  size_t NoteBatch(Batch batch, size_t records) {
+    cancel_.ThrowIfCancelled();
+    const std::lock_guard lock(mutex_);
+    records_ += records;
+    batches_.push_back(batch);
+    return batches_.size() - 1;
   }
 
-  void CommitAsBatch(std::span<const Edit> columns, std::span<const SortRecord> records) {
+  void CompleteFormat() {
+    // A column that gets no value stays out of the dictionary, where it would cost later reads.
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      format_.columns.push_back({.op = has_values_[i] ? Op::kPut : Op::kDeleteColumn,
+                                 .family = columns_[i].family,
+                                 .qualifier = columns_[i].qualifier});
+    }
+    start_.dictionary->Resolve(format_.columns);
+
+    std::vector<size_t> by_order(batches_.size());
+    std::iota(by_order.begin(), by_order.end(), 0);
+    std::ranges::stable_sort(by_order, {}, [&](size_t batch) { return batches_[batch].order; });
+    format_.batch_starts.resize(batches_.size());
+    for (const size_t batch : by_order) {
+      format_.batch_starts[batch] = mutations_;
+      mutations_ += batches_[batch].mutations;
+    }
+  }
+
+  void CommitAsBatch(std::span<const SortRecord> records) {
     RowLocks::Set locks = 0;
     for (const SortRecord& record : records) locks |= RowLocks::For(record.key);
     {
-      const RowLocks::Guard guard(table_.locks, locks);
-      const WriteTimes times(table_, rows_);
+      const RowLocks::Guard guard(states_.locks(), locks);
+      const TableState& table = states_.Current();
+      table.RequireEnabled();
+      const WriteTimes times(table, mutations_);
       WriteBatch batch;
-      RecordApplier applier(table_, columns, times, batch, {.leave_markers = false});
+      HistoryRecorder history(table, times[0].now, batch);
+      RecordApplier applier(table, format_, times, history.sink(),
+                            {.leave_markers = format_.has_cells});
       applier.Apply(records);
       applier.Finish();
-      table_.store.Write(batch, Durability::kRelaxed);
+      table.store.Write(batch, Durability::kRelaxed);
     }
-    table_.store.Sync();
+    start_.store.Sync();
   }
 
-  void CommitAsFiles(std::span<const Edit> columns) {
+  void CommitAsFiles() {
     const std::vector<KeyRange> ranges = sorter_.Partition();
-    const RowLocks::Guard fence(table_.locks, RowLocks::kAll);
-    const WriteTimes times(table_, rows_);
+    const RowLocks::Guard fence(states_.locks(), RowLocks::kAll);
+    const TableState& table = states_.Current();
+    table.RequireEnabled();
+    const WriteTimes times(table, mutations_);
     const RowWriter::Options options = {
-        .leave_markers = false,
-        .record_changes = rows_ <= owner_.EstimateSize().entries / kMaxListedShare,
-        .table_is_empty = std::ranges::all_of(table_.schema.groups, [&](const AccessGroup& group) {
-          return table_.store.Scan(group.head_space)->Next() == nullptr;
+        .leave_markers = format_.has_cells,
+        .record_changes = records_ <= owner_.EstimateSize().entries / kMaxListedShare,
+        .table_is_empty = std::ranges::all_of(table.schema.groups, [&](const AccessGroup& group) {
+          return table.store.Scan(group.head_space)->Next() == nullptr;
         })};
 
-    const std::unique_ptr<StagedCommit> staged = table_.store.Stage();
-    if (!options.record_changes) staged->BreakLog(table_.schema.log_space);
-    table_.resources.pool.ForEach(ranges.size(), [&](size_t range, size_t /*worker*/) {
-      staged->AddPart([&](WriteSink& part) {
-        RecordApplier applier(table_, columns, times, part, options);
-        sorter_.Merge(ranges[range], [&](std::span<const SortRecord> records) {
+    TableStaging staging(table, times[0].now, cancel_);
+    table.resources.pool.ForEach(ranges.size(), [&](size_t range, size_t /*worker*/) {
+      staging.AddRows([&](WriteSink& part) {
+        RecordApplier applier(table, format_, times, part, options);
+        RecordSorter::Merger merger(sorter_, ranges[range]);
+        for (auto batch = merger.NextBatch(); !batch.empty(); batch = merger.NextBatch()) {
           cancel_.ThrowIfCancelled();
-          applier.Apply(records);
-        });
+          applier.Apply(batch);
+        }
         applier.Finish();
       });
     });
-    cancel_.ThrowIfCancelled();
-    staged->Commit();
+    StagedCommit& staged = staging.Finish();
+    if (!options.record_changes) staged.BreakLog(table.schema.log_space);
+    staged.Commit();
   }
 
   const WideTable& owner_;
-  TableState& table_;
+  TableStates& states_;
+  const TableState& start_;
   const std::vector<BulkColumn> columns_;
   const CancelToken& cancel_;
   RecordSorter sorter_;
+  BulkFormat format_;
+  size_t mutations_ = 0;
   std::mutex mutex_;
-  size_t rows_ = 0;               // Guarded by mutex_ until Commit.
+  size_t records_ = 0;            // Guarded by mutex_ until Commit.
+  std::vector<Batch> batches_;    // Likewise.
   std::vector<bool> has_values_;  // By column. Likewise.
 };
 
+BulkWriter::BulkWriter(WideTable& table, const CancelToken& cancel)
+    : statement_(std::make_unique<Statement>(table, true, std::span<ColumnName>(), cancel)) {}
+
 BulkWriter::BulkWriter(WideTable& table, std::span<const ColumnName> columns,
                        const CancelToken& cancel)
-    : statement_(std::make_unique<Statement>(table, columns, cancel)) {}
+    : statement_(std::make_unique<Statement>(table, false, columns, cancel)) {}
 
 BulkWriter::~BulkWriter() = default;
 
 void BulkWriter::Add(const BulkRows& rows) { statement_->Add(rows); }
+
+void BulkWriter::Add(std::span<const BulkCell> cells, uint64_t order) {
+  statement_->Add(cells, order);
+}
 
 void BulkWriter::Commit() { statement_->Commit(); }
 

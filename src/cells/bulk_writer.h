@@ -27,7 +27,8 @@ struct BulkRows {
   std::span<const std::string_view> keys;
   // One for each of the writer's columns.
   std::vector<Column> columns;
-  // Empty, or one for each row, in the table's unit. kNow is the time of the commit.
+  // Empty, or one for each row, in the table's unit. kNow is the time of the commit, which
+  // in nanoseconds is later for each row than for the one before.
   std::span<const int64_t> timestamps;
   // Rows with one key apply by ascending `order`, then by their place in the batch.
   uint64_t order = 0;

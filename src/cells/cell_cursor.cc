@@ -63,10 +63,10 @@ std::vector<Target> TargetsOf(const TableState& table, const ReadOptions& option
 
 class CellScanner final : public CellCursor {
  public:
-  CellScanner(const TableState& table, const ReadOptions& options,
+  CellScanner(const TableStates& states, const ReadOptions& options,
               std::shared_ptr<const Snapshot> snapshot)
-      : rows_(table, std::move(snapshot)),
-        targets_(TargetsOf(table, options)),
+      : rows_(states, std::move(snapshot)),
+        targets_(TargetsOf(rows_.table(), options)),
         min_time_(options.min_time),
         max_time_(options.max_time),
         versions_(options.versions),
@@ -79,6 +79,8 @@ class CellScanner final : public CellCursor {
   void Start(const KeyRange& range, Direction direction) {
     rows_.Start(range, {.direction = direction});
   }
+
+  void Start(std::span<const std::string_view> keys) { rows_.Start(keys); }
 
   void Start(std::string_view key) {
     only_key_view_ = only_key_ = key;
@@ -150,6 +152,7 @@ class CellScanner final : public CellCursor {
 
   Step JudgeMarker(const Entry& entry) const {
     if (!raw_) return Step::kJumpToVersions;
+    if (entry.is_tally()) return Step::kPass;
     const int64_t timestamp = family_->Flip(entry.time);
     return timestamp >= min_time_ && timestamp < max_time_ ? Step::kShow : Step::kPass;
   }
@@ -214,18 +217,27 @@ class CellScanner final : public CellCursor {
 
 }  // namespace
 
-std::unique_ptr<CellCursor> ReadCells(const TableState& table, std::string_view key,
+std::unique_ptr<CellCursor> ReadCells(const TableStates& states, std::string_view key,
                                       const ReadOptions& options,
                                       std::shared_ptr<const Snapshot> snapshot) {
-  auto scanner = std::make_unique<CellScanner>(table, options, std::move(snapshot));
+  auto scanner = std::make_unique<CellScanner>(states, options, std::move(snapshot));
   scanner->Start(key);
   return scanner;
 }
 
-std::unique_ptr<CellCursor> ReadCells(const TableState& table, const KeyRange& range,
+std::unique_ptr<CellCursor> ReadCells(const TableStates& states,
+                                      std::span<const std::string_view> keys,
+                                      const ReadOptions& options,
+                                      std::shared_ptr<const Snapshot> snapshot) {
+  auto scanner = std::make_unique<CellScanner>(states, options, std::move(snapshot));
+  scanner->Start(keys);
+  return scanner;
+}
+
+std::unique_ptr<CellCursor> ReadCells(const TableStates& states, const KeyRange& range,
                                       Direction direction, const ReadOptions& options,
                                       std::shared_ptr<const Snapshot> snapshot) {
-  auto scanner = std::make_unique<CellScanner>(table, options, std::move(snapshot));
+  auto scanner = std::make_unique<CellScanner>(states, options, std::move(snapshot));
   scanner->Start(range, direction);
   return scanner;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -12,17 +14,22 @@ namespace colonnade {
 
 // WideTable's reads, which it documents.
 
-std::unique_ptr<CellCursor> ReadCells(const TableState& table, std::string_view key,
+std::unique_ptr<CellCursor> ReadCells(const TableStates& states, std::string_view key,
                                       const ReadOptions& options,
                                       std::shared_ptr<const Snapshot> snapshot);
-std::unique_ptr<CellCursor> ReadCells(const TableState& table, const KeyRange& range,
+std::unique_ptr<CellCursor> ReadCells(const TableStates& states,
+                                      std::span<const std::string_view> keys,
+                                      const ReadOptions& options,
+                                      std::shared_ptr<const Snapshot> snapshot);
+std::unique_ptr<CellCursor> ReadCells(const TableStates& states, const KeyRange& range,
                                       Direction direction, const ReadOptions& options,
                                       std::shared_ptr<const Snapshot> snapshot);
 
-std::unique_ptr<NewestCursor> ReadNewest(const TableState& table,
+std::unique_ptr<NewestCursor> ReadNewest(const TableStates& states,
                                          std::span<const ColumnName> columns, const KeyRange& range,
-                                         std::shared_ptr<const Snapshot> snapshot);
-std::unique_ptr<NewestCursor> ReadNewest(const TableState& table,
+                                         std::shared_ptr<const Snapshot> snapshot,
+                                         std::optional<int64_t> as_of);
+std::unique_ptr<NewestCursor> ReadNewest(const TableStates& states,
                                          std::span<const ColumnName> columns,
                                          std::span<const std::string_view> keys,
                                          std::shared_ptr<const Snapshot> snapshot);

@@ -48,7 +48,7 @@ DictionaryKeeper::DictionaryKeeper(Store& store, TableSchema schema)
     : store_(store), schema_(std::move(schema)) {
   Dictionary dictionary;
   dictionary.groups.resize(schema_.groups.size());
-  const auto records = store.Scan(schema_.dictionary_space);
+  const auto records = store.Scan(schema_.dictionary_space, {{}, std::string(kSchemaStampKey)});
   while (const KeyValue* record = records->Next()) {
     ByteReader key(record->key);
     ByteReader value(record->value);
@@ -116,6 +116,17 @@ void DictionaryKeeper::MarkIrregular(uint32_t group) {
   Dictionary marked = *Current();
   marked.groups[group].irregular = true;
   Publish(std::move(marked));
+}
+
+void DictionaryKeeper::Adopt(const TableSchema& schema) {
+  const std::lock_guard lock(growth_mutex_);
+  schema_ = schema;
+  const std::shared_ptr<const Dictionary> old = Current();
+  Dictionary recounted = {.groups = old->groups};
+  recounted.groups.resize(schema.groups.size());
+  for (Dictionary::Group& group : recounted.groups) group.columns = 0;
+  for (const auto& [family, qualifier] : old->columns) Add(recounted, family, qualifier);
+  Publish(std::move(recounted));
 }
 
 void DictionaryKeeper::Add(Dictionary& dictionary, uint32_t family,

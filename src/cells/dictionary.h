@@ -42,10 +42,13 @@ struct Dictionary {
 //
 //   'c', id: 4 bytes       varint family id, then the qualifier
 //   'i', group: 4 bytes    empty: that group is irregular
+//   kSchemaStampKey        not the dictionary's: see TableStates
 //
 // Additions are written before the rows that need them, so no crash keeps one without the other.
 class DictionaryKeeper {
  public:
+  static constexpr std::string_view kSchemaStampKey = "s";
+
   DictionaryKeeper(Store& store, TableSchema schema);
 
   std::shared_ptr<const Dictionary> Current() const;
@@ -53,6 +56,8 @@ class DictionaryKeeper {
   // Fills in each edit's column id, first listing the new columns that are written, if they fit.
   void Resolve(std::span<Edit> edits);
   void MarkIrregular(uint32_t group);
+  // Follows a change of the schema. The caller must keep writers out.
+  void Adopt(const TableSchema& schema);
 
  private:
   void Add(Dictionary& dictionary, uint32_t family, std::string_view qualifier) const;
@@ -60,8 +65,8 @@ class DictionaryKeeper {
   void Publish(Dictionary dictionary);
 
   Store& store_;
-  const TableSchema schema_;
   std::mutex growth_mutex_;  // Held while a new dictionary is made and stored.
+  TableSchema schema_;       // Guarded by growth_mutex_.
   mutable std::mutex mutex_;
   std::shared_ptr<const Dictionary> current_;  // Guarded by mutex_.
 };

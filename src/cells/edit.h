@@ -32,6 +32,18 @@ inline void CheckSize(std::string_view what, std::string_view bytes, size_t limi
   }
 }
 
+// Checks a CellMutation or a BulkCell, and leaves out the fields that its op does not use.
+template <typename Mutation>
+Edit ToEdit(const Mutation& cell, uint32_t family) {
+  Edit edit = {.op = cell.op, .family = family};
+  if (cell.op >= Op::kDeleteColumn) edit.qualifier = cell.qualifier;
+  if (cell.op == Op::kPut || cell.op == Op::kAppend) edit.value = cell.value;
+  if (cell.op <= Op::kPut) edit.timestamp = cell.timestamp;
+  CheckSize("qualifier", edit.qualifier, kMaxQualifierBytes);
+  CheckSize("value", edit.value, kMaxValueBytes);
+  return edit;
+}
+
 inline void CheckRowKey(std::string_view key) {
   if (key.empty()) Fail(ErrorCode::kInvalid, "A row key cannot be empty or NULL");
   CheckSize("row key", key, kMaxRowKeyBytes);

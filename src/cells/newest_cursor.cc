@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cells/cursors.h"
+#include "cells/history.h"
 #include "cells/retention.h"
 #include "cells/row_reader.h"
 
@@ -12,16 +13,17 @@ namespace {
 
 class NewestScanner final : public NewestCursor {
  public:
-  NewestScanner(const TableState& table, std::span<const ColumnName> columns,
-                std::shared_ptr<const Snapshot> snapshot)
-      : rows_(table, std::move(snapshot)),
+  NewestScanner(const TableStates& states, std::span<const ColumnName> columns,
+                std::shared_ptr<const Snapshot> snapshot, std::optional<int64_t> as_of)
+      : rows_(states, std::move(snapshot), as_of),
         judge_(rows_.now()),
         values_(columns.size()),
         copies_(columns.size()),
         slots_(rows_.dictionary().columns.size(), kUnwanted) {
+    if (as_of) RequireHistory(rows_.table(), columns, *as_of, rows_.snapshot().now());
     row_.values = values_;
     for (uint32_t slot = 0; slot < columns.size(); ++slot) {
-      const uint32_t family = FindFamily(table.schema, columns[slot].family);
+      const uint32_t family = FindFamily(rows_.table().schema, columns[slot].family);
       if (family != 0) Want(slot, family, columns[slot].qualifier);
     }
   }
@@ -134,19 +136,21 @@ class NewestScanner final : public NewestCursor {
 
 }  // namespace
 
-std::unique_ptr<NewestCursor> ReadNewest(const TableState& table,
+std::unique_ptr<NewestCursor> ReadNewest(const TableStates& states,
                                          std::span<const ColumnName> columns, const KeyRange& range,
-                                         std::shared_ptr<const Snapshot> snapshot) {
-  auto scanner = std::make_unique<NewestScanner>(table, columns, std::move(snapshot));
+                                         std::shared_ptr<const Snapshot> snapshot,
+                                         std::optional<int64_t> as_of) {
+  auto scanner = std::make_unique<NewestScanner>(states, columns, std::move(snapshot), as_of);
   scanner->rows().Start(range, {.one_pass = true});
   return scanner;
 }
 
-std::unique_ptr<NewestCursor> ReadNewest(const TableState& table,
+std::unique_ptr<NewestCursor> ReadNewest(const TableStates& states,
                                          std::span<const ColumnName> columns,
                                          std::span<const std::string_view> keys,
                                          std::shared_ptr<const Snapshot> snapshot) {
-  auto scanner = std::make_unique<NewestScanner>(table, columns, std::move(snapshot));
+  auto scanner =
+      std::make_unique<NewestScanner>(states, columns, std::move(snapshot), std::nullopt);
   scanner->rows().Start(keys);
   return scanner;
 }

@@ -39,21 +39,6 @@ uint64_t PrefixAt(std::string_view key, size_t depth) {
   return __builtin_bswap64(prefix);
 }
 
-// The next record of a run that is being merged.
-struct Front {
-  // Returns false at the end of the run.
-  bool Advance() {
-    if (rest.done()) return false;
-    record = ReadRecord(rest);
-    prefix = PrefixAt(record.key, 0);
-    return true;
-  }
-
-  ByteReader rest;
-  SortRecord record;
-  uint64_t prefix = 0;
-};
-
 }  // namespace
 
 struct RecordSorter::Run {
@@ -249,44 +234,58 @@ std::vector<KeyRange> RecordSorter::Partition() {
   return ranges;
 }
 
-void RecordSorter::Merge(const KeyRange& range,
-                         const std::function<void(std::span<const SortRecord>)>& consume) const {
-  std::vector<Front> fronts;
-  for (const auto& run : runs_) {
+// The next record of a run that is being merged.
+struct RecordSorter::Merger::Front {
+  // Returns false at the end of the run.
+  bool Advance() {
+    if (rest.done()) return false;
+    record = ReadRecord(rest);
+    prefix = PrefixAt(record.key, 0);
+    return true;
+  }
+
+  static bool IsLater(const Front* a, const Front* b) {
+    return a->prefix != b->prefix ? a->prefix > b->prefix : Precedes(b->record, a->record);
+  }
+
+  ByteReader rest;
+  SortRecord record;
+  uint64_t prefix = 0;
+};
+
+RecordSorter::Merger::Merger(const RecordSorter& sorter, KeyRange range)
+    : range_(std::move(range)) {
+  for (const auto& run : sorter.runs_) {
     const auto after = std::ranges::partition_point(
-        run->marks, [&](size_t mark) { return run->KeyAt(mark) < range.begin; });
+        run->marks, [&](size_t mark) { return run->KeyAt(mark) < range_.begin; });
     Front front = {
         ByteReader(run->file->bytes().substr(after == run->marks.begin() ? 0 : after[-1]))};
     bool more = front.Advance();
-    while (more && front.record.key < range.begin) more = front.Advance();
-    if (more) fronts.push_back(front);
+    while (more && front.record.key < range_.begin) more = front.Advance();
+    if (more) fronts_.push_back(front);
   }
+  for (Front& front : fronts_) heap_.push_back(&front);
+  std::ranges::make_heap(heap_, Front::IsLater);
+}
 
-  const auto later = [](const Front* a, const Front* b) {
-    return a->prefix != b->prefix ? a->prefix > b->prefix : Precedes(b->record, a->record);
-  };
-  std::vector<Front*> heap;
-  heap.reserve(fronts.size());
-  for (Front& front : fronts) heap.push_back(&front);
-  std::ranges::make_heap(heap, later);
+RecordSorter::Merger::~Merger() = default;
 
-  std::vector<SortRecord> batch;
-  while (!heap.empty() && (range.end.empty() || heap.front()->record.key < range.end)) {
-    std::ranges::pop_heap(heap, later);
-    batch.push_back(heap.back()->record);
-    if (heap.back()->Advance()) {
+std::span<const SortRecord> RecordSorter::Merger::NextBatch() {
+  const auto later = [](const Front* a, const Front* b) { return Front::IsLater(a, b); };
+  batch_.clear();
+  while (batch_.size() < kMergeBatchRecords && !heap_.empty() &&
+         (range_.end.empty() || heap_.front()->record.key < range_.end)) {
+    std::ranges::pop_heap(heap_, later);
+    batch_.push_back(heap_.back()->record);
+    if (heap_.back()->Advance()) {
       // More runs are read at once than the CPU can follow by itself.
-      __builtin_prefetch(heap.back()->rest.rest().data());
-      std::ranges::push_heap(heap, later);
+      __builtin_prefetch(heap_.back()->rest.rest().data());
+      std::ranges::push_heap(heap_, later);
     } else {
-      heap.pop_back();
-    }
-    if (batch.size() == kMergeBatchRecords) {
-      consume(batch);
-      batch.clear();
+      heap_.pop_back();
     }
   }
-  consume(batch);
+  return batch_;
 }
 
 }  // namespace colonnade

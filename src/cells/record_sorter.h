@@ -42,9 +42,26 @@ class RecordSorter {
 
   // Ends the adding, and returns ascending ranges that share out the records.
   std::vector<KeyRange> Partition();
-  // Gives `consume` the records in `range`, in order, a batch at a time. Thread-safe.
-  void Merge(const KeyRange& range,
-             const std::function<void(std::span<const SortRecord>)>& consume) const;
+
+  // Reads the records of a range in order, after Partition. Several may be at work at once.
+  class Merger {
+   public:
+    Merger(const RecordSorter& sorter, KeyRange range);
+    ~Merger();
+    Merger(const Merger&) = delete;
+    Merger& operator=(const Merger&) = delete;
+
+    // Empty at the end. The span lasts until the next call.
+    std::span<const SortRecord> NextBatch();
+
+   private:
+    struct Front;
+
+    const KeyRange range_;
+    std::vector<Front> fronts_;
+    std::vector<Front*> heap_;
+    std::vector<SortRecord> batch_;
+  };
 
  private:
   class Buffer;

@@ -12,6 +12,8 @@
 
 namespace colonnade {
 
+inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
+
 // A family's schema, with the arithmetic of its times.
 struct Family : FamilySchema {
   // Turns a timestamp into an entry's time, and back.
@@ -19,7 +21,7 @@ struct Family : FamilySchema {
 
   // The first clock times at which the family's TTL, and the cell's own, hide a version.
   int64_t FamilyExpiry(const Entry& entry) const {
-    return ExpiryAfter(entry, ttl_seconds, 1'000'000'000);
+    return ExpiryAfter(entry, ttl_seconds, kNanosPerSecond);
   }
   int64_t OwnExpiry(const Entry& entry) const {
     return ExpiryAfter(entry, entry.ttl_millis, 1'000'000);

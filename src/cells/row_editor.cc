@@ -11,6 +11,10 @@ namespace colonnade {
 namespace {
 
 using Action = RowEntries::Action;
+using Inserted = RowEntries::Inserted;
+
+// Walking this many versions costs about as much as keeping a tally of them.
+constexpr uint64_t kMaxUntallied = 128;
 
 bool InScope(const Entry& entry, const Entry& from, bool whole_family) {
   return whole_family ? entry.family == from.family : CompareColumns(entry, from) == 0;
@@ -39,11 +43,29 @@ uint64_t DecodeLong(std::string_view bytes) {
 
 }  // namespace
 
+// Lets a write enforce a large version limit without walking the column. It is stored as it lies
+// in memory, and counts only under the generation that made it.
+struct RowEditor::Tally {
+  void Cover(const Entry& version, const Family& family) {
+    last_time = std::min(last_time, version.time);
+    exact_until = std::min({exact_until, family.OwnExpiry(version), family.FamilyExpiry(version)});
+  }
+
+  uint64_t generation = 0;
+  uint64_t versions = 0;
+  // No version lies further on in the column than this.
+  int64_t last_time = Entry::kFirstTime;
+  // From this clock time on, some of those counted may be dead or gone.
+  int64_t exact_until = NewestCursor::kNever;
+};
+
 RowEditor::RowEditor(const TableState& table, uint32_t group, const Dictionary& dictionary,
-                     bool leave_markers)
+                     WriteSink& sink, bool leave_markers)
     : table_(table),
       group_(group),
       leave_markers_(leave_markers),
+      sink_(sink),
+      index_(table, sink),
       entries_(table, group, dictionary),
       known_irregular_(dictionary.groups[group].irregular) {}
 
@@ -61,6 +83,7 @@ std::optional<Entry> RowEditor::Current(uint32_t family, std::string_view qualif
 }
 
 std::optional<CellResult> RowEditor::Apply(const Edit& edit, const WriteTime& time) {
+  entries_.BoundMemory();
   if (edit.op == Op::kPut && !table_.families[edit.family].counter) [[likely]] {
     Put(edit, edit.value, edit.timestamp == kNow ? time.timestamp : edit.timestamp, time.now);
   } else if (!edit.writes_cell()) {
@@ -76,17 +99,73 @@ void RowEditor::Put(const Edit& edit, std::string_view value, int64_t timestamp,
   int64_t nanos = 0;
   irregular_ |= edit.column == kUnlisted ||
                 __builtin_mul_overflow(timestamp, family.nanos_per_tick, &nanos) || nanos > now;
-  Entry entry = {.family = edit.family,
-                 .column = edit.column,
-                 .qualifier = edit.qualifier,
-                 .value = value,
-                 .time = family.Flip(timestamp),
-                 .ttl_millis = edit.ttl_millis};
-  if (entries_.Insert(entry) && family.max_versions != 0 &&
-      entries_.size_bound() > family.max_versions) {
-    entry.time = Entry::kFirstTime;
-    Trim(entry, /*whole_family=*/false, now);
+  const Entry entry = {.family = edit.family,
+                       .column = edit.column,
+                       .qualifier = edit.qualifier,
+                       .value = value,
+                       .time = family.Flip(timestamp),
+                       .ttl_millis = edit.ttl_millis};
+  const Inserted inserted = entries_.Insert(entry);
+  if (family.indexed()) {
+    if (inserted == Inserted::kReplaced) index_.Remove(key_, entries_.replaced());
+    index_.Add(key_, entry);
   }
+  const bool tallied = family.max_versions > kMaxUntallied;
+  if (tallied && LimitByTally(edit, entry, inserted != Inserted::kReplaced, now)) return;
+  if (inserted != Inserted::kAloneInColumn && family.max_versions != 0 &&
+      entries_.size_bound() > family.max_versions) {
+    const Tally tally = Trim(edit.family, edit.qualifier, /*whole_family=*/false, now);
+    if (tallied && tally.versions > kMaxUntallied) KeepTally(edit, tally);
+  }
+}
+
+// Counts a version that was just put. Returns false if its column has no tally.
+bool RowEditor::LimitByTally(const Edit& edit, const Entry& version, bool added, int64_t now) {
+  std::optional<Tally> tally = FindTally(edit.family, edit.qualifier);
+  if (!tally) return false;
+  const Family& family = table_.families[edit.family];
+  tally->Cover(version, family);
+  tally->versions += added ? 1 : 0;
+  if (tally->versions > family.max_versions) {
+    Entry end = version;
+    end.time = tally->last_time;
+    const std::optional<Entry> last = entries_.LastThrough(end);
+    // A compaction may have judged that chunk by a later time than this write's.
+    const bool exact = tally->exact_until == NewestCursor::kNever ||
+                       tally->exact_until > std::max(now, table_.store.TakeSnapshot()->now());
+    if (!exact || !last) {
+      KeepTally(edit, Trim(edit.family, edit.qualifier, /*whole_family=*/false, now));
+      return true;
+    }
+    entries_.Walk(*last, [&](const Entry& entry) {
+      return CompareColumns(entry, end) == 0 ? Erase(entry) : Action::kStop;
+    });
+    --tally->versions;
+    tally->last_time = last->time;
+  }
+  KeepTally(edit, *tally);
+  return true;
+}
+
+std::optional<RowEditor::Tally> RowEditor::FindTally(uint32_t family, std::string_view qualifier) {
+  const Entry place = Entry::TallyOf(family, qualifier);
+  std::optional<Tally> tally;
+  entries_.Walk(place, [&](const Entry& entry) {
+    if (entry.is_tally() && CompareColumns(entry, place) == 0) {
+      tally = ByteReader(entry.value).Raw<Tally>();
+    }
+    return Action::kStop;
+  });
+  return tally && tally->generation == table_.schema.generation ? tally : std::nullopt;
+}
+
+void RowEditor::KeepTally(const Edit& edit, const Tally& tally) {
+  std::string bytes;
+  AppendRaw(bytes, tally);
+  Entry entry = Entry::TallyOf(edit.family, edit.qualifier);
+  entry.column = edit.column;
+  entry.value = entries_.Own(std::move(bytes));
+  entries_.Insert(entry);
 }
 
 // Writes a value that depends on the current one, so that it becomes current in turn.
@@ -148,42 +227,87 @@ void RowEditor::DeleteIn(uint32_t family, const Edit& edit, int64_t timestamp, i
   const Family& rules = table_.families[family];
   const bool whole_family = edit.op < Op::kDeleteColumn;
   const bool exact = edit.op == Op::kDeleteVersion || edit.op == Op::kDeleteFamilyVersion;
-  Entry from = Entry::FirstVersion(family, edit.qualifier);
   // A delete promotes later versions, and must not bring dead ones under min_versions.
-  if (rules.min_versions > 0) Trim(from, whole_family, now);
+  if (rules.min_versions > 0) Trim(family, edit.qualifier, whole_family, now);
+  Entry from =
+      whole_family ? Entry::TallyOf(family, {}) : Entry::FirstVersion(family, edit.qualifier);
   // One column's doomed versions lie together: start at the first, and stop after the last.
   if (!whole_family && (exact || !rules.oldest_first)) from.time = rules.Flip(timestamp);
 
+  uint64_t erased = 0;
   entries_.Walk(from, [&](Entry& entry) {
     if (!InScope(entry, from, whole_family)) return Action::kStop;
-    if (entry.is_marker()) return Action::kKeep;
+    if (entry.is_marker()) return entry.is_tally() ? Action::kErase : Action::kKeep;
     const int64_t written = rules.Flip(entry.time);
     if (exact ? written != timestamp : written > timestamp) {
       return whole_family ? Action::kKeep : Action::kStop;
     }
-    if (!rules.keep_deleted) return Action::kErase;
+    if (!rules.keep_deleted) {
+      ++erased;
+      return Erase(entry);
+    }
+    index_.Remove(key_, entry);
     entry.deleted_at = std::min(entry.deleted_at, timestamp);
     return Action::kChanged;
   });
+  if (whole_family || erased == 0 || rules.max_versions <= kMaxUntallied) return;
+  if (std::optional<Tally> tally = FindTally(family, edit.qualifier)) {
+    tally->versions -= erased;
+    KeepTally(edit, *tally);
+  }
 }
 
-// Removes dead versions, and those beyond the limit.
-void RowEditor::Trim(const Entry& from, bool whole_family, int64_t now) {
-  const Family& family = table_.families[from.family];
+// Removes dead versions, those beyond the limit, and tallies. Returns the last column's tally.
+RowEditor::Tally RowEditor::Trim(uint32_t family, std::string_view qualifier, bool whole_family,
+                                 int64_t now) {
+  const Family& rules = table_.families[family];
+  const Entry from = rules.max_versions > kMaxUntallied ? Entry::TallyOf(family, qualifier)
+                                                        : Entry::FirstVersion(family, qualifier);
   ExpiryJudge judge(now);
-  uint64_t kept = 0;
+  Tally kept = {table_.schema.generation};
   entries_.Walk(from, [&](const Entry& entry) {
     if (!InScope(entry, from, whole_family)) return Action::kStop;
-    if (entry.is_marker()) return Action::kKeep;
-    const ExpiryJudge::Verdict verdict = judge.Judge(entry, family);
+    if (entry.is_marker()) return entry.is_tally() ? Action::kErase : Action::kKeep;
+    const ExpiryJudge::Verdict verdict = judge.Judge(entry, rules);
+    if (verdict.starts_column) kept = {table_.schema.generation};
+    if (verdict.dead || (rules.max_versions != 0 && kept.versions == rules.max_versions)) {
+      return Erase(entry);
+    }
+    ++kept.versions;
+    kept.Cover(entry, rules);
+    return Action::kKeep;
+  });
+  return kept;
+}
+
+Action RowEditor::Erase(const Entry& version) {
+  index_.Remove(key_, version);
+  return Action::kErase;
+}
+
+void RowEditor::Conform(const TableState& before, const std::vector<bool>& reindexed, int64_t now) {
+  ExpiryJudge old_judge(now);
+  ExpiryJudge judge(now);
+  uint64_t kept = 0;
+  entries_.Walk(Entry::FamilyStart(0), [&](const Entry& entry) {
+    if (entry.is_marker()) return entry.is_tally() ? Action::kErase : Action::kKeep;
+    const Family& rules = table_.families[entry.family];
+    if (old_judge.Judge(entry, before.families[entry.family]).dead ||
+        (entry.is_deleted() && !rules.keep_deleted)) {
+      return Erase(entry);
+    }
+    const ExpiryJudge::Verdict verdict = judge.Judge(entry, rules);
     if (verdict.starts_column) kept = 0;
-    const bool goes = verdict.dead || (family.max_versions != 0 && ++kept > family.max_versions);
-    return goes ? Action::kErase : Action::kKeep;
+    if (verdict.dead || (rules.max_versions != 0 && ++kept > rules.max_versions)) {
+      return Erase(entry);
+    }
+    if (reindexed[entry.family]) index_.Add(key_, entry);
+    return Action::kKeep;
   });
 }
 
-bool RowEditor::Save(WriteSink& sink) {
-  const bool changed = entries_.Save(sink);
+bool RowEditor::Save() {
+  const bool changed = entries_.Save(sink_);
   if (!known_irregular_ && (irregular_ || entries_.chunked())) {
     table_.dictionary->MarkIrregular(group_);
     known_irregular_ = true;

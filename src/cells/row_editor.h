@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "cells/edit.h"
+#include "cells/index.h"
 #include "cells/row_entries.h"
 #include "cells/table_state.h"
 
@@ -20,10 +22,13 @@ struct WriteTime {
 // effect here, when they are written, so reads and compactions have only expiry to judge.
 class RowEditor {
  public:
-  RowEditor(const TableState& table, uint32_t group, const Dictionary& dictionary,
+  RowEditor(const TableState& table, uint32_t group, const Dictionary& dictionary, WriteSink& sink,
             bool leave_markers);
 
-  void Open(std::string_view key, std::string_view head) { entries_.Open(key, head); }
+  void Open(std::string_view key, std::string_view head) {
+    key_ = key;
+    entries_.Open(key, head);
+  }
 
   // The column's first visible version.
   std::optional<Entry> Current(uint32_t family, std::string_view qualifier, int64_t now);
@@ -31,19 +36,32 @@ class RowEditor {
   // `edit`'s views must last until Save. Returns the result of an increment or an append.
   std::optional<CellResult> Apply(const Edit& edit, const WriteTime& time);
 
+  // Brings a row that was written under the rules `before` under the table's own. Adds to the
+  // indexes the versions of each family that is marked, by id, in `reindexed`.
+  void Conform(const TableState& before, const std::vector<bool>& reindexed, int64_t now);
+
   // Writes what has changed, and returns whether anything had.
-  bool Save(WriteSink& sink);
+  bool Save();
 
  private:
+  struct Tally;
+
   void Put(const Edit& edit, std::string_view value, int64_t timestamp, int64_t now);
   CellResult Modify(const Edit& edit, const WriteTime& time);
   void Delete(const Edit& edit, const WriteTime& time);
   void DeleteIn(uint32_t family, const Edit& edit, int64_t timestamp, int64_t now);
-  void Trim(const Entry& from, bool whole_family, int64_t now);
+  Tally Trim(uint32_t family, std::string_view qualifier, bool whole_family, int64_t now);
+  RowEntries::Action Erase(const Entry& version);
+  bool LimitByTally(const Edit& edit, const Entry& version, bool added, int64_t now);
+  std::optional<Tally> FindTally(uint32_t family, std::string_view qualifier);
+  void KeepTally(const Edit& edit, const Tally& tally);
 
   const TableState& table_;
   const uint32_t group_;
   const bool leave_markers_;
+  WriteSink& sink_;
+  IndexWriter index_;
+  std::string_view key_;
   RowEntries entries_;
   bool known_irregular_;
   bool irregular_ = false;

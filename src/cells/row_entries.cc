@@ -34,7 +34,13 @@ Size SizeOf(std::span<const Entry> entries) {
 }  // namespace
 
 RowEntries::RowEntries(const TableState& table, uint32_t group, const Dictionary& dictionary)
-    : store_(table.store), group_(table.schema.groups[group]), dictionary_(dictionary) {}
+    : table_(table),
+      group_(table.schema.groups[group]),
+      dictionary_(dictionary),
+      // Vectors grow by doubling, and an edit may also own its value.
+      edits_per_spill_(std::max(
+          kMaxChunk.entries,
+          table.resources.sort_bytes() / table.resources.pool.threads() / (4 * sizeof(Entry)))) {}
 
 void RowEntries::Open(std::string_view key, std::string_view head) {
   key_ = key;
@@ -42,12 +48,14 @@ void RowEntries::Open(std::string_view key, std::string_view head) {
   // From one small row to the next, the only chunk and its memory are reused.
   if (!is_one_run()) chunks_.clear();
   stored_chunks_.reset();
+  spills_.clear();
+  edits_ = 0;
   chunked_ = LayoutOf(head) == Layout::kChunked;
   if (chunked_) {
     chunks_.clear();
     size_bound_ = DecodeChunkedHead(head);
-    chunk_prefix_ = ChunkPrefix(key);
-    stored_chunks_ = store_.Scan(group_.chunk_space, ChunkRange(chunk_prefix_));
+    chunk_prefix_ = Escaped(key);
+    stored_chunks_ = table_.store.Scan(group_.chunk_space, ChunkRange(chunk_prefix_));
     return;
   }
   if (chunks_.empty()) chunks_.emplace(kLastBound, Chunk());
@@ -60,7 +68,7 @@ void RowEntries::Open(std::string_view key, std::string_view head) {
 
 RowEntries::Chunks::iterator RowEntries::ChunkAt(const std::string& place) {
   auto chunk = chunks_.lower_bound(place);
-  if (chunk != chunks_.end() && chunk->second.covers_from <= place) return chunk;
+  if (chunk != chunks_.end() && chunk->second.covers_from <= place) return Unspilled(chunk);
 
   const KeyValue* stored = stored_chunks_->Seek(chunk_prefix_ + place);
   const std::string_view bound = stored ? stored->key.substr(chunk_prefix_.size()) : kLastBound;
@@ -70,10 +78,67 @@ RowEntries::Chunks::iterator RowEntries::ChunkAt(const std::string& place) {
     if (stored) DecodeRun(Own(std::string(stored->value)), dictionary_, chunk->second.entries);
   }
   chunk->second.covers_from = place;
+  return Unspilled(chunk);
+}
+
+RowEntries::Chunks::iterator RowEntries::Unspilled(Chunks::iterator chunk) {
+  Chunk& found = chunk->second;
+  if (!found.spilled.empty())
+    DecodeRun(std::exchange(found.spilled, {}), dictionary_, found.entries);
   return chunk;
 }
 
-bool RowEntries::Insert(const Entry& entry) {
+void RowEntries::Spill() {
+  if (is_one_run()) {
+    std::vector<Entry>& entries = chunks_.begin()->second.entries;
+    head_ = entries.empty() ? "" : EncodeRun(entries, buffer_);
+    DecodeRun(head_, dictionary_, entries);
+  } else {
+    size_t loaded = 0;
+    for (const auto& [bound, chunk] : chunks_) loaded += chunk.entries.size();
+    // Edits that are scattered over the row would load it all again after each spill.
+    if (loaded == 0 || loaded > 4 * edits_per_spill_ + 8 * kMaxHead.entries) return;
+    ScratchDir dir(table_.resources.temp_dir);
+    ScratchFile file(dir);
+    std::vector<std::pair<Chunk*, size_t>> sizes;
+    for (auto& [bound, chunk] : chunks_) {
+      if (chunk.entries.empty()) continue;
+      const std::string_view run = EncodeRun(chunk.entries, buffer_);
+      file.Append(run);
+      sizes.emplace_back(&chunk, run.size());
+    }
+    ByteReader runs(spills_.emplace_back(std::make_unique<MappedFile>(file.path()))->bytes());
+    for (const auto& [chunk, size] : sizes) {
+      chunk->spilled = runs.Bytes(size);
+      chunk->entries = std::vector<Entry>();
+    }
+  }
+  owned_.clear();
+  edits_ = 0;
+}
+
+std::optional<Entry> RowEntries::LastThrough(const Entry& place) {
+  std::string limit = PlaceOf(place);
+  for (auto chunk = ChunkFor(place);; chunk = ChunkAt(limit)) {
+    const std::vector<Entry>& entries = chunk->second.entries;
+    const auto after = std::ranges::upper_bound(entries, place, EntryOrder());
+    if (after != entries.begin()) return after[-1];
+
+    // The chunk before is either loaded or stored.
+    std::string bound = chunk == chunks_.begin() ? "" : std::prev(chunk)->first;
+    if (chunked_) {
+      const auto earlier =
+          table_.store.Scan(group_.chunk_space, {chunk_prefix_ + bound, chunk_prefix_ + limit},
+                            nullptr, {.direction = Direction::kReverse});
+      if (const KeyValue* stored = earlier->Next())
+        bound = stored->key.substr(chunk_prefix_.size());
+    }
+    if (bound.empty()) return std::nullopt;
+    limit = std::move(bound);
+  }
+}
+
+RowEntries::Inserted RowEntries::Insert(const Entry& entry) {
   const auto chunk = ChunkFor(entry);
   std::vector<Entry>& entries = chunk->second.entries;
   chunk->second.changed = true;
@@ -83,8 +148,8 @@ bool RowEntries::Insert(const Entry& entry) {
   } else {
     const auto place = std::ranges::lower_bound(entries, entry, EntryOrder());
     if (place != entries.end() && !EntryOrder()(entry, *place)) {
-      *place = entry;
-      return true;
+      replaced_ = std::exchange(*place, entry);
+      return Inserted::kReplaced;
     }
     shares_column = shares_column ||
                     (place != entries.end() && CompareColumns(*place, entry) == 0) ||
@@ -93,7 +158,7 @@ bool RowEntries::Insert(const Entry& entry) {
   }
   ++size_bound_;
   if (entries.size() > 2 * kMaxHead.entries) Halve(chunk);
-  return shares_column;
+  return shares_column ? Inserted::kAdded : Inserted::kAloneInColumn;
 }
 
 // Keeps insertion cheap while one write adds very many cells.
@@ -114,10 +179,11 @@ bool RowEntries::Save(WriteSink& sink) {
   if (is_one_run() && SaveAsHead(chunks_.begin()->second.entries, sink)) return true;
   if (chunked_ && Unchunk(sink)) return true;
 
-  if (!chunked_) chunk_prefix_ = ChunkPrefix(key_);
+  if (!chunked_) chunk_prefix_ = Escaped(key_);
   chunked_ = true;
-  for (const auto& [bound, chunk] : chunks_) {
-    if (chunk.changed) SaveChunk(bound, chunk.entries, sink);
+  for (auto chunk = chunks_.begin(); chunk != chunks_.end(); ++chunk) {
+    if (!chunk->second.changed) continue;
+    SaveChunk(chunk->first, std::exchange(Unspilled(chunk)->second.entries, {}), sink);
   }
   sink.Put(group_.head_space, key_, EncodeChunkedHead(size_bound_));
   return true;
@@ -141,7 +207,7 @@ bool RowEntries::SaveAsHead(std::vector<Entry>& entries, WriteSink& sink) {
 // Moves a row that has shrunk back into its head, and returns whether it did.
 bool RowEntries::Unchunk(WriteSink& sink) {
   const auto emptied = [](const auto& chunk) {
-    return chunk.second.changed && chunk.second.entries.empty();
+    return chunk.second.changed && chunk.second.entries.empty() && chunk.second.spilled.empty();
   };
   if (std::ranges::none_of(chunks_, emptied)) return false;
   std::vector<Entry> entries;

@@ -5,12 +5,15 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/file.h"
 #include "cells/row_format.h"
 #include "cells/table_state.h"
+#include "store/scratch_dir.h"
 
 namespace colonnade {
 
@@ -28,9 +31,14 @@ class RowEntries {
   // At least the number of entries.
   uint64_t size_bound() const { return size_bound_; }
 
-  // Adds `entry`, replacing any in its place. Its views must last until Save. Returns false if it
-  // is known to be alone in its column.
-  bool Insert(const Entry& entry);
+  enum class Inserted : uint8_t { kAloneInColumn, kAdded, kReplaced };
+  // Adds `entry`, whose views must last until Save, in place of any that is equal in order.
+  Inserted Insert(const Entry& entry);
+  // What the latest kReplaced took the place of.
+  const Entry& replaced() const { return replaced_; }
+
+  // The last entry at or before `place`.
+  std::optional<Entry> LastThrough(const Entry& place);
 
   // Calls `visit(Entry&)` for each entry from `from` on, and does as it says.
   template <typename Visit>
@@ -38,6 +46,13 @@ class RowEntries {
 
   // Keeps `bytes` until the next Open.
   std::string_view Own(std::string bytes) { return owned_.emplace_back(std::move(bytes)); }
+
+  // Call between edits. Once they are very many, moves the entries to a temporary file, which
+  // ends the life of all views that were given out.
+  void BoundMemory() {
+    if (++edits_ == edits_per_spill_) [[unlikely]]
+      Spill();
+  }
 
   // Writes what has changed, and returns whether anything had.
   bool Save(WriteSink& sink);
@@ -49,6 +64,7 @@ class RowEntries {
     // The chunk is known to cover the places from this one up to its bound.
     std::string covers_from;
     bool changed = false;
+    std::string_view spilled;  // If not empty, a run that stands for the entries.
   };
   using Chunks = std::map<std::string, Chunk, std::less<>>;  // By bound.
 
@@ -57,12 +73,14 @@ class RowEntries {
     return is_one_run() ? chunks_.begin() : ChunkAt(PlaceOf(entry));
   }
   Chunks::iterator ChunkAt(const std::string& place);
+  Chunks::iterator Unspilled(Chunks::iterator chunk);
+  void Spill();
   void Halve(Chunks::iterator chunk);
   bool SaveAsHead(std::vector<Entry>& entries, WriteSink& sink);
   bool Unchunk(WriteSink& sink);
   void SaveChunk(std::string_view bound, std::span<const Entry> entries, WriteSink& sink);
 
-  const Store& store_;
+  const TableState& table_;
   const AccessGroup& group_;
   const Dictionary& dictionary_;
   std::string_view key_;
@@ -74,6 +92,10 @@ class RowEntries {
   std::unique_ptr<StoreCursor> stored_chunks_;
   std::deque<std::string> owned_;
   std::string buffer_;
+  Entry replaced_;
+  const size_t edits_per_spill_;
+  size_t edits_ = 0;
+  std::vector<std::unique_ptr<MappedFile>> spills_;
 };
 
 template <typename Visit>

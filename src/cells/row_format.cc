@@ -1,7 +1,6 @@
 #include "cells/row_format.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace colonnade {
 namespace {
@@ -12,15 +11,6 @@ constexpr unsigned kHasTtl = 1 << 4;
 constexpr unsigned kIsDeleted = 1 << 5;
 constexpr size_t kMaxEntryOverhead = 8 * kMaxVarintBytes;
 
-char* WriteSized(char* out, std::string_view bytes) {
-  return WriteBytes(WriteVarint(out, bytes.size()), bytes);
-}
-
-char* WriteInt64(char* out, int64_t time) {
-  std::memcpy(out, &time, sizeof(time));
-  return out + sizeof(time);
-}
-
 char* WriteDetails(char* out, const Entry& entry) {
   const bool unlisted = entry.column == kUnlisted;
   *out++ = static_cast<char>(static_cast<unsigned>(entry.op) | (unlisted ? kIsUnlisted : 0) |
@@ -29,14 +19,6 @@ char* WriteDetails(char* out, const Entry& entry) {
   if (unlisted) out = WriteSized(WriteVarint(out, entry.family), entry.qualifier);
   if (entry.ttl_millis != 0) out = WriteVarint(out, entry.ttl_millis);
   return entry.is_deleted() ? WriteInt64(out, entry.deleted_at) : out;
-}
-
-void AppendEscaped(std::string& out, std::string_view bytes) {
-  for (const char byte : bytes) {
-    out.push_back(byte);
-    if (byte == '\0') out.push_back('\xff');
-  }
-  out.append({'\0', '\1'});
 }
 
 }  // namespace
@@ -114,10 +96,27 @@ std::string EncodeChunkedHead(uint64_t entries) {
 
 uint64_t DecodeChunkedHead(std::string_view head) { return ByteReader(head.substr(1)).Varint(); }
 
-std::string ChunkPrefix(std::string_view row) {
-  std::string prefix;
-  AppendEscaped(prefix, row);
-  return prefix;
+void AppendEscaped(std::string& out, std::string_view bytes) {
+  for (const char byte : bytes) {
+    out.push_back(byte);
+    if (byte == '\0') out.push_back('\xff');
+  }
+  out.append(kEscapedEnd);
+}
+
+std::string Escaped(std::string_view bytes) {
+  std::string escaped;
+  AppendEscaped(escaped, bytes);
+  return escaped;
+}
+
+void ReadEscaped(ByteReader& in, std::string& bytes) {
+  bytes.clear();
+  while (true) {
+    bytes.append(in.Bytes(in.rest().find('\0')));
+    if (in.Bytes(kEscapedEnd.size()) == kEscapedEnd) return;
+    bytes.push_back('\0');
+  }
 }
 
 KeyRange ChunkRange(const std::string& prefix) {

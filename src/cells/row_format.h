@@ -15,6 +15,9 @@
 // So a typical cell costs two bytes beyond its value. Entries sort by family id, qualifier, op
 // (which puts delete markers ahead of their scope) and descending time.
 //
+// A column with many versions under a limit may have a tally: an entry in the place of a version
+// delete marker for the greatest time, whose value is in cells/row_editor.cc. It may be discarded.
+//
 // A chunk's key is the escaped row key, then a bound: the place of the last entry that it may
 // hold, or 0xff for the row's last chunk. One seek therefore finds the chunk for any place. A
 // missing chunk is an empty one.
@@ -26,6 +29,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 #include <string>
@@ -48,11 +52,15 @@ struct Entry {
   static Entry FirstVersion(uint32_t family, std::string_view qualifier) {
     return {.family = family, .qualifier = qualifier};
   }
+  static Entry TallyOf(uint32_t family, std::string_view qualifier) {
+    return {.op = Op::kDeleteVersion, .family = family, .qualifier = qualifier};
+  }
   static Entry AfterColumn(uint32_t family, std::string_view qualifier) {
     return {.op = Op::kIncrement, .family = family, .qualifier = qualifier};
   }
 
   bool is_marker() const { return op != Op::kPut; }
+  bool is_tally() const { return is_marker() && !value.empty(); }
   bool is_deleted() const { return deleted_at != kNotDeleted; }
 
   Op op = Op::kPut;
@@ -136,8 +144,14 @@ uint64_t DecodeChunkedHead(std::string_view head);
 
 inline constexpr std::string_view kLastBound = "\xff";
 
-// What the keys of a row's chunks start with, and the range that they lie in.
-std::string ChunkPrefix(std::string_view row);
+inline constexpr std::string_view kEscapedEnd("\0\1", 2);
+
+// Escaping keeps the order of byte strings, and makes none a prefix of another.
+void AppendEscaped(std::string& out, std::string_view bytes);
+std::string Escaped(std::string_view bytes);
+void ReadEscaped(ByteReader& in, std::string& bytes);
+
+// Where the chunks of a row lie, given its escaped key.
 KeyRange ChunkRange(const std::string& prefix);
 std::string PlaceOf(const Entry& entry);
 
@@ -150,6 +164,15 @@ inline char* WriteVarint(char* out, uint64_t value) {
 
 inline char* WriteBytes(char* out, std::string_view bytes) {
   return std::ranges::copy(bytes, out).out;
+}
+
+inline char* WriteSized(char* out, std::string_view bytes) {
+  return WriteBytes(WriteVarint(out, bytes.size()), bytes);
+}
+
+inline char* WriteInt64(char* out, int64_t number) {
+  std::memcpy(out, &number, sizeof(number));
+  return out + sizeof(number);
 }
 
 inline constexpr size_t kMaxVarintBytes = 10;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cells/history.h"
+
 namespace colonnade {
 namespace {
 
@@ -50,10 +52,10 @@ void RowReader::Open(std::string_view key, std::string_view head) {
   index_ = 0;
   if (LayoutOf(head) == Layout::kChunked) {
     entries_.clear();
-    chunk_prefix_ = ChunkPrefix(key);
-    chunks_ = store_.Scan(chunk_space_, ChunkRange(chunk_prefix_), &snapshot_);
+    chunk_prefix_ = Escaped(key);
+    chunks_ = source_.Scan(group_.chunk_space, group_.old_chunk_space, ChunkRange(chunk_prefix_));
   } else {
-    DecodeRun(head, dictionary_, entries_);
+    DecodeRun(head, source_.dictionary(), entries_);
   }
 }
 
@@ -73,21 +75,31 @@ const Entry* RowReader::NextChunk() {
 }
 
 bool RowReader::Load(const KeyValue* chunk) {
-  DecodeRun(chunk ? chunk->value : std::string_view(), dictionary_, entries_);
+  DecodeRun(chunk ? chunk->value : std::string_view(), source_.dictionary(), entries_);
   index_ = 0;
   return !entries_.empty();
 }
 
-RowSource::RowSource(const TableState& table, std::shared_ptr<const Snapshot> snapshot)
-    : table_(table),
-      snapshot_(snapshot ? std::move(snapshot) : table.store.TakeSnapshot()),
-      dictionary_(table.dictionary->Current()) {}
+RowSource::RowSource(const TableStates& states, std::shared_ptr<const Snapshot> snapshot,
+                     std::optional<int64_t> as_of)
+    : snapshot_(snapshot ? std::move(snapshot) : states.Current().store.TakeSnapshot()),
+      as_of_(as_of),
+      table_(states.At(*snapshot_)),
+      dictionary_(table_.dictionary->Current()) {
+  table_.RequireEnabled();
+}
+
+std::unique_ptr<StoreCursor> RowSource::Scan(SpaceId space, SpaceId history, const KeyRange& range,
+                                             Store::ScanOptions options) const {
+  return as_of_ ? ScanPast(table_.store, space, history, range, *snapshot_, *as_of_)
+                : table_.store.Scan(space, range, snapshot_.get(), options);
+}
 
 size_t RowSource::Include(uint32_t family) {
   const AccessGroup* schema = &table_.schema.groups[table_.families[family].group];
   const size_t index = std::ranges::find(groups_, schema, &Group::schema) - groups_.begin();
   if (index == groups_.size()) {
-    groups_.push_back({schema, {table_.store, schema->chunk_space, *snapshot_, *dictionary_}});
+    groups_.push_back({schema, {*this, *schema}});
   }
   return index;
 }
@@ -95,7 +107,7 @@ size_t RowSource::Include(uint32_t family) {
 void RowSource::Start(const KeyRange& range, Store::ScanOptions options) {
   direction_ = options.direction;
   for (Group& group : groups_) {
-    group.heads = table_.store.Scan(group.schema->head_space, range, snapshot_.get(), options);
+    group.heads = Scan(group.schema->head_space, group.schema->old_head_space, range, options);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,13 +14,13 @@
 
 namespace colonnade {
 
+class RowSource;
+
 // Finds entries in one row of one access group, reading only the chunks that hold them. An entry
 // lasts until the next call.
 class RowReader {
  public:
-  RowReader(const Store& store, SpaceId chunk_space, const Snapshot& snapshot,
-            const Dictionary& dictionary)
-      : store_(store), chunk_space_(chunk_space), snapshot_(snapshot), dictionary_(dictionary) {}
+  RowReader(const RowSource& source, const AccessGroup& group) : source_(source), group_(group) {}
 
   // Starts on a row, given its head or no bytes. The head must last while it is read.
   void Open(std::string_view key, std::string_view head);
@@ -33,10 +34,8 @@ class RowReader {
   bool Load(const KeyValue* chunk);
   const Entry* NextChunk();
 
-  const Store& store_;
-  SpaceId chunk_space_;
-  const Snapshot& snapshot_;
-  const Dictionary& dictionary_;
+  const RowSource& source_;
+  const AccessGroup& group_;
   std::string chunk_prefix_;
   std::unique_ptr<StoreCursor> chunks_;
   std::vector<Entry> entries_;
@@ -46,12 +45,20 @@ class RowReader {
 // Steps through the rows that some of a table's access groups hold, at a snapshot.
 class RowSource {
  public:
-  // A null snapshot means a new one.
-  RowSource(const TableState& table, std::shared_ptr<const Snapshot> snapshot);
+  // A null snapshot means a new one. With `as_of`, only forward scans of a range are possible.
+  RowSource(const TableStates& states, std::shared_ptr<const Snapshot> snapshot,
+            std::optional<int64_t> as_of = std::nullopt);
+  RowSource(const RowSource&) = delete;
+  RowSource& operator=(const RowSource&) = delete;
 
   const TableState& table() const { return table_; }
   const Dictionary& dictionary() const { return *dictionary_; }
-  int64_t now() const { return snapshot_->now(); }
+  // The time by which to judge expiry.
+  int64_t now() const { return as_of_ ? *as_of_ : table_.ExpiryTime(snapshot_->now()); }
+  const Snapshot& snapshot() const { return *snapshot_; }
+
+  std::unique_ptr<StoreCursor> Scan(SpaceId space, SpaceId history, const KeyRange& range,
+                                    Store::ScanOptions options = {}) const;
 
   // Asks for the group that holds `family`, and returns the number by which to read it.
   size_t Include(uint32_t family);
@@ -79,8 +86,9 @@ class RowSource {
     bool opened = false;
   };
 
-  const TableState& table_;
   const std::shared_ptr<const Snapshot> snapshot_;
+  const std::optional<int64_t> as_of_;
+  const TableState& table_;
   const std::shared_ptr<const Dictionary> dictionary_;  // Fetched after the snapshot.
   std::vector<Group> groups_;
   Direction direction_ = Direction::kForward;

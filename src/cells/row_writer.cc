@@ -25,7 +25,7 @@ RowWriter::RowWriter(const TableState& table, WriteSink& sink, Options options)
       opened_(groups_),
       last_seen_(dictionary_->columns.size()) {
   for (uint32_t group = 0; group < groups_; ++group) {
-    editors_.emplace_back(table, group, *dictionary_, options.leave_markers);
+    editors_.emplace_back(table, group, *dictionary_, sink, options.leave_markers);
   }
 }
 
@@ -113,7 +113,8 @@ bool RowWriter::Overwrites(std::span<const Edit> edits, uint32_t group) {
     if (!Touches(edit, group)) continue;
     const Family& family = table_.families[edit.family];
     if ((edit.op != Op::kPut && edit.op != Op::kDeleteColumn) || edit.timestamp != kNow ||
-        family.max_versions != 1 || family.oldest_first || family.keep_deleted || family.counter) {
+        family.max_versions != 1 || family.oldest_first || family.keep_deleted || family.counter ||
+        family.indexed()) {
       return false;
     }
     if (edit.column != kUnlisted &&
@@ -131,7 +132,7 @@ void RowWriter::MoveTo(std::string_view key) {
   if (key == key_) return;
   bool changed = false;
   for (RowEditor*& editor : opened_) {
-    if (editor != nullptr) changed |= std::exchange(editor, nullptr)->Save(sink_);
+    if (editor != nullptr) changed |= std::exchange(editor, nullptr)->Save();
   }
   if (changed && options_.record_changes) sink_.RecordChange(table_.schema.log_space, key_);
   key_ = key;

@@ -31,6 +31,8 @@ class WriteTimes {
  public:
   WriteTimes(const TableState& table, size_t mutations);
 
+  bool distinct() const { return distinct_; }
+
   // Nanosecond timestamps are distinct, and millisecond ones are all the same.
   WriteTime operator[](size_t mutation) const {
     const int64_t step = distinct_ ? static_cast<int64_t>(mutation) : 0;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kMaxFamilies = 255;
 constexpr size_t kMaxFamilyNameBytes = 127;
+constexpr int64_t kMaxHistorySeconds = int64_t{100} * 366 * 24 * 60 * 60;
 
 void ValidateFamily(const FamilySchema& family, size_t groups) {
   const auto require = [&](bool holds, std::string_view rule) {
@@ -28,6 +29,21 @@ void ValidateFamily(const FamilySchema& family, size_t groups) {
           "MIN_VERSIONS cannot exceed VERSIONS");
   require(!family.counter || (family.max_versions == 1 && !family.oldest_first),
           "a COUNTER keeps one version, in the default time order");
+  require(!family.counter || !family.indexed(), "a COUNTER cannot have an index");
+}
+
+template <typename Schema, typename Visit>
+void ForEachSpace(Schema& schema, const Visit& visit) {
+  const bool has_history = schema.history_seconds > 0;
+  visit(schema.dictionary_space, true);
+  visit(schema.log_space, true);
+  visit(schema.index_space, std::ranges::any_of(schema.families, &FamilySchema::indexed));
+  for (auto& group : schema.groups) {
+    visit(group.chunk_space, true);
+    visit(group.head_space, true);
+    visit(group.old_chunk_space, has_history);
+    visit(group.old_head_space, has_history);
+  }
 }
 
 }  // namespace
@@ -40,6 +56,9 @@ void ValidateSchema(const TableSchema& schema) {
     Fail(ErrorCode::kInvalid, "A table can have {} column families, counting dropped ones",
          kMaxFamilies);
   }
+  if (schema.history_seconds < 0 || schema.history_seconds > kMaxHistorySeconds) {
+    Fail(ErrorCode::kInvalid, "A table can keep from 0 seconds to 100 years of history");
+  }
   std::set<std::string_view> names;
   for (const FamilySchema& family : schema.families) {
     ValidateFamily(family, schema.groups.size());
@@ -51,23 +70,33 @@ void ValidateSchema(const TableSchema& schema) {
 
 void CreateSpaces(Store& store, TableSchema& schema) {
   ValidateSchema(schema);
-  const auto create = [&](SpaceId& space) {
-    if (space == 0) space = store.CreateSpace();
-  };
-  create(schema.dictionary_space);
-  create(schema.log_space);
-  for (AccessGroup& group : schema.groups) {
-    create(group.chunk_space);
-    create(group.head_space);
-  }
+  if (schema.log_space == 0) schema.history_since = store.ReserveTime(1);
+  ForEachSpace(schema, [&](SpaceId& space, bool needed) {
+    if (needed && space == 0) space = store.CreateSpace();
+  });
+}
+
+void RequireSpaces(const TableSchema& schema) {
+  ForEachSpace(schema, [](SpaceId space, bool needed) {
+    if (needed && space == 0) {
+      Fail(ErrorCode::kInvalid, "A table's key spaces must be created before it is opened");
+    }
+  });
 }
 
 std::vector<SpaceId> SpacesOf(const TableSchema& schema) {
-  std::vector<SpaceId> spaces = {schema.dictionary_space, schema.log_space};
-  for (const AccessGroup& group : schema.groups) {
-    spaces.insert(spaces.end(), {group.chunk_space, group.head_space});
-  }
+  std::vector<SpaceId> spaces;
+  ForEachSpace(schema, [&](SpaceId space, bool /*needed*/) {
+    if (space != 0) spaces.push_back(space);
+  });
   return spaces;
+}
+
+TableSchema WithoutSpaces(TableSchema schema) {
+  ForEachSpace(schema, [](SpaceId& space, bool /*needed*/) { space = 0; });
+  schema.history_since = 0;
+  for (FamilySchema& family : schema.families) family.history_since = 0;
+  return schema;
 }
 
 uint32_t FindFamily(const TableSchema& schema, std::string_view name) {

@@ -19,6 +19,7 @@ using OptionMap = std::map<std::string, std::string>;
 
 struct FamilySchema {
   bool operator==(const FamilySchema&) const = default;
+  bool indexed() const { return !dropped && (value_index || qualifier_index); }
 
   std::string name;
   // An index into TableSchema::groups.
@@ -91,6 +92,8 @@ void ValidateSchema(const TableSchema& schema);
 
 // Validates `schema`, then creates each space that it needs and lacks.
 void CreateSpaces(Store& store, TableSchema& schema);
+// Throws kInvalid if it lacks one.
+void RequireSpaces(const TableSchema& schema);
 
 std::vector<SpaceId> SpacesOf(const TableSchema& schema);
 

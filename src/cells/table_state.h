@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -55,22 +57,69 @@ class RowLocks {
   std::array<std::mutex, kCount> mutexes_;
 };
 
-// What the readers and writers of one open table share.
+// What the readers and writers of an open table share under one schema.
 struct TableState {
-  TableState(Store& store, Resources& resources, TableSchema table_schema)
+  TableState(Store& store, Resources& resources, TableSchema table_schema,
+             std::shared_ptr<DictionaryKeeper> keeper)
       : store(store),
         resources(resources),
         schema(std::move(table_schema)),
         families(FamiliesOf(schema)),
-        dictionary(std::make_shared<DictionaryKeeper>(store, schema)) {}
+        dictionary(std::move(keeper)) {}
+
+  void RequireEnabled() const {
+    if (!schema.enabled) Fail(ErrorCode::kInvalid, "The table is disabled. Enable it first");
+  }
+
+  // The time by which to judge expiry when the clock reads `now`.
+  int64_t ExpiryTime(int64_t now) const { return std::min(now, expiry_stops_at.load()); }
+  int64_t history_nanos() const { return schema.history_seconds * kNanosPerSecond; }
 
   Store& store;
   Resources& resources;
   const TableSchema schema;
   const std::vector<Family> families;
-  // Shared with the pruner, which a running compaction may keep after the table is closed.
   const std::shared_ptr<DictionaryKeeper> dictionary;
-  RowLocks locks;
+  // Set while the schema is being replaced, so that nothing expires that the next one would keep.
+  mutable std::atomic<int64_t> expiry_stops_at = NewestCursor::kNever;
+};
+
+// Every state that a table has had since it was opened. They last as long as it does, so readers
+// hold no lock or count on theirs. Thread-safe.
+class TableStates {
+ public:
+  TableStates(Store& store, Resources& resources, TableSchema schema);
+  ~TableStates();
+  TableStates(const TableStates&) = delete;
+  TableStates& operator=(const TableStates&) = delete;
+
+  // It stays current while any row is locked.
+  const TableState& Current() const { return *current_; }
+  // The state that was current when the snapshot was taken.
+  const TableState& At(const Snapshot& snapshot) const;
+
+  RowLocks& locks() { return locks_; }
+
+  // Adds to `commit` the record by which At tells whether a snapshot follows it.
+  int64_t Stamp(WriteSink& commit) const;
+  // Calls `commit`, which must write that record, and makes `next` current. All rows must be
+  // locked.
+  void Replace(std::shared_ptr<const TableState> next, int64_t stamp,
+               const std::function<void()>& commit);
+
+ private:
+  struct Stamped {
+    int64_t stamp;
+    // Shared with its pruners, which a running compaction may keep after the table is closed.
+    std::shared_ptr<const TableState> state;
+  };
+
+  RowLocks locks_;
+  std::atomic<const TableState*> current_;
+  // Held from before a new schema is committed until it is current.
+  mutable std::mutex mutex_;
+  std::vector<Stamped> states_;  // Oldest first. Guarded by mutex_.
+  Position current_from_ = 0;    // No later snapshot precedes the current state. Likewise.
 };
 
 }  // namespace colonnade

@@ -6,107 +6,132 @@
 
 #include "base/coding.h"
 #include "cells/cursors.h"
-#include "cells/row_pruner.h"
+#include "cells/history.h"
+#include "cells/index.h"
 #include "cells/row_writer.h"
+#include "cells/schema_change.h"
 #include "cells/table_state.h"
 
 namespace colonnade {
 namespace {
 
-// Checks `cell`, and leaves out the fields that its op does not use.
-Edit ToEdit(const TableSchema& schema, const CellMutation& cell) {
-  Edit edit = {.op = cell.op};
-  if (cell.op != Op::kDeleteRow) edit.family = RequireFamily(schema, cell.family);
-  if (cell.op >= Op::kDeleteColumn) edit.qualifier = cell.qualifier;
-  if (cell.op == Op::kPut || cell.op == Op::kAppend) edit.value = cell.value;
-  if (cell.op <= Op::kPut) edit.timestamp = cell.timestamp;
+Edit EditOf(const TableSchema& schema, const CellMutation& cell) {
+  Edit edit = ToEdit(cell, cell.op == Op::kDeleteRow ? 0 : RequireFamily(schema, cell.family));
   edit.ttl_millis = cell.ttl_millis;
   edit.amount = cell.amount;
-  CheckSize("qualifier", edit.qualifier, kMaxQualifierBytes);
-  CheckSize("value", edit.value, kMaxValueBytes);
   if (edit.ttl_millis < 0) Fail(ErrorCode::kInvalid, "A cell's TTL cannot be negative");
   return edit;
 }
 
 // Returns nullopt if `check`, which is optional and about the only row, fails.
-std::optional<std::vector<CellResult>> ApplyRows(TableState& table,
-                                                 std::span<const RowMutation> rows,
-                                                 const CellCheck* check, Durability durability) {
+std::optional<std::vector<CellResult>> WriteLockedRows(const TableState& table,
+                                                       std::span<const RowMutation> rows,
+                                                       std::span<RowChange> changes,
+                                                       const CellCheck* check) {
+  table.RequireEnabled();
   size_t cells = 0;
   for (const RowMutation& row : rows) cells += row.cells.size();
   std::vector<Edit> edits;
   edits.reserve(cells);
   std::vector<std::span<const Edit>> edits_of(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    for (const CellMutation& cell : rows[i].cells) edits.push_back(EditOf(table.schema, cell));
+    edits_of[i] = std::span(edits).last(rows[i].cells.size());
+  }
+  table.dictionary->Resolve(edits);
+
+  const WriteTimes times(table, rows.size());
+  for (RowChange& change : changes) change.time = times[change.id];
+  WriteBatch batch;
+  HistoryRecorder history(table, times[0].now, batch);
+  RowWriter writer(table, history.sink(), {});
+  if (check != nullptr) {
+    WriteTime& time = changes.front().time;
+    const uint32_t family = RequireFamily(table.schema, check->family);
+    const auto current = writer.Current(rows.front().key, family, check->qualifier, time.now);
+    if ((current ? current->value : "") != check->value) return std::nullopt;
+    if (current) {
+      time.timestamp = std::max(time.timestamp, table.families[family].Flip(current->time));
+    }
+  }
+  writer.Write(changes, [&](size_t id) { return edits_of[id]; });
+  std::vector<CellResult> results = writer.Finish();
+  table.store.Write(batch, Durability::kRelaxed);
+  return results;
+}
+
+std::optional<std::vector<CellResult>> ApplyRows(TableStates& states,
+                                                 std::span<const RowMutation> rows,
+                                                 const CellCheck* check, Durability durability) {
   std::vector<RowChange> changes(rows.size());
   RowLocks::Set locks = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
     CheckRowKey(rows[i].key);
-    for (const CellMutation& cell : rows[i].cells) edits.push_back(ToEdit(table.schema, cell));
-    edits_of[i] = std::span(edits).last(rows[i].cells.size());
     changes[i] = {.key = rows[i].key, .id = i};
     locks |= RowLocks::For(rows[i].key);
   }
   std::ranges::sort(changes, {}, [](const RowChange& row) { return std::tie(row.key, row.id); });
-  table.dictionary->Resolve(edits);
 
-  std::vector<CellResult> results;
+  std::optional<std::vector<CellResult>> results;
   {
-    const RowLocks::Guard guard(table.locks, locks);
-    const WriteTimes times(table, rows.size());
-    for (RowChange& change : changes) change.time = times[change.id];
-    WriteBatch batch;
-    RowWriter writer(table, batch, {});
-    if (check != nullptr) {
-      WriteTime& time = changes.front().time;
-      const uint32_t family = RequireFamily(table.schema, check->family);
-      const auto current = writer.Current(rows.front().key, family, check->qualifier, time.now);
-      if ((current ? current->value : "") != check->value) return std::nullopt;
-      if (current) {
-        time.timestamp = std::max(time.timestamp, table.families[family].Flip(current->time));
-      }
-    }
-    writer.Write(changes, [&](size_t id) { return edits_of[id]; });
-    results = writer.Finish();
-    table.store.Write(batch, Durability::kRelaxed);
+    const RowLocks::Guard guard(states.locks(), locks);
+    results = WriteLockedRows(states.Current(), rows, changes, check);
   }
-  if (durability == Durability::kSynced) table.store.Sync();
+  if (results && durability == Durability::kSynced) states.Current().store.Sync();
   return results;
 }
 
-void SetPruners(const TableState& table, const Pruner& pruner) {
-  for (const AccessGroup& group : table.schema.groups) {
-    table.store.SetPruner(group.head_space, pruner);
-    table.store.SetPruner(group.chunk_space, pruner);
+// Pruning sees one entry at a time, so it cannot tell that a head has lost its last chunk.
+void RemoveBareHeads(TableStates& states, const AccessGroup& group) {
+  Store& store = states.Current().store;
+  const auto heads = store.Scan(group.head_space, {}, nullptr, {.one_pass = true});
+  while (const KeyValue* head = heads->Next()) {
+    if (LayoutOf(head->value) != Layout::kChunked) continue;
+    const RowLocks::Guard guard(states.locks(), RowLocks::For(head->key));
+    if (store.Get(group.head_space, head->key) != head->value ||
+        store.Scan(group.chunk_space, ChunkRange(Escaped(head->key)))->Next() != nullptr) {
+      continue;
+    }
+    WriteBatch batch;
+    HistoryRecorder history(states.Current(), store.ReserveTime(1), batch);
+    history.sink().Delete(group.head_space, head->key);
+    store.Write(batch, Durability::kRelaxed);
   }
-}
-
-TableSchema Validated(TableSchema schema) {
-  ValidateSchema(schema);
-  if (std::ranges::count(SpacesOf(schema), 0) > 0) {
-    Fail(ErrorCode::kInvalid, "A table's key spaces must be created before it is opened");
-  }
-  return schema;
 }
 
 }  // namespace
 
 WideTable::WideTable(Store& store, Resources& resources, TableSchema schema)
-    : state_(std::make_unique<TableState>(store, resources, Validated(std::move(schema)))) {
-  SetPruners(*state_, MakeRowPruner(*state_));
+    : store_(store), states_(std::make_unique<TableStates>(store, resources, std::move(schema))) {}
+
+WideTable::~WideTable() = default;
+
+const TableSchema& WideTable::schema() const { return states_->Current().schema; }
+
+const TableSchema& WideTable::SchemaAt(const Snapshot& snapshot) const {
+  return states_->At(snapshot).schema;
 }
 
-WideTable::~WideTable() { SetPruners(*state_, nullptr); }
+void WideTable::RequireEnabled() const { states_->Current().RequireEnabled(); }
 
-const TableSchema& WideTable::schema() const { return state_->schema; }
+void WideTable::Alter(TableSchema wanted, const SaveSchema& save, const CancelToken& cancel) {
+  AlterTable(*states_, std::move(wanted), save, cancel);
+}
+
+void WideTable::SetEnabled(bool enabled, const SaveSchema& save) {
+  SetTableEnabled(*states_, enabled, save);
+}
+
+void WideTable::RebuildIndexes(const CancelToken& cancel) { RebuildTableIndexes(*states_, cancel); }
 
 std::vector<CellResult> WideTable::Apply(std::span<const RowMutation> rows, Durability durability) {
   if (rows.empty()) return {};
-  return ApplyRows(*state_, rows, nullptr, durability).value_or(std::vector<CellResult>());
+  return ApplyRows(*states_, rows, nullptr, durability).value_or(std::vector<CellResult>());
 }
 
 bool WideTable::CheckAndApply(const CellCheck& check, const RowMutation& row,
                               Durability durability) {
-  return ApplyRows(*state_, {&row, 1}, &check, durability).has_value();
+  return ApplyRows(*states_, {&row, 1}, &check, durability).has_value();
 }
 
 int64_t WideTable::Increment(std::string key, ColumnName column, int64_t amount) {
@@ -127,61 +152,79 @@ std::string WideTable::Append(std::string key, ColumnName column, std::string su
 
 std::unique_ptr<CellCursor> WideTable::Get(std::string_view key, const ReadOptions& options,
                                            std::shared_ptr<const Snapshot> snapshot) const {
-  return ReadCells(*state_, key, options, std::move(snapshot));
+  return ReadCells(*states_, key, options, std::move(snapshot));
+}
+
+std::unique_ptr<CellCursor> WideTable::GetRows(std::span<const std::string_view> keys,
+                                               const ReadOptions& options,
+                                               std::shared_ptr<const Snapshot> snapshot) const {
+  return ReadCells(*states_, keys, options, std::move(snapshot));
+}
+
+std::unique_ptr<KeyCursor> WideTable::FindRows(const std::vector<IndexLookup>& lookups,
+                                               const KeyRange& range,
+                                               std::shared_ptr<const Snapshot> snapshot) const {
+  return FindIndexedRows(*states_, lookups, range, std::move(snapshot));
 }
 
 std::unique_ptr<CellCursor> WideTable::Scan(const KeyRange& range, const ReadOptions& options,
                                             Direction direction,
                                             std::shared_ptr<const Snapshot> snapshot) const {
-  return ReadCells(*state_, range, direction, options, std::move(snapshot));
+  return ReadCells(*states_, range, direction, options, std::move(snapshot));
 }
 
 std::unique_ptr<NewestCursor> WideTable::ScanNewest(
     std::span<const ColumnName> columns, const KeyRange& range,
     std::shared_ptr<const Snapshot> snapshot) const {
-  return ReadNewest(*state_, columns, range, std::move(snapshot));
+  return ReadNewest(*states_, columns, range, std::move(snapshot), std::nullopt);
+}
+
+std::unique_ptr<NewestCursor> WideTable::ScanAsOf(int64_t time, std::span<const ColumnName> columns,
+                                                  const KeyRange& range,
+                                                  std::shared_ptr<const Snapshot> snapshot) const {
+  return ReadNewest(*states_, columns, range, std::move(snapshot), time);
 }
 
 std::unique_ptr<NewestCursor> WideTable::GetNewest(std::span<const ColumnName> columns,
                                                    std::span<const std::string_view> keys,
                                                    std::shared_ptr<const Snapshot> snapshot) const {
-  return ReadNewest(*state_, columns, keys, std::move(snapshot));
+  return ReadNewest(*states_, columns, keys, std::move(snapshot));
 }
 
 std::vector<std::string> WideTable::SplitKeys(size_t parts) const {
-  const Store& store = state_->store;
   const auto largest = std::ranges::max_element(schema().groups, {}, [&](const AccessGroup& group) {
-    return store.EstimateSize(group.head_space).bytes;
+    return store_.EstimateSize(group.head_space).bytes;
   });
-  return store.SplitKeys(largest->head_space, parts);
+  return store_.SplitKeys(largest->head_space, parts);
 }
 
 SizeEstimate WideTable::EstimateSize() const {
   SizeEstimate size;
   for (const AccessGroup& group : schema().groups) {
-    const SizeEstimate heads = state_->store.EstimateSize(group.head_space);
+    const SizeEstimate heads = store_.EstimateSize(group.head_space);
     size.entries = std::max(size.entries, heads.entries);
-    size.bytes += heads.bytes + state_->store.EstimateSize(group.chunk_space).bytes;
+    size.bytes += heads.bytes + store_.EstimateSize(group.chunk_space).bytes;
   }
   return size;
 }
 
 void WideTable::TrackChanges(bool on) {
-  on ? state_->store.StartLog(schema().log_space) : state_->store.StopLog(schema().log_space);
+  on ? store_.StartLog(schema().log_space) : store_.StopLog(schema().log_space);
 }
 
 std::unique_ptr<ChangeCursor> WideTable::ChangedRows(Position from, const Snapshot& to) const {
-  return state_->store.Changes(schema().log_space, from, to);
+  return store_.Changes(schema().log_space, from, to);
 }
 
-void WideTable::TrimChanges(Position position) {
-  state_->store.TrimLog(schema().log_space, position);
-}
+void WideTable::TrimChanges(Position position) { store_.TrimLog(schema().log_space, position); }
 
 void WideTable::Compact() {
-  for (const AccessGroup& group : schema().groups) {
-    state_->store.Compact(group.head_space);
-    state_->store.Compact(group.chunk_space);
+  const TableSchema& present = schema();
+  for (const SpaceId space : SpacesOf(present)) store_.Compact(space);
+  for (size_t i = 0; i < present.groups.size(); ++i) {
+    if (states_->Current().dictionary->Current()->groups[i].irregular) {
+      RemoveBareHeads(*states_, present.groups[i]);
+    }
   }
 }
 

@@ -19,7 +19,7 @@
 
 namespace colonnade {
 
-struct TableState;
+class TableStates;
 
 // A table of versioned wide rows. Thread-safe; its cursors are not, and must not outlive it.
 // Only one object may be open on a table's spaces at a time.
@@ -66,6 +66,8 @@ class WideTable {
   int64_t Increment(std::string key, ColumnName column, int64_t amount);
   std::string Append(std::string key, ColumnName column, std::string suffix);
 
+  std::shared_ptr<const Snapshot> TakeSnapshot() const { return store_.TakeSnapshot(); }
+
   // With no snapshot these take their own. They throw kNotFound for an unknown family.
   std::unique_ptr<CellCursor> Get(std::string_view key, const ReadOptions& options = {},
                                   std::shared_ptr<const Snapshot> snapshot = nullptr) const;
@@ -80,7 +82,8 @@ class WideTable {
 
   // The rows in `range` that have a cell for any of `lookups`. The work follows the number of cells
   // that have their prefixes. Throws kInvalid if a family lacks the index.
-  std::unique_ptr<KeyCursor> FindRows(std::vector<IndexLookup> lookups, const KeyRange& range = {},
+  std::unique_ptr<KeyCursor> FindRows(const std::vector<IndexLookup>& lookups,
+                                      const KeyRange& range = {},
                                       std::shared_ptr<const Snapshot> snapshot = nullptr) const;
 
   // Rows in key order. An unknown family reads as absent. A column may be named more than once.
@@ -118,7 +121,8 @@ class WideTable {
  private:
   friend class BulkWriter;
 
-  std::unique_ptr<TableState> state_;
+  Store& store_;
+  std::unique_ptr<TableStates> states_;
 };
 
 }  // namespace colonnade

@@ -64,6 +64,7 @@ void Mirror::Publish(std::optional<MirrorState> state) {
 }
 
 Mirror::Lock Mirror::LockForRead(const CancelToken& cancel) {
+  source_->RequireEnabled();
   Lock lock(mutex_, std::try_to_lock);
   // The holder may be rebuilding, which takes long.
   while (!lock &&
@@ -102,7 +103,7 @@ std::shared_ptr<const TableData> Mirror::ReadKeys(std::span<const std::string_vi
 }
 
 bool Mirror::Advance(const std::shared_ptr<const Snapshot>& snapshot, const CancelToken& cancel) {
-  if (!state_) return false;
+  if (!state_ || state_->generation != source_->SchemaAt(*snapshot).generation) return false;
   const std::unique_ptr<ChangeCursor> changes = source_->ChangedRows(state_->position, *snapshot);
   if (!changes) return false;
 
@@ -176,7 +177,8 @@ void Mirror::Rebuild(const std::shared_ptr<const Snapshot>& snapshot, const Canc
     const auto rows = source_->ScanNewest(layout_.cells(), {bounds[i], bounds[i + 1]}, snapshot);
     pieces[i] = builder_.FromRows(*rows, cancel);
   });
-  MirrorState state{.position = snapshot->position()};
+  MirrorState state{.position = snapshot->position(),
+                    .generation = source_->SchemaAt(*snapshot).generation};
   AddRun(state, pieces);
   needs_changes_after_ = state.position;
   Publish(std::move(state));

@@ -17,7 +17,7 @@ constexpr size_t kMaxRowsPerMasked = 4;
 ManifestContents MirrorState::Encode(const TableSchema& source) const {
   ManifestContents contents;
   std::string& header = contents.header;
-  for (const uint64_t number : {uint64_t{source.log_space}, source.generation, position}) {
+  for (const uint64_t number : {uint64_t{source.log_space}, generation, position}) {
     AppendVarint(header, number);
   }
   for (const Run& run : runs) {
@@ -35,7 +35,7 @@ std::optional<MirrorState> MirrorState::Decode(const ManifestContents& contents,
                                                const TableSchema& source) {
   ByteReader header(contents.header);
   if (header.Varint() != source.log_space || header.Varint() != source.generation) return {};
-  MirrorState state{.position = header.Varint()};
+  MirrorState state{.position = header.Varint(), .generation = source.generation};
   while (!header.done()) {
     Run& run = state.runs.emplace_back();
     for (uint64_t count = header.Varint(); count > 0; --count) {

@@ -27,6 +27,7 @@ struct MirrorState {
 
   std::vector<Run> runs;
   Position position = 0;
+  uint64_t generation = 0;  // Of the source's schema.
 };
 
 }  // namespace colonnade
