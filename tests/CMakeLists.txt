@@ -1,8 +1,12 @@
 add_layer_test(store store)
 add_layer_test(cells cells)
+add_layer_test(filters filters)
 add_layer_test(types types)
 add_layer_test(expr expr)
 add_layer_test(columns columns)
 add_layer_test(load load)
 add_layer_test(parse sql_parse)
 add_layer_test(database api)
+target_compile_definitions(database_test PRIVATE
+  SQL_SCRIPT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/database/scripts")
+add_layer_test(api api)

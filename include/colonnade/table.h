@@ -16,8 +16,8 @@
 
 namespace colonnade {
 
-// The cells read from one row, by family, then qualifier, then newest first. A missing row has
-// none. Its views last while it, or a copy of it, does.
+// The cells read from one row, in a CellCursor's order. A missing row has none. Its views last
+// while it, or a copy of it, does.
 struct Row {
   // The column's first version among `cells`, by a linear search.
   std::optional<std::string_view> Value(std::string_view family, std::string_view qualifier) const {
@@ -70,7 +70,8 @@ class Scanner {
 
   // Returns nullptr at the end.
   const Cell* Next() { return cursor_->Next(); }
-  // Passes over what is left of the current row without reading it.
+  // Passes over what is left of the current row without reading it. Call it at most once for
+  // each cell.
   void SkipRow() { cursor_->SkipRow(); }
 
   // For a range-based for, which goes on from where the scanner is.
@@ -84,8 +85,11 @@ class Scanner {
 // A wide table: rows in the byte order of their keys, whose cells have versions. Thread-safe.
 //
 // A write is atomic, is seen by every later read and query, and is on disk when it returns unless
-// it asks for Durability::kRelaxed. Every call throws kNotFound for an unknown family, or once the
-// table is dropped. Writes throw kInvalid or kLimit for a bad key or value, and change nothing.
+// it asks for Durability::kRelaxed. Writes throw kInvalid or kLimit for a bad key or value, and
+// change nothing. Every call throws kNotFound for an unknown family.
+//
+// Each call goes to the table that has this one's name, and throws kNotFound if none has. It throws
+// kInvalid if the table is disabled, and may if the table is truncated or dropped meanwhile.
 class Table {
  public:
   virtual ~Table() = default;

@@ -1,1 +1,1 @@
-add_layer(api LINKS sql_statements)
+add_layer(api LINKS sql_statements filters simdjson::simdjson)

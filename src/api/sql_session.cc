@@ -10,9 +10,10 @@ SqlSession::SqlSession(Instance& database)
 
 SqlSession::~SqlSession() = default;
 
-Result SqlSession::Execute(std::string_view statement, TextPosition origin) {
+Result SqlSession::Execute(std::string_view statement, TextPosition origin,
+                           std::span<const Parameter> parameters) {
   state_->cancel.Reset();
-  return ExecuteStatement(statement, origin, *state_);
+  return ExecuteStatement(statement, origin, parameters, *state_);
 }
 
 void SqlSession::Cancel() { state_->cancel.Cancel(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,7 +23,9 @@ class SqlSession {
   // Runs one statement, which may end in `;`. sql/parse/splitter.h cuts a script into statements.
   // Errors begin "line L, column C: ", counted from `origin`, the statement's place in its script.
   // A statement that fails changes nothing. The session must outlive the result.
-  Result Execute(std::string_view statement, TextPosition origin = {});
+  // Each `?` takes the next of `parameters`.
+  Result Execute(std::string_view statement, TextPosition origin = {},
+                 std::span<const Parameter> parameters = {});
 
   // Makes the running statement, or the reading of its result, throw kCancelled. The next Execute
   // starts afresh. May be called from any thread, or from a signal handler.

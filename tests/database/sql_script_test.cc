@@ -22,11 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// __FILE__ may be relative to the build folder, whose bin/ holds this program.
-fs::path ScriptFolder() {
-  const fs::path build = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return (build / __FILE__).parent_path() / "scripts";
-}
+fs::path ScriptFolder() { return SQL_SCRIPT_FOLDER; }
 
 struct Step {
   size_t line = 0;
@@ -148,7 +144,8 @@ TEST_F(Sql, ShowCreateTableCanBeRunAgain) {
         "ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' NULL DEFINED AS '\\\\N' STORED AS "
         "textfile TBLPROPERTIES ('k' = 'v')",
         "(k string, v int) STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler' WITH "
-        "SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:v#b')"}) {
+        "SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:v#b') "
+        "TBLPROPERTIES ('colonnade.history.seconds' = '60')"}) {
     Rows(fmt::format("CREATE TABLE t {}", definition));
     const Lines shown = Rows("SHOW CREATE TABLE t");
     std::string again;

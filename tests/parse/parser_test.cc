@@ -131,7 +131,7 @@ TEST(Parser, RefusesByNameWhatItLacks) {
            {"CREATE TABLE t (a array<int>)", "The type ARRAY"},
            {"CREATE TABLE t (a int) LOCATION '/x'", "LOCATION"},
            {"CREATE VIEW v AS SELECT 1", "CREATE VIEW"},
-           {"ALTER TABLE t RENAME TO u", "ALTER TABLE"},
+           {"ALTER TABLE t RENAME TO u", "ALTER TABLE other than SET TBLPROPERTIES"},
            {"FROM t INSERT INTO a SELECT * INSERT INTO b SELECT *", "INSERT in a statement"},
        }) {
     EXPECT_THAT(Failure(text), HasSubstr(feature + " is not supported yet"));

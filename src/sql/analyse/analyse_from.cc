@@ -56,24 +56,47 @@ std::optional<Input> AnalyseNamedQuery(const std::string& name, std::string_view
   return std::nullopt;
 }
 
-Input AnalyseTable(const ast::TableName& name, const ast::Name& alias, const Surroundings& around) {
-  const std::string_view shown = alias.text.empty() ? name.table.text : alias.text;
-  if (name.database.text.empty()) {
-    if (auto input = AnalyseNamedQuery(name.table.text, shown, around)) return *std::move(input);
-  }
-  const std::shared_ptr<const SqlTable> table = around.state.context.names.RequireTable(name);
-  Input input{around.state.builder.Scan(table)};
-  input.scope.columns.reserve(table->columns.size());
+Input ScanInput(const ScanStep& scan, std::string_view shown, const Surroundings& around) {
+  Input input{around.state.builder.Scan(scan)};
+  input.scope.columns.reserve(scan.table->columns.size());
   for (const PlanColumn& column : input.plan->columns) {
-    input.scope.columns.push_back({table->name.database, shown, column.name, Reference(column)});
+    input.scope.columns.push_back(
+        {scan.table->name.database, shown, column.name, Reference(column)});
   }
   return input;
+}
+
+[[noreturn]] void FailWithoutHistory(const ast::Expr& as_of) {
+  FailAt(as_of.offset, ErrorCode::kInvalid,
+         "FOR SYSTEM_TIME needs a table that maps a wide table, since no other keeps history");
+}
+
+Input AnalyseTable(const ast::TableName& name, const ast::Source& source,
+                   const Surroundings& around) {
+  const std::string_view shown = source.alias.text.empty() ? name.table.text : source.alias.text;
+  if (name.database.text.empty()) {
+    if (auto input = AnalyseNamedQuery(name.table.text, shown, around)) {
+      if (source.as_of) FailWithoutHistory(*source.as_of);
+      return *std::move(input);
+    }
+  }
+  ScanStep scan{around.state.context.names.RequireTable(name)};
+  if (source.as_of) {
+    if (!scan.table->mapping) FailWithoutHistory(*source.as_of);
+    scan.as_of = AnalyseAsOf(*source.as_of, *scan.table, around);
+  }
+  return ScanInput(scan, shown, around);
 }
 
 Input AnalyseSource(const ast::Source& source, const Surroundings& around) {
   Input input;
   if (const auto* table = std::get_if<ast::TableName>(&source.what)) {
-    input = AnalyseTable(*table, source.alias, around);
+    input = AnalyseTable(*table, source, around);
+  } else if (source.as_of) {
+    FailWithoutHistory(*source.as_of);
+  } else if (const auto* call = std::get_if<ast::TableFunction>(&source.what)) {
+    input = ScanInput(AnalyseCells(*call, around),
+                      source.alias.text.empty() ? call->name.text : source.alias.text, around);
   } else if (const auto* query = std::get_if<std::unique_ptr<ast::Query>>(&source.what)) {
     input = AsInput(AnalyseRelation(**query, around), source.alias.text);
   } else {

@@ -14,9 +14,13 @@ namespace {
 
 using Kind = ast::Expr::Kind;
 
+bool IsWrittenInteger(const ast::Expr& expr) {
+  return expr.kind == Kind::kLiteral && expr.type.id == TypeId::kInt && !expr.is_parameter;
+}
+
 // The index that `expr` stands for, if it is an integer.
 std::optional<size_t> AsPosition(const ast::Expr& expr, size_t columns) {
-  if (expr.kind != Kind::kLiteral || expr.type.id != TypeId::kInt) return std::nullopt;
+  if (!IsWrittenInteger(expr)) return std::nullopt;
   const auto position = static_cast<size_t>(std::get<int64_t>(expr.value));
   if (position < 1 || position > columns) {
     FailAt(expr.offset, ErrorCode::kInvalid, "There is no column {}. Positions run from 1 to {}",
@@ -135,8 +139,7 @@ class SelectAnalyser {
   void ExplainGroupByInteger(const ExprPtr& value) const {
     if (around_.state.context.group_by_position) return;
     for (const ast::Expr& key : select_.group_by) {
-      if (key.kind == Kind::kLiteral && key.type.id == TypeId::kInt &&
-          grouping_->UngroupedColumn(*grouping_->Regroup(value))) {
+      if (IsWrittenInteger(key) && grouping_->UngroupedColumn(*grouping_->Regroup(value))) {
         FailAt(key.offset, ErrorCode::kInvalid,
                "In HiveQL a number in GROUP BY is a constant, not a position. Name the column, or "
                "SET hive.groupby.position.alias=true");

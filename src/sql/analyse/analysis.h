@@ -68,6 +68,11 @@ Relation AnalyseSelect(const ast::Select& select, const ast::Query& query, Input
 Input AnalyseFrom(const ast::From& from, const Surroundings& around);
 Input AsInput(Relation relation, std::string_view alias);
 
+// analyse_scans.cc
+ScanStep AnalyseCells(const ast::TableFunction& call, const Surroundings& around);
+// In nanoseconds.
+int64_t AnalyseAsOf(const ast::Expr& time, const SqlTable& mapped, const Surroundings& around);
+
 // analyse_values.cc
 Relation AnalyseValues(const ast::Values& values, const Surroundings& around,
                        std::span<const Type> types);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "cells/wide_table.h"
 #include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
+#include "tables/wide_name.h"
 
 namespace colonnade {
 namespace {
@@ -50,11 +52,31 @@ std::shared_ptr<const SqlTable> NameLookup::RequireTable(const ast::TableName& n
   if (auto table = FindTable(name)) return table;
   const std::string database = RequireDatabase(name.database);
   const std::string advice = Match(name.table, warehouse_.ListWideTables(database))
-                                 ? ". To query the wide table of that name, map it with CREATE "
-                                   "EXTERNAL TABLE ... STORED BY"
+                                 ? fmt::format(
+                                       ". To query the wide table of that name, map it with CREATE "
+                                       "EXTERNAL TABLE ... STORED BY, or select from cells('{}')",
+                                       name.table.text)
                                  : DidYouMean(name.table.text, warehouse_.ListTables(database));
   FailAt(name.table.offset, ErrorCode::kNotFound, "There is no table '{}' in database '{}'{}",
          name.table.text, database, advice);
+}
+
+TableName NameLookup::RequireWideTable(const ast::Name& label) const {
+  const TableName written = ParseWideName(label.text, current_database_);
+  const std::string database = RequireDatabase({written.database, label.offset});
+  const std::vector<std::string> stored = warehouse_.ListWideTables(database);
+  if (auto name = Match({written.name, label.offset}, stored)) return {database, *std::move(name)};
+  const std::shared_ptr<const SqlTable> table = warehouse_.FindTable({database, written.name});
+  FailAt(label.offset, ErrorCode::kNotFound, "There is no wide table '{}' in database '{}'{}",
+         written.name, database,
+         table && table->mapping ? fmt::format(". The table of that name maps '{}'",
+                                               WideTableLabel(table->mapping->wide_table))
+                                 : DidYouMean(written.name, stored));
+}
+
+int64_t NameLookup::HistorySeconds(const SqlTable& table) const {
+  const auto wide = table.mapping ? warehouse_.FindWideTable(table.mapping->wide_table) : nullptr;
+  return wide ? wide->schema().history_seconds : 0;
 }
 
 size_t RequireColumn(const SqlTable& table, const ast::Name& name) {

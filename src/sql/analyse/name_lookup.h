@@ -26,6 +26,11 @@ class NameLookup {
   std::shared_ptr<const SqlTable> FindTable(const ast::TableName& name) const;
   std::shared_ptr<const SqlTable> RequireTable(const ast::TableName& name) const;
 
+  // Takes `table` or `namespace:table`. The exact spelling wins over others.
+  TableName RequireWideTable(const ast::Name& label) const;
+  // How much history a table keeps, which is 0 unless it is mapped.
+  int64_t HistorySeconds(const SqlTable& table) const;
+
  private:
   const Warehouse& warehouse_;
   const std::string& current_database_;

@@ -35,13 +35,13 @@ PlanPtr PlanBuilder::Add(Plan plan) {
   return result;
 }
 
-PlanPtr PlanBuilder::Scan(std::shared_ptr<const SqlTable> table) {
+PlanPtr PlanBuilder::Scan(ScanStep scan) {
   std::vector<PlanColumn> columns;
-  columns.reserve(table->columns.size());
-  for (const SqlColumn& column : table->columns) {
+  columns.reserve(scan.table->columns.size());
+  for (const SqlColumn& column : scan.table->columns) {
     columns.push_back(NewColumn(column.type, column.name));
   }
-  return Add({.step = ScanStep{std::move(table)}, .columns = std::move(columns)});
+  return Add({.step = std::move(scan), .columns = std::move(columns)});
 }
 
 PlanPtr PlanBuilder::Values(Batch rows) {

@@ -18,7 +18,7 @@ class PlanBuilder {
   PlanColumn NewColumn(Type type, std::string name = {});
 
   PlanPtr Add(Plan plan);
-  PlanPtr Scan(std::shared_ptr<const SqlTable> table);
+  PlanPtr Scan(ScanStep scan);
   PlanPtr Values(Batch rows);
   PlanPtr Filter(PlanPtr input, ExprPtr predicate);
   PlanPtr Sort(PlanPtr input, std::vector<SortStep::Key> keys);

@@ -84,11 +84,12 @@ class Translator {
   }
 
   std::string StepSql(const ScanStep& /*step*/, const Plan& plan) {
-    return TableSql(TableOf(inputs_.at(&plan)), plan);
+    return TableSql(std::visit([](const auto& input) { return TableOf(input); }, inputs_.at(&plan)),
+                    plan);
   }
 
   std::string StepSql(const ValuesStep& step, const Plan& plan) {
-    return TableSql(TableOf(step.rows), plan);
+    return TableSql(TableOf(StreamedTable::Of(step.rows)), plan);
   }
 
   std::string StepSql(const FilterStep& step, const Plan& plan) {

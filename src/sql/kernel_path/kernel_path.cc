@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "expr/functions.h"
-#include "kernels/accumulator.h"
 #include "kernels/aggregate_rows.h"
 #include "kernels/top_rows.h"
-#include "sql/kernel_path/stream_steps.h"
+#include "streams/stream_kernels.h"
+#include "streams/stream_steps.h"
 
 namespace colonnade {
 namespace {
@@ -75,7 +75,7 @@ bool CanRun(const Plan& plan) {
   if (grouping == nullptr) return CanRun(*plan.inputs.front());
   const std::optional<FusedScan> fused = Fuse(*plan.inputs.front());
   return fused && fused->CanInline() &&
-         std::ranges::all_of(grouping->aggregates, Accumulator::Supports);
+         std::ranges::all_of(grouping->aggregates, KernelsCanAggregate);
 }
 
 // Each method returns nullptr if the kernels run out of memory.
@@ -87,7 +87,9 @@ class Runner {
   // Only the first `wanted` rows will be read.
   Stream Run(const Plan& plan, size_t wanted) const {
     if (std::optional<FusedScan> fused = Fuse(plan)) {
-      return StreamRows(SourceOf(*fused), fused->columns, context_);
+      return std::visit(
+          [&](auto source) { return StreamRows(std::move(source), fused->columns, context_); },
+          SourceOf(*fused));
     }
     if (const auto* values = std::get_if<ValuesStep>(&plan.step)) return StreamOf(values->rows);
     const Plan& input = *plan.inputs.front();
@@ -111,11 +113,12 @@ class Runner {
   }
 
  private:
-  ScanSource SourceOf(const FusedScan& fused) const {
-    ScanSource source = inputs_.at(fused.scan);
+  QueryInput SourceOf(const FusedScan& fused) const {
+    QueryInput source = inputs_.at(fused.scan);
+    ExprPtr& filter = std::visit([](auto& table) -> ExprPtr& { return table.filter; }, source);
     std::vector<ExprPtr> terms = fused.filters;
-    if (source.filter) terms.push_back(source.filter);
-    source.filter = MakeConjunction(std::move(terms));
+    if (filter) terms.push_back(filter);
+    filter = MakeConjunction(std::move(terms));
     return source;
   }
 
@@ -125,9 +128,7 @@ class Runner {
     for (Aggregate& aggregate : step.aggregates) {
       for (ExprPtr& argument : aggregate.args) argument = fused.Inline(argument, input);
     }
-    std::optional<Batch> groups =
-        AggregateRows(SourceOf(fused), step.keys, step.aggregates, context_);
-    return groups ? StreamOf(*std::move(groups)) : nullptr;
+    return AggregateRows(SourceOf(fused), step.keys, step.aggregates, context_);
   }
 
   Stream Sort(const SortStep& step, const Plan& input, size_t wanted) const {
@@ -135,21 +136,13 @@ class Runner {
     for (const SortStep::Key& key : step.keys) {
       keys.push_back({PositionOf(key.column, input.columns), key.descending, key.nulls_first});
     }
+    std::optional<Batch> top;
     if (const std::optional<FusedScan> fused = Fuse(input)) {
-      std::optional<Batch> top = TopRows(SourceOf(*fused), fused->columns, keys, wanted, context_);
-      return top ? StreamOf(*std::move(top)) : nullptr;
+      top = TopRows(SourceOf(*fused), fused->columns, keys, wanted, context_);
+    } else if (const Stream rows = Run(input, kNoLimit)) {
+      top = TopRows(*rows, keys, wanted, context_.memory_bytes);
     }
-    const Stream rows = Run(input, kNoLimit);
-    if (!rows) return nullptr;
-    std::vector<Batch> batches;
-    size_t bytes = 0;
-    while (std::optional<Batch> batch = rows->Next()) {
-      // The rows are held three times: as read, joined and sorted.
-      bytes += 3 * batch->ByteSize();
-      if (bytes > context_.memory_bytes) return nullptr;
-      batches.push_back(*std::move(batch));
-    }
-    return StreamOf(batches.empty() ? Batch() : SortRows(Batch::Concat(batches), keys, wanted));
+    return top ? StreamOf(*std::move(top)) : nullptr;
   }
 
   const QueryInputs& inputs_;

@@ -49,7 +49,8 @@ struct Expr {
   Value value;
   std::shared_ptr<const Query> query;
   bool distinct = false;
-  uint32_t height = 0;  // Of the tree below. The parser bounds it.
+  bool is_parameter = false;  // Such a literal is never the position of a column.
+  uint32_t height = 0;        // Of the tree below. The parser bounds it.
 };
 
 // Whether the two are written alike, apart from case and spacing.
@@ -76,14 +77,20 @@ struct Values {
   StringHeap strings;
 };
 
-// A table, a subquery or a parenthesised join.
+struct TableFunction {
+  Name name;
+  std::vector<Expr> args;
+};
+
+// A table, a table function, a subquery or a parenthesised join.
 struct From;
 struct Source {
-  std::variant<TableName, std::unique_ptr<Query>, std::unique_ptr<From>> what;
+  std::variant<TableName, TableFunction, std::unique_ptr<Query>, std::unique_ptr<From>> what;
   size_t offset = 0;
   Name alias;
   std::vector<Name> column_aliases;
   std::optional<uint64_t> sample_rows;
+  std::optional<Expr> as_of;  // FOR SYSTEM_TIME AS OF
 };
 
 struct Join {

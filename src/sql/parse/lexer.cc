@@ -115,7 +115,7 @@ size_t SymbolLength(std::string_view text, size_t at) {
   for (const std::string_view symbol : kLong) {
     if (text.substr(at).starts_with(symbol)) return symbol.size();
   }
-  if (std::string_view(".;:+-*/%&|^~!=<>[]").find(text[at]) == std::string_view::npos) {
+  if (std::string_view(".;:+-*/%&|^~!=<>[]?").find(text[at]) == std::string_view::npos) {
     FailOnCharacter(text, at);
   }
   return 1;

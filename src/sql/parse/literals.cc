@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "sql/parse/statement_error.h"
+#include "types/calendar.h"
 #include "types/cast.h"
 
 namespace colonnade {
@@ -197,6 +198,35 @@ ast::Expr TypedLiteral(const Type& type, const std::string& text, size_t offset)
     FailAt(offset, ErrorCode::kInvalid, "'{:.40}' is not a valid {}. Write it as {}", text,
            type.ToString(), type.id == TypeId::kDate ? "2024-01-31" : "2024-01-31 23:59:59");
   }
+  return literal;
+}
+
+ast::Expr ParameterLiteral(const Parameter& parameter, size_t offset) {
+  ast::Expr literal = std::visit(
+      [&]<typename T>(const T& value) -> ast::Expr {
+        if constexpr (std::is_same_v<T, bool>) {
+          return Literal(int64_t{value}, TypeId::kBoolean, offset);
+        } else if constexpr (std::is_same_v<T, int64_t>) {
+          return Literal(value, std::in_range<int32_t>(value) ? TypeId::kInt : TypeId::kBigInt,
+                         offset);
+        } else if constexpr (std::is_same_v<T, double>) {
+          return Literal(value, TypeId::kDouble, offset);
+        } else if constexpr (std::is_same_v<T, std::string>) {
+          return Literal(value, TypeId::kString, offset);
+        } else if constexpr (std::is_same_v<T, Binary>) {
+          return Literal(value.bytes, TypeId::kBinary, offset);
+        } else if constexpr (std::is_same_v<T, std::chrono::sys_days>) {
+          const std::optional<int64_t> date = ValidDate(value.time_since_epoch().count());
+          if (!date) FailAt(offset, ErrorCode::kInvalid, "A DATE lies in the years 1 to 9999");
+          return Literal(*date, TypeId::kDate, offset);
+        } else if constexpr (std::is_same_v<T, Timestamp>) {
+          return Literal(Int128{value.time_since_epoch().count()}, TypeId::kTimestamp, offset);
+        } else {
+          return {.offset = offset};
+        }
+      },
+      parameter);
+  literal.is_parameter = true;
   return literal;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "colonnade/session.h"
 #include "sql/parse/ast.h"
 #include "sql/parse/lexer.h"
 
@@ -27,5 +28,8 @@ ast::Expr NumberLiteral(const Token& token);
 
 // `DATE 'text'` or `TIMESTAMP 'text'`. Unlike a cast, it fails on bad text.
 ast::Expr TypedLiteral(const Type& type, const std::string& text, size_t offset);
+
+// The literal that a `?` stands for.
+ast::Expr ParameterLiteral(const Parameter& parameter, size_t offset);
 
 }  // namespace colonnade

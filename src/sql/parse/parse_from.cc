@@ -19,6 +19,22 @@ uint64_t ParseSample(TokenCursor& in) {
   return rows;
 }
 
+ast::TableFunction ParseTableFunction(TokenCursor& in) {
+  ast::TableFunction call{.name = in.ExpectName("a function")};
+  in.Expect("(");
+  if (!in.Is(")")) call.args = ParseExprList(in);
+  in.Expect(")");
+  return call;
+}
+
+std::optional<ast::Expr> ParseAsOf(TokenCursor& in) {
+  in.Refuse({"for", "system_version"}, "FOR SYSTEM_VERSION");
+  if (!in.AcceptPhrase({"for", "system_time"})) return std::nullopt;
+  in.Expect("as");
+  in.Expect("of");
+  return ParseArithmetic(in);
+}
+
 ast::Source ParseSource(TokenCursor& in) {
   ast::Source source{.offset = in.offset()};
   in.Refuse({"lateral"}, "LATERAL");
@@ -33,14 +49,18 @@ ast::Source ParseSource(TokenCursor& in) {
     source.what = std::make_unique<ast::From>(ParseFrom(in));
     in.Expect(")");
     return source;
+  } else if (in.IsPhrase({"cells", "("})) {
+    source.what = ParseTableFunction(in);
   } else {
     source.what = in.ExpectTableName();
-    in.Refuse({"("}, "A table function or table properties in FROM");
+    in.Refuse({"("}, "A table function other than cells, or table properties in FROM,");
     if (in.Is("tablesample")) source.sample_rows = ParseSample(in);
   }
+  source.as_of = ParseAsOf(in);
   source.alias = in.AcceptAlias();
   if (!source.alias.text.empty() && in.Is("(")) source.column_aliases = in.ExpectColumnNames();
   if (in.Is("tablesample") && !source.sample_rows) source.sample_rows = ParseSample(in);
+  if (!source.as_of) source.as_of = ParseAsOf(in);
   in.Refuse({"lateral"}, "LATERAL VIEW");
   return source;
 }

@@ -170,6 +170,7 @@ Expr ParseAtom(TokenCursor& in) {
     case Token::Kind::kQuotedName:
       return ParseWord(in);
     default:
+      if (in.Is("?")) return in.TakeParameter();
       if (in.Accept("*")) return {.kind = Expr::Kind::kStar, .offset = offset};
       if (!in.Is("(")) in.FailExpected("an expression");
       return ParseParenthesised(in);

@@ -122,6 +122,15 @@ Body ParseDrop(TokenCursor& in) {
   return drop;
 }
 
+ast::SetProperties ParseAlterTable(TokenCursor& in) {
+  ast::SetProperties alter{.table = in.ExpectTableName()};
+  if (!in.AcceptPhrase({"set", "tblproperties"})) {
+    FailUnsupported(in.offset(), "ALTER TABLE other than SET TBLPROPERTIES");
+  }
+  alter.properties = grammar::ParseProperties(in);
+  return alter;
+}
+
 ast::Truncate ParseTruncate(TokenCursor& in) {
   in.Accept("table");
   ast::Truncate truncate{.table = in.ExpectTableName(), .partition = ParsePartitionSpec(in)};
@@ -223,6 +232,7 @@ Body ParseBody(TokenCursor& in) {
   }
   if (in.Accept("create")) return ParseCreate(in);
   if (in.Accept("drop")) return ParseDrop(in);
+  if (in.AcceptPhrase({"alter", "table"})) return ParseAlterTable(in);
   if (in.Accept("load")) return ParseLoad(in);
   if (in.Accept("truncate")) return ParseTruncate(in);
   if (in.Accept("show")) return ParseShow(in);
@@ -243,11 +253,16 @@ Body ParseBody(TokenCursor& in) {
 
 }  // namespace
 
-ast::Statement ParseStatement(std::string_view text) {
-  TokenCursor in(text);
+ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters) {
+  TokenCursor in(text, parameters);
   ast::Statement statement{.offset = in.offset(), .body = ParseBody(in)};
   in.Accept(";");
   if (!in.Is(Token::Kind::kEnd)) in.FailExpected("the end of the statement");
+  if (in.parameters_taken() < parameters.size()) {
+    FailAt(statement.offset, ErrorCode::kInvalid,
+           "There are more parameters ({}) than question marks ({})", parameters.size(),
+           in.parameters_taken());
+  }
   return statement;
 }
 

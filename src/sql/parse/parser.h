@@ -1,13 +1,16 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
+#include "colonnade/session.h"
 #include "sql/parse/statement.h"
 
 namespace colonnade {
 
 // Parses one HiveQL statement, which may end in `;`. `text` must outlive the result.
+// Each `?` becomes a literal with the value of the next parameter, and all must be used.
 // Throws StatementError: kInvalid, kLimit, or kUnsupported for HiveQL that Colonnade lacks.
-ast::Statement ParseStatement(std::string_view text);
+ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters = {});
 
 }  // namespace colonnade

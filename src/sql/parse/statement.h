@@ -123,6 +123,12 @@ struct Describe {
   Name column;
 };
 
+// ALTER TABLE ... SET TBLPROPERTIES
+struct SetProperties {
+  TableName table;
+  Properties properties;
+};
+
 struct Explain {
   std::variant<Query, Insert> statement;
 };
@@ -141,8 +147,8 @@ struct Ignored {};
 struct Statement {
   size_t offset = 0;
   std::variant<Ignored, Query, Insert, LoadData, Truncate, CreateDatabase, DropDatabase, Use,
-               CreateTable, DropTable, ShowDatabases, ShowTables, ShowColumns, ShowFunctions,
-               ShowPartitions, ShowCreateTable, Describe, Explain, Set, Reset>
+               CreateTable, SetProperties, DropTable, ShowDatabases, ShowTables, ShowColumns,
+               ShowFunctions, ShowPartitions, ShowCreateTable, Describe, Explain, Set, Reset>
       body;
 };
 

@@ -118,7 +118,21 @@ ast::Name TokenCursor::AcceptAlias() {
   return IsName() && !starts_clause ? ExpectName("an alias") : ast::Name{.offset = offset()};
 }
 
+ast::Expr TokenCursor::TakeParameter() {
+  if (parameters_taken_ == parameters_.size()) {
+    FailAt(offset(), ErrorCode::kInvalid, "This ? needs parameter {}, which was not given",
+           parameters_taken_ + 1);
+  }
+  return ParameterLiteral(parameters_[parameters_taken_++], Take().offset);
+}
+
 std::string TokenCursor::ExpectString(std::string_view what) {
+  if (Is("?")) {
+    const ast::Expr parameter = TakeParameter();
+    if (parameter.type.id == TypeId::kString) return std::get<std::string>(parameter.value);
+    FailAt(parameter.offset, ErrorCode::kInvalid, "Expected {}, but the parameter is no string",
+           what);
+  }
   if (!Is(Token::Kind::kString)) FailExpected(fmt::format("{} in quotes", what));
   std::string value;
   while (Is(Token::Kind::kString)) AppendUnescaped(value, Take().text);
@@ -126,6 +140,14 @@ std::string TokenCursor::ExpectString(std::string_view what) {
 }
 
 uint64_t TokenCursor::ExpectCount(std::string_view what) {
+  if (Is("?")) {
+    const ast::Expr parameter = TakeParameter();
+    if (parameter.type.is_integer() && std::get<int64_t>(parameter.value) >= 0) {
+      return static_cast<uint64_t>(std::get<int64_t>(parameter.value));
+    }
+    FailAt(parameter.offset, ErrorCode::kInvalid,
+           "Expected {}, but the parameter is negative or no integer", what);
+  }
   int64_t count = 0;
   const auto [end, error] = std::from_chars(token_.text.begin(), token_.text.end(), count);
   if (error != std::errc() || end != token_.text.end()) FailExpected(what);

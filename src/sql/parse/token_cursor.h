@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "colonnade/session.h"
 #include "sql/parse/ast.h"
 #include "sql/parse/lexer.h"
 
@@ -30,7 +32,8 @@ class TokenCursor {
     TokenCursor& cursor_;
   };
 
-  explicit TokenCursor(std::string_view text) : text_(text), token_(Lex(text, 0)) {}
+  explicit TokenCursor(std::string_view text, std::span<const Parameter> parameters = {})
+      : text_(text), parameters_(parameters), token_(Lex(text, 0)) {}
 
   const Token& token() const { return token_; }
   size_t offset() const { return token_.offset; }
@@ -70,7 +73,10 @@ class TokenCursor {
   std::vector<ast::Name> ExpectColumnNames();
   // [AS] name. Its text is empty if there is none.
   ast::Name AcceptAlias();
-  // Adjacent strings are joined.
+  // Reads a `?` as a literal.
+  ast::Expr TakeParameter();
+  size_t parameters_taken() const { return parameters_taken_; }
+  // These two take a `?` too. Adjacent strings are joined.
   std::string ExpectString(std::string_view what);
   uint64_t ExpectCount(std::string_view what);
 
@@ -83,6 +89,8 @@ class TokenCursor {
 
  private:
   std::string_view text_;
+  std::span<const Parameter> parameters_;
+  size_t parameters_taken_ = 0;
   Token token_;
   size_t depth_ = 0;
 };

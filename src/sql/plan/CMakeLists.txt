@@ -1,1 +1,1 @@
-add_layer(sql_plan LINKS tables)
+add_layer(sql_plan LINKS streams)

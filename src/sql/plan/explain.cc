@@ -9,6 +9,8 @@
 #include <utility>
 #include <variant>
 
+#include "types/calendar.h"
+
 namespace colonnade {
 namespace {
 
@@ -73,8 +75,10 @@ class Explainer {
   }
 
   std::string Text(const ScanStep& scan, const Plan&) const {
-    return fmt::format("Scan {}.{}{}", scan.table->name.database, scan.table->name.name,
-                       scan.filter ? " where " + Text(scan.filter) : "");
+    std::string text = fmt::format("Scan {}{}.{}", scan.cell_versions ? "cells of " : "",
+                                   scan.table->name.database, scan.table->name.name);
+    if (scan.as_of) AppendTimestamp(text.append(" as of "), *scan.as_of);
+    return scan.filter ? text + " where " + Text(scan.filter) : text;
   }
 
   static std::string Text(const ValuesStep& values, const Plan&) {

@@ -1,5 +1,9 @@
 #include "sql/plan/inputs.h"
 
+#include "streams/cell_listing.h"
+#include "streams/past_rows.h"
+#include "tables/wide_name.h"
+
 namespace colonnade {
 namespace {
 
@@ -21,20 +25,43 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns) {
   return static_cast<ColumnId>(std::ranges::find(columns, id, &PlanColumn::id) - columns.begin());
 }
 
-QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const CancelToken& cancel) {
+QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context) {
   std::vector<const Plan*> scans;
   CollectScans(*query.root, scans);
   for (const PlanPtr& subquery : query.subqueries) CollectScans(*subquery, scans);
   if (scans.empty()) return {};
 
   std::vector<TableRead> reads;
+  // Wide tables are found before the snapshot is taken, so that they exist in it.
+  std::vector<WideRead> wide_reads;
   for (const Plan* scan : scans) {
     const auto& step = std::get<ScanStep>(scan->step);
-    reads.push_back({step.table, step.filter ? ByPosition(step.filter, scan->columns) : nullptr});
+    const ExprPtr filter = step.filter ? ByPosition(step.filter, scan->columns) : nullptr;
+    if (step.is_streamed()) {
+      wide_reads.push_back({OpenWideTable(warehouse, step.table->mapping.value().wide_table),
+                            nullptr, filter, context.threads, &context.cancel});
+    } else {
+      reads.push_back({step.table, filter});
+    }
   }
-  const auto tables = warehouse.Read(reads, cancel);
+  std::shared_ptr<const Snapshot> snapshot;
+  const auto tables = warehouse.Read(reads, context.cancel, &snapshot);
+
   QueryInputs inputs;
-  for (size_t i = 0; i < scans.size(); ++i) inputs[scans[i]] = {tables[i], reads[i].filter};
+  size_t next = 0;
+  auto next_wide = wide_reads.begin();
+  for (const Plan* scan : scans) {
+    const auto& step = std::get<ScanStep>(scan->step);
+    if (step.is_streamed()) {
+      WideRead& read = *next_wide++;
+      read.snapshot = snapshot;
+      inputs[scan] = step.as_of ? PastRows(read, *step.table, *step.as_of)
+                                : ListCells(read, step.cell_versions.value());
+    } else {
+      inputs[scan] = ScanSource{tables[next], reads[next].filter};
+      ++next;
+    }
+  }
   return inputs;
 }
 

@@ -2,22 +2,24 @@
 
 #include <map>
 #include <span>
+#include <variant>
 
-#include "base/cancel.h"
 #include "scan/row_scan.h"
 #include "sql/plan/plan.h"
+#include "streams/streamed_table.h"
 #include "tables/warehouse.h"
 
 namespace colonnade {
 
 // What each scan step of a query reads, with the step's filter over table positions.
-using QueryInputs = std::map<const Plan*, ScanSource>;
+using QueryInput = std::variant<ScanSource, StreamedTable>;
+using QueryInputs = std::map<const Plan*, QueryInput>;
 
 ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns);
 // Returns `expr` with each column named by its position in `columns`, as evaluation needs.
 ExprPtr ByPosition(const ExprPtr& expr, std::span<const PlanColumn> columns);
 
 // Reads all the query's tables at one snapshot.
-QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const CancelToken& cancel);
+QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context);
 
 }  // namespace colonnade

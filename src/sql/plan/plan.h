@@ -22,8 +22,15 @@ struct PlanColumn {
 // Yields all the table's columns, in order. `filter` may be nullptr, and has no subquery, outer
 // column or volatile call.
 struct ScanStep {
+  // Whether it reads cells one by one, and no segments.
+  bool is_streamed() const { return cell_versions || as_of; }
+
   std::shared_ptr<const SqlTable> table;
   ExprPtr filter;
+  // If set, it lists so many versions of the mapped wide table's cells, or with 0 all.
+  std::optional<uint32_t> cell_versions;
+  // If set, it gives a mapped table's rows as they were then, in nanoseconds.
+  std::optional<int64_t> as_of;
 };
 
 // Constant rows. A SELECT without FROM has one row of no columns.

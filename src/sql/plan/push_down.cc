@@ -86,11 +86,11 @@ PlanPtr PushThroughExprs(const PlanPtr& plan, const std::vector<ExprPtr>& meanin
                   std::move(above));
 }
 
-PlanPtr PushInto(const PlanPtr& plan, const ScanStep& scan, Terms terms) {
+PlanPtr PushInto(const PlanPtr& plan, ScanStep scan, Terms terms) {
   if (terms.empty()) return plan;
   Append(terms, Conjuncts(scan.filter));
-  return std::make_shared<const Plan>(
-      Plan{ScanStep{scan.table, MakeConjunction(std::move(terms))}, {}, plan->columns});
+  scan.filter = MakeConjunction(std::move(terms));
+  return std::make_shared<const Plan>(Plan{std::move(scan), {}, plan->columns});
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const ValuesStep&, Terms terms) {

@@ -1,6 +1,7 @@
-// CREATE and DROP.
+// CREATE, ALTER and DROP.
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "sql/statements/insertion.h"
 #include "sql/statements/run_query.h"
 #include "sql/statements/statements.h"
+#include "streams/past_rows.h"
 
 namespace colonnade::statements {
 namespace {
@@ -78,6 +80,30 @@ void DefineLike(SqlTable& table, const SqlTable& model) {
   }
 }
 
+// History belongs to the wide table, which other front ends and other mappings share. So the
+// property is taken out of those that are kept with `table`.
+std::optional<int64_t> TakeHistory(ast::Properties& properties, const SqlTable& table) {
+  const auto property = properties.extract(kHistoryProperty);
+  if (!property) return std::nullopt;
+  if (!table.mapping) {
+    Fail(ErrorCode::kInvalid, "Only a table that maps a wide table can have '{}'",
+         kHistoryProperty);
+  }
+  const std::string_view text = property.mapped();
+  uint32_t seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  if (error != std::errc() || end != text.end()) {
+    Fail(ErrorCode::kInvalid, "'{}' is a whole number from 0 to {}, not '{:.40}'", kHistoryProperty,
+         UINT32_MAX, text);
+  }
+  return seconds;
+}
+
+void KeepHistory(const TableName& wide_table, int64_t seconds, Warehouse& warehouse) {
+  warehouse.admin().Alter(
+      wide_table, [&](TableSchema& schema) { schema.history_seconds = seconds; }, CancelToken());
+}
+
 }  // namespace
 
 Result Run(const ast::CreateDatabase& create, SessionState& session) {
@@ -133,10 +159,29 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
     table.mapping = At(*create.stored_by_hbase, [&] { return ParseMapping(table); });
   }
 
+  const std::optional<int64_t> history = TakeHistory(table.properties, table);
+
   const auto rows = insertion ? RunQuery(insertion->query, session) : nullptr;
-  const auto writer = session.warehouse.CreateTable(std::move(table), {}, session.cancel);
-  if (insertion) return {.rows_affected = WriteRows(*rows, insertion->columns, *writer, session)};
-  writer->Commit();
+  const auto writer = session.warehouse.CreateTable(table, {}, session.cancel);
+  Result result;
+  if (insertion) {
+    result.rows_affected = WriteRows(*rows, insertion->columns, *writer, session);
+  } else {
+    writer->Commit();
+  }
+  if (history) KeepHistory(table.mapping.value().wide_table, *history, session.warehouse);
+  return result;
+}
+
+Result Run(const ast::SetProperties& alter, SessionState& session) {
+  const auto table = session.names().RequireTable(alter.table);
+  ast::Properties others = alter.properties;
+  const std::optional<int64_t> history = TakeHistory(others, *table);
+  if (!others.empty()) {
+    FailUnsupported(alter.table.table.offset,
+                    fmt::format("Changing the property '{}'", others.begin()->first));
+  }
+  KeepHistory(table->mapping.value().wide_table, history.value(), session.warehouse);
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include "sql/parse/names.h"
 #include "sql/parse/statement.h"
 #include "sql/statements/statements.h"
+#include "streams/past_rows.h"
 
 namespace colonnade::statements {
 namespace {
@@ -83,7 +84,11 @@ Result Run(const ast::ShowCreateTable& show, SessionState& session) {
   }
   AddList(lines, "WITH SERDEPROPERTIES", Assignments(table->serde_properties));
   if (!table->stored_as.empty()) lines.push_back("STORED AS " + UpperName(table->stored_as));
-  AddList(lines, "TBLPROPERTIES", Assignments(table->properties));
+  ast::Properties properties = table->properties;
+  if (const int64_t seconds = session.names().HistorySeconds(*table)) {
+    properties[kHistoryProperty] = std::to_string(seconds);
+  }
+  AddList(lines, "TBLPROPERTIES", Assignments(properties));
   return TextResult({"createtab_stmt"}, lines);
 }
 

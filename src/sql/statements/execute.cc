@@ -39,11 +39,12 @@ class LocatedRows final : public BatchSource {
 
 }  // namespace
 
-Result ExecuteStatement(std::string_view written, TextPosition origin, SessionState& session) {
+Result ExecuteStatement(std::string_view written, TextPosition origin,
+                        std::span<const Parameter> parameters, SessionState& session) {
   std::optional<StatementText> text;
   try {
     text.emplace(written, session.settings);
-    const ast::Statement statement = ParseStatement(text->text());
+    const ast::Statement statement = ParseStatement(text->text(), parameters);
     Result result = At(statement.offset, [&] {
       return std::visit([&](const auto& body) { return statements::Run(body, session); },
                         statement.body);

@@ -55,7 +55,7 @@ class RunningQuery final : public BatchSource {
 
  private:
   void Start() {
-    inputs_ = ReadInputs(route_.query, session_.warehouse, session_.cancel);
+    inputs_ = ReadInputs(route_.query, session_.warehouse, context_);
     rows_ = route_.on_kernels ? RunOnKernels(route_.query, inputs_, context_) : nullptr;
     if (!rows_) rows_ = RunOnDuck(session_.duck, route_.query, std::move(inputs_), context_);
   }

@@ -20,6 +20,7 @@ Result Run(const ast::Truncate& truncate, SessionState& session);
 Result Run(const ast::CreateDatabase& create, SessionState& session);
 Result Run(const ast::DropDatabase& drop, SessionState& session);
 Result Run(const ast::CreateTable& create, SessionState& session);
+Result Run(const ast::SetProperties& alter, SessionState& session);
 Result Run(const ast::DropTable& drop, SessionState& session);
 
 // show.cc

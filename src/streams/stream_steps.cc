@@ -1,4 +1,4 @@
-#include "sql/kernel_path/stream_steps.h"
+#include "streams/stream_steps.h"
 
 #include <algorithm>
 #include <functional>

@@ -9,7 +9,7 @@
 
 namespace colonnade {
 
-// The steps that follow a scan, a grouping or a sort. Columns are named by position.
+// Steps that work a batch at a time. Columns are named by position.
 std::unique_ptr<BatchSource> Filtered(std::unique_ptr<BatchSource> input, ExprPtr predicate);
 std::unique_ptr<BatchSource> Projected(std::unique_ptr<BatchSource> input,
                                        std::vector<ExprPtr> exprs);

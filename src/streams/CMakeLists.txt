@@ -1,0 +1,1 @@
+add_layer(streams LINKS tables filters)

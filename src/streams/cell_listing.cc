@@ -1,0 +1,148 @@
+#include "streams/cell_listing.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "filters/filtered_read.h"
+
+namespace colonnade {
+namespace {
+
+constexpr ColumnId kRow = 0;
+constexpr ColumnId kFamily = 1;
+constexpr ColumnId kQualifier = 2;
+constexpr ColumnId kTimestamp = 3;
+constexpr ColumnId kValue = 4;
+
+// A batch ends early when its cells are large.
+constexpr size_t kMaxBatchBytes = size_t{4} << 20;
+// Only the order of joins depends on it.
+constexpr size_t kGuessedCellsPerRow = 8;
+
+bool Holds(const KeyRange& range, const std::string& name) {
+  return name >= range.begin && (range.end.empty() || name < range.end);
+}
+
+// The ranges in which `filter` wants a STRING column.
+std::vector<KeyRange> NamesWanted(const ExprPtr& filter, ColumnId column) {
+  const auto values = RangesOf(filter, column);
+  std::vector<KeyRange> names(values ? values->size() : 1);
+  if (values) std::ranges::transform(*values, names.begin(), KeysOf);
+  return names;
+}
+
+// Returns nothing if no column can pass the filter.
+std::optional<FilteredRead> SelectColumns(const TableSchema& schema, const ExprPtr& filter) {
+  const std::vector<KeyRange> families = NamesWanted(filter, kFamily);
+  const std::vector<KeyRange> qualifiers = NamesWanted(filter, kQualifier);
+  const bool named = std::ranges::all_of(qualifiers, IsOneKey);
+  FilteredRead read;
+  for (const FamilySchema& family : schema.families) {
+    const auto holds = [&](const KeyRange& range) { return Holds(range, family.name); };
+    if (family.dropped || std::ranges::none_of(families, holds)) continue;
+    if (!named) {
+      read.cells.columns.push_back({family.name});
+      continue;
+    }
+    for (const KeyRange& name : qualifiers) read.cells.columns.push_back({family.name, name.begin});
+  }
+  if (read.cells.columns.empty()) return std::nullopt;
+  if (named) return read;
+
+  std::vector<Filter> bounds;
+  if (const std::string& first = qualifiers.front().begin; !first.empty()) {
+    bounds.push_back(Filter::Qualifier(ByteTest::Binary(Compare::kGreaterOrEqual, first)));
+  }
+  if (const std::string& end = qualifiers.back().end; !end.empty()) {
+    bounds.push_back(Filter::Qualifier(ByteTest::Binary(Compare::kLess, end)));
+  }
+  read.filter = Filter::All(std::move(bounds));
+  return read;
+}
+
+class CellRows final : public BatchSource {
+ public:
+  CellRows(std::unique_ptr<CellCursor> cells, std::span<const ColumnId> wanted,
+           const CancelToken& cancel)
+      : cells_(std::move(cells)), cancel_(cancel) {
+    for (const ColumnId column : wanted) wanted_.at(column) = true;
+  }
+
+  std::optional<Batch> Next() override {
+    cancel_.ThrowIfCancelled();
+    const auto heap = std::make_shared<StringHeap>();
+    Batch batch;
+    for (ColumnId column = kRow; column <= kValue; ++column) {
+      batch.columns.emplace_back(column == kTimestamp ? TypeId::kBigInt : TypeId::kString,
+                                 kBatchRows);
+      batch.columns.back().Keep(heap);
+    }
+    size_t rows = 0;
+    // Neighbours often share a name, and then share its bytes.
+    const auto put = [&](ColumnId column, std::string_view text) {
+      std::string_view* slot = batch.columns[column].mutable_values<std::string_view>() + rows;
+      if (!wanted_[column]) {
+        *slot = "";
+      } else {
+        *slot = column != kValue && rows > 0 && slot[-1] == text ? slot[-1] : heap->Add(text);
+      }
+    };
+    for (; cells_ && rows < kBatchRows && heap->bytes() < kMaxBatchBytes; ++rows) {
+      const Cell* cell = cells_->Next();
+      if (cell == nullptr) {
+        cells_.reset();
+        break;
+      }
+      put(kRow, cell->row);
+      put(kFamily, cell->family);
+      put(kQualifier, cell->qualifier);
+      put(kValue, cell->value);
+      batch.columns[kTimestamp].mutable_values<int64_t>()[rows] = cell->timestamp;
+    }
+    if (rows == 0) return std::nullopt;
+    batch.rows = kBatchRows;
+    return batch.Slice(0, rows);
+  }
+
+ private:
+  std::unique_ptr<CellCursor> cells_;
+  const CancelToken& cancel_;
+  std::array<bool, kValue + 1> wanted_ = {};
+};
+
+}  // namespace
+
+std::vector<SqlColumn> CellColumns() {
+  return {{"row", TypeId::kString},
+          {"family", TypeId::kString},
+          {"qualifier", TypeId::kString},
+          {"timestamp", TypeId::kBigInt},
+          {"value", TypeId::kString}};
+}
+
+StreamedTable ListCells(const WideRead& read, uint32_t versions) {
+  read.table->RequireEnabled();
+  StreamedTable table{.filter = read.filter};
+  for (const SqlColumn& column : CellColumns()) table.types.push_back(column.type);
+  std::optional<FilteredRead> selection =
+      SelectColumns(read.table->SchemaAt(*read.snapshot), read.filter);
+  if (!selection) return table;
+  selection->cells.versions = versions;
+  selection->cancel = read.cancel;
+
+  std::vector<KeyRange> pieces = read.Pieces(kRow);
+  table.pieces = pieces.size();
+  table.estimated_rows = read.EstimateRows(pieces) * kGuessedCellsPerRow;
+  table.open = [read, pieces = std::move(pieces), selection = *std::move(selection)](
+                   size_t piece, std::span<const ColumnId> wanted) {
+    return std::make_unique<CellRows>(
+        ScanFiltered(*read.table, pieces[piece], selection, Direction::kForward, read.snapshot),
+        wanted, *read.cancel);
+  };
+  return table;
+}
+
+}  // namespace colonnade
