@@ -1,0 +1,151 @@
+// Queries that only DuckDB runs, against nested loops over seeded rows.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <random>
+
+#include "database/test_database.h"
+
+namespace colonnade {
+namespace {
+
+using Nullable = std::optional<int>;
+
+struct Item {
+  int id;
+  Nullable k;
+  Nullable g;
+};
+
+using Items = std::vector<Item>;
+using Match = std::function<bool(const Item& a, const Item& b)>;
+
+std::string Text(Nullable value) { return value ? std::to_string(*value) : "NULL"; }
+bool Equal(Nullable a, Nullable b) { return a && a == b; }
+
+class DuckModel : public testing::TestWithParam<int>, public TestDatabase {
+ protected:
+  Items Create(std::string_view table, int rows) {
+    const auto draw = [&](unsigned values) {
+      return random_() % 6 == 0 ? Nullable() : static_cast<int>(random_() % values);
+    };
+    Items items;
+    Lines values;
+    for (int id = 0; id < rows; ++id) {
+      items.push_back({id, draw(12), draw(5)});
+      values.push_back(fmt::format("({}, {}, {})", id, Text(items.back().k), Text(items.back().g)));
+    }
+    Rows(fmt::format("CREATE TABLE {} (id int, k int, g int)", table));
+    Rows(fmt::format("INSERT INTO {} VALUES {}", table, fmt::join(values, ", ")));
+    return items;
+  }
+
+  void ExpectRows(const std::string& sql, Lines expected) {
+    std::ranges::sort(expected);
+    for (Lines rows : {Rows(sql), RowsFromDuck(sql)}) {
+      std::ranges::sort(rows);
+      EXPECT_EQ(rows, expected) << sql;
+    }
+  }
+
+  Items Matches(const Item& ours, const Match& match) const {
+    Items found;
+    for (const Item& theirs : b) {
+      if (match(ours, theirs)) found.push_back(theirs);
+    }
+    return found;
+  }
+
+  // `condition` must keep the rows of a that match no row of b.
+  void ExpectUnmatched(const std::string& condition, const Match& match) {
+    Lines ids;
+    for (const Item& item : a) {
+      if (Matches(item, match).empty()) ids.push_back(Text(item.id));
+    }
+    ExpectRows("SELECT id FROM a WHERE " + condition, ids);
+  }
+
+  void ExpectFullJoin(const std::string& condition, const Match& match) {
+    Lines pairs;
+    for (const Item& ours : a) {
+      const Items found = Matches(ours, match);
+      if (found.empty()) pairs.push_back(Text(ours.id) + " | NULL");
+      for (const Item& theirs : found) pairs.push_back(Text(ours.id) + " | " + Text(theirs.id));
+    }
+    for (const Item& theirs : b) {
+      if (std::ranges::none_of(a, [&](const Item& ours) { return match(ours, theirs); })) {
+        pairs.push_back("NULL | " + Text(theirs.id));
+      }
+    }
+    ExpectRows("SELECT a.id, b.id FROM a FULL JOIN b ON " + condition, pairs);
+  }
+
+  std::mt19937 random_{static_cast<unsigned>(GetParam())};
+  const Items a = Create("a", 40);
+  const Items b = Create("b", 9);
+};
+
+TEST_P(DuckModel, NotInIsUnknownBesideANull) {
+  const auto may_equal = [](const Item& x, const Item& y) { return !x.k || !y.k || x.k == y.k; };
+  ExpectUnmatched("k NOT IN (SELECT k FROM b)", may_equal);
+  ExpectUnmatched("k NOT IN (SELECT k FROM b WHERE k IS NOT NULL)",
+                  [&](const Item& x, const Item& y) { return y.k && may_equal(x, y); });
+  ExpectUnmatched("k NOT IN (SELECT k FROM b WHERE b.g = a.g)",
+                  [&](const Item& x, const Item& y) { return Equal(x.g, y.g) && may_equal(x, y); });
+}
+
+TEST_P(DuckModel, SubqueriesSeeTheOuterRow) {
+  ExpectUnmatched("NOT EXISTS (SELECT 1 FROM b WHERE b.k + 1 = a.k * 2 AND b.id < a.id)",
+                  [](const Item& x, const Item& y) {
+                    return x.k && y.k && *y.k + 1 == *x.k * 2 && y.id < x.id;
+                  });
+  Lines rows;
+  for (const Item& ours : a) {
+    const auto below = [](const Item& x, const Item& y) { return y.k && y.k < x.k; };
+    Nullable most;
+    for (const Item& theirs : b) {
+      if (Equal(ours.g, theirs.g) && ours.k && theirs.k) {
+        most = std::max(most, Nullable(*ours.k + *theirs.k));
+      }
+    }
+    rows.push_back(
+        fmt::format("{} | {} | {}", ours.id, Matches(ours, below).size() + 1, Text(most)));
+  }
+  ExpectRows(
+      "SELECT id, (SELECT count(*) FROM b WHERE b.k < a.k) + 1, "
+      "(SELECT max(b.k + a.k) FROM b WHERE b.g = a.g) FROM a",
+      rows);
+}
+
+TEST_P(DuckModel, FullJoinsTakeAnyCondition) {
+  ExpectFullJoin("a.k < b.k - 6",
+                 [](const Item& x, const Item& y) { return x.k && y.k && *x.k < *y.k - 6; });
+  ExpectFullJoin("a.k = b.k AND a.id > 20 OR a.id = b.id", [](const Item& x, const Item& y) {
+    return (Equal(x.k, y.k) && x.id > 20) || x.id == y.id;
+  });
+}
+
+TEST_P(DuckModel, OrderSurvivesTheStepsAboveIt) {
+  Items sorted = Create("big", 10'000);
+  std::ranges::stable_sort(sorted, std::greater(), [](const Item& x) { return x.k.value_or(99); });
+  Lines all;
+  Lines picked;
+  for (const Item& item : sorted) {
+    if (all.size() < 5000 && item.g == 1) picked.push_back(Text(item.id));
+    all.push_back(Text(item.id + 1));
+  }
+  EXPECT_EQ(RowsFromDuck("SELECT id + 1 FROM big ORDER BY k DESC, id"), all);
+  EXPECT_EQ(RowsFromDuck("SELECT id FROM (SELECT * FROM big ORDER BY k DESC, id LIMIT 5000) top "
+                         "WHERE g = 1"),
+            picked);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, DuckModel, testing::Values(1, 2, 3));
+
+}  // namespace
+}  // namespace colonnade
