@@ -1,0 +1,107 @@
+#include "filters/byte_test.h"
+
+#include <re2/re2.h>
+
+#include <utility>
+
+#include "base/error.h"
+
+namespace colonnade {
+namespace {
+
+// Long enough to narrow any real key, and short enough to be quick.
+constexpr int kRegexBoundBytes = 64;
+
+// The keys that can match a pattern such as `^abc`. Any other may match in the middle of a key.
+KeyRange BoundsOfAnchored(const RE2& regex) {
+  const std::string& pattern = regex.pattern();
+  if (!pattern.starts_with('^') || pattern.find('|') != std::string::npos ||
+      pattern.find_first_of("?*{") == 1) {
+    return {};
+  }
+  RE2::Options options(RE2::Quiet);
+  options.set_encoding(regex.options().encoding());
+  options.set_case_sensitive(regex.options().case_sensitive());
+  options.set_dot_nl(regex.options().dot_nl());
+  std::string least;
+  std::string greatest;
+  // A `\Q` without its `\E` swallows the tail, and then this does not compile.
+  const RE2 with_any_tail("(?:" + pattern + ")\\C*", options);
+  if (!with_any_tail.PossibleMatchRange(&least, &greatest, kRegexBoundBytes)) return {};
+  return {std::move(least), KeyAfter(greatest)};
+}
+
+}  // namespace
+
+KeyRange KeysWithPrefix(std::string_view prefix) {
+  KeyRange range{std::string(prefix),
+                 std::string(prefix.substr(0, prefix.find_last_not_of('\xFF') + 1))};
+  if (!range.end.empty()) ++range.end.back();
+  return range;
+}
+
+ByteTest::ByteTest(Compare compare, std::string operand, bool prefix)
+    : compare_(compare), prefix_(prefix), operand_(std::move(operand)) {
+  if (compare == Compare::kNotEqual) return;
+  if (compare >= Compare::kEqual) bounds_.begin = operand_;
+  if (compare <= Compare::kEqual) {
+    bounds_.end = prefix ? KeysWithPrefix(operand_).end : KeyAfter(operand_);
+  }
+}
+
+ByteTest ByteTest::Binary(Compare compare, std::string operand) {
+  return {compare, std::move(operand), false};
+}
+
+ByteTest ByteTest::Equal(std::string operand) {
+  return Binary(Compare::kEqual, std::move(operand));
+}
+
+ByteTest ByteTest::Prefix(std::string operand, Compare compare) {
+  return {compare, std::move(operand), true};
+}
+
+ByteTest ByteTest::Regex(std::string_view pattern, RegexOptions options) {
+  RE2::Options settings(RE2::Quiet);
+  settings.set_encoding(options.utf8 ? RE2::Options::EncodingUTF8 : RE2::Options::EncodingLatin1);
+  settings.set_case_sensitive(!options.ignore_case);
+  settings.set_dot_nl(options.dot_matches_newline);
+  ByteTest test;
+  test.compare_ = options.negated ? Compare::kNotEqual : Compare::kEqual;
+  test.regex_ = std::make_shared<const RE2>(pattern, settings);
+  if (!test.regex_->ok()) {
+    const bool beyond_re2 = test.regex_->error_code() == RE2::ErrorBadPerlOp ||
+                            test.regex_->error_code() == RE2::ErrorBadEscape;
+    Fail(ErrorCode::kInvalid, "Cannot use the regular expression {:?}: {}{}", pattern,
+         test.regex_->error(),
+         beyond_re2 ? ". Lookaround and backreferences are not supported." : "");
+  }
+  if (!options.negated) test.bounds_ = BoundsOfAnchored(*test.regex_);
+  return test;
+}
+
+ByteTest ByteTest::Substring(std::string_view operand, bool negated) {
+  return Regex(RE2::QuoteMeta(operand), {.utf8 = true, .ignore_case = true, .negated = negated});
+}
+
+bool ByteTest::Matches(std::string_view bytes) const {
+  if (regex_) return RE2::PartialMatch(bytes, *regex_) == (compare_ == Compare::kEqual);
+  if (prefix_) bytes = bytes.substr(0, operand_.size());
+  switch (compare_) {
+    case Compare::kLess:
+      return bytes < operand_;
+    case Compare::kLessOrEqual:
+      return bytes <= operand_;
+    case Compare::kEqual:
+      return bytes == operand_;
+    case Compare::kNotEqual:
+      return bytes != operand_;
+    case Compare::kGreaterOrEqual:
+      return bytes >= operand_;
+    case Compare::kGreater:
+      return bytes > operand_;
+  }
+  return false;
+}
+
+}  // namespace colonnade

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cells/schema.h"
+#include "filters/filter.h"
+
+namespace colonnade {
+
+// Parses HBase's filter language, such as `PrefixFilter('a') AND SKIP ValueFilter(>, 'binary:0')`,
+// for a table that counts in `unit`. Throws kInvalid, or kLimit past 100 levels of nesting, with
+// the cause and its place in `text`.
+Filter ParseFilter(std::string_view text, TimeUnit unit);
+
+// How to call each filter, such as `PageFilter(rows)`, by name.
+std::vector<std::string> FilterUsages();
+
+}  // namespace colonnade
