@@ -1,5 +1,10 @@
 #include "tables/catalog.h"
 
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "absl/strings/match.h"
 #include "base/error.h"
 #include "tables/catalog_entries.h"
 
@@ -22,6 +27,21 @@ std::vector<std::string> NamesIn(const Tables& tables, const std::string& databa
     names.push_back(table->first.name);
   }
   return names;
+}
+
+template <typename Names>
+std::optional<std::string> MatchIgnoringCase(const Names& names, const std::string& wanted) {
+  std::vector<std::string_view> matches;
+  for (const std::string& name : names) {
+    if (absl::EqualsIgnoreCase(name, wanted)) matches.push_back(name);
+  }
+  if (matches.size() > 1) {
+    Fail(ErrorCode::kInvalid,
+         "`{}` is ambiguous: `{}` differ only in case. The HBase shell can "
+         "tell them apart.",
+         wanted, fmt::join(matches, "` and `"));
+  }
+  return matches.empty() ? std::nullopt : std::optional<std::string>(matches.front());
 }
 
 std::unique_ptr<StoreCursor> ScanEntries(const Store& store, EntryKind kind) {
@@ -52,6 +72,11 @@ Catalog Catalog::Load(const Store& store) {
     catalog.sql_tables_[name] =
         std::make_shared<const SqlTable>(DecodeSqlTable(name, entry->value));
   }
+  for (const auto cursor = ScanEntries(store, EntryKind::kSnapshot);
+       const auto* entry = cursor->Next();) {
+    catalog.snapshots_[NameInEntryKey(entry->key).database] =
+        std::make_shared<const TableSnapshot>(DecodeSnapshot(entry->value));
+  }
   return catalog;
 }
 
@@ -59,8 +84,54 @@ void Catalog::RequireDatabase(const std::string& name) const {
   if (!databases_.contains(name)) Fail(ErrorCode::kNotFound, "There is no database `{}`", name);
 }
 
+std::shared_ptr<const SqlTable> Catalog::FindCurrent(const SqlTable& table) const {
+  const auto found = sql_tables_.find(table.name);
+  return found != sql_tables_.end() && found->second->id == table.id ? found->second : nullptr;
+}
+
+std::shared_ptr<const SqlTable> Catalog::RequireCurrent(const SqlTable& table) const {
+  std::shared_ptr<const SqlTable> current = FindCurrent(table);
+  if (!current) Fail(ErrorCode::kNotFound, "Table `{}` was dropped", table.name.name);
+  return current;
+}
+
+const TableSchema& Catalog::RequireWideTable(const TableName& name) const {
+  const auto found = wide_tables_.find(name);
+  if (found == wide_tables_.end()) {
+    Fail(ErrorCode::kNotFound, "There is no wide table `{}`", WideTableLabel(name));
+  }
+  return *found->second;
+}
+
+const TableSnapshot& Catalog::RequireSnapshot(const std::string& name) const {
+  const auto found = snapshots_.find(name);
+  if (found == snapshots_.end()) Fail(ErrorCode::kNotFound, "There is no snapshot `{}`", name);
+  return *found->second;
+}
+
+void Catalog::RequireFreeWideName(const TableName& name) const {
+  CheckName(name.name);
+  RequireDatabase(name.database);
+  if (wide_tables_.contains(name)) {
+    Fail(ErrorCode::kAlreadyExists, "Wide table `{}` already exists", WideTableLabel(name));
+  }
+}
+
+void Catalog::RequireFreeSnapshotName(const std::string& name) const {
+  CheckName(name);
+  if (snapshots_.contains(name)) {
+    Fail(ErrorCode::kAlreadyExists, "Snapshot `{}` already exists", name);
+  }
+}
+
 void Catalog::AddDatabase(const std::string& name, WriteBatch& batch) {
   CheckName(name);
+  if (name.find(':') != std::string::npos || name.ends_with('/')) {
+    Fail(ErrorCode::kInvalid, "The database name `{}` cannot hold `:` or end in `/`", name);
+  }
+  if (const size_t slash = name.rfind('/'); slash != std::string::npos) {
+    RequireDatabase(name.substr(0, slash));
+  }
   if (!databases_.insert(name).second) {
     Fail(ErrorCode::kAlreadyExists, "Database `{}` already exists", name);
   }
@@ -68,13 +139,49 @@ void Catalog::AddDatabase(const std::string& name, WriteBatch& batch) {
 }
 
 void Catalog::AddWideTable(const TableName& name, TableSchema schema, WriteBatch& batch) {
-  CheckName(name.name);
-  RequireDatabase(name.database);
-  if (wide_tables_.contains(name)) {
-    Fail(ErrorCode::kAlreadyExists, "Wide table `{}` already exists", WideTableLabel(name));
-  }
+  RequireFreeWideName(name);
+  SetWideTable(name, std::move(schema), batch);
+}
+
+void Catalog::SetWideTable(const TableName& name, TableSchema schema, WriteBatch& batch) {
   batch.Put(Store::kRootSpace, EntryKey(EntryKind::kWideTable, name), EncodeEntry(schema));
   wide_tables_[name] = std::make_shared<const TableSchema>(std::move(schema));
+}
+
+void Catalog::AddSnapshot(const std::string& name, TableSnapshot snapshot, WriteBatch& batch) {
+  RequireFreeSnapshotName(name);
+  batch.Put(Store::kRootSpace, EntryKey(EntryKind::kSnapshot, {name}), EncodeEntry(snapshot));
+  snapshots_[name] = std::make_shared<const TableSnapshot>(std::move(snapshot));
+}
+
+void Catalog::RemoveSnapshot(const std::string& name, WriteBatch& batch) {
+  RequireSnapshot(name);
+  snapshots_.erase(name);
+  batch.Delete(Store::kRootSpace, EntryKey(EntryKind::kSnapshot, {name}));
+}
+
+void Catalog::RenameWideTable(const TableName& from, const TableName& to, WriteBatch& batch) {
+  AddWideTable(to, RequireWideTable(from), batch);
+  RemoveWideTable(from, batch);
+  EditMappingsOf(from, [&](SqlTable& table) { MapOtherWideTable(table, to); }, batch);
+}
+
+void Catalog::RenameMappedFamilies(const TableName& table,
+                                   const std::map<std::string, std::string>& names,
+                                   WriteBatch& batch) {
+  if (names.empty()) return;
+  EditMappingsOf(table, [&](SqlTable& mapped) { MapOtherFamilies(mapped, names); }, batch);
+}
+
+void Catalog::EditMappingsOf(const TableName& wide_table,
+                             const std::function<void(SqlTable&)>& edit, WriteBatch& batch) {
+  for (auto& [name, table] : sql_tables_) {
+    if (!table->mapping || table->mapping->wide_table != wide_table) continue;
+    auto edited = std::make_shared<SqlTable>(*table);
+    edit(*edited);
+    batch.Put(Store::kRootSpace, EntryKey(EntryKind::kSqlTable, name), EncodeEntry(*edited));
+    table = std::move(edited);
+  }
 }
 
 void Catalog::AddSqlTable(std::shared_ptr<const SqlTable> table, WriteBatch& batch) {
@@ -94,6 +201,13 @@ void Catalog::RemoveDatabase(const std::string& name, bool cascade, WriteBatch& 
   if (!cascade && !(SqlTablesIn(name).empty() && WideTablesIn(name).empty())) {
     Fail(ErrorCode::kInvalid, "Database `{}` has tables. Drop them first, or add CASCADE.", name);
   }
+  for (auto child = databases_.lower_bound(name + '/');
+       child != databases_.end() && child->starts_with(name + '/');
+       child = databases_.lower_bound(name + '/')) {
+    if (!cascade)
+      Fail(ErrorCode::kInvalid, "Database `{}` holds `{}`. Drop that first.", name, *child);
+    RemoveDatabase(std::string(*child), true, batch);
+  }
   for (const std::string& table : SqlTablesIn(name)) RemoveSqlTable({name, table}, batch);
   for (const std::string& table : WideTablesIn(name)) RemoveWideTable({name, table}, batch);
   databases_.erase(name);
@@ -101,9 +215,8 @@ void Catalog::RemoveDatabase(const std::string& name, bool cascade, WriteBatch& 
 }
 
 void Catalog::RemoveWideTable(const TableName& name, WriteBatch& batch) {
-  if (wide_tables_.erase(name) == 0) {
-    Fail(ErrorCode::kNotFound, "There is no wide table `{}`", WideTableLabel(name));
-  }
+  RequireWideTable(name);
+  wide_tables_.erase(name);
   batch.Delete(Store::kRootSpace, EntryKey(EntryKind::kWideTable, name));
 }
 
@@ -125,6 +238,15 @@ std::vector<std::string> Catalog::WideTablesIn(const std::string& database) cons
 std::vector<std::string> Catalog::SqlTablesIn(const std::string& database) const {
   RequireDatabase(database);
   return NamesIn(sql_tables_, database);
+}
+
+std::optional<std::string> Catalog::MatchDatabase(const std::string& name) const {
+  return MatchIgnoringCase(databases_, name);
+}
+
+std::optional<TableName> Catalog::MatchWideTable(const TableName& name) const {
+  const auto match = MatchIgnoringCase(NamesIn(wide_tables_, name.database), name.name);
+  return match ? std::optional<TableName>({name.database, *match}) : std::nullopt;
 }
 
 }  // namespace colonnade

@@ -18,6 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableSchema, families, groups, t
                                                 history_seconds, enabled, options, generation,
                                                 dictionary_space, log_space, index_space,
                                                 history_since)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableName, database, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TableSnapshot, table, created_at, schema)
 
 // NOLINTBEGIN(misc-use-internal-linkage,readability-identifier-naming): the library finds these.
 void to_json(Json& json, const Type& type);
@@ -70,7 +72,8 @@ Json Decode(std::string_view entry) {
 
 std::string EntryKey(EntryKind kind, const TableName& name) {
   const std::string key = static_cast<char>(kind) + name.database;
-  return kind == EntryKind::kDatabase ? key : key + '\0' + name.name;
+  return kind == EntryKind::kDatabase || kind == EntryKind::kSnapshot ? key
+                                                                      : key + '\0' + name.name;
 }
 
 TableName NameInEntryKey(std::string_view key) {
@@ -86,6 +89,10 @@ std::string EncodeEntry(const SqlTable& table) {
   json["mapped"] = table.mapping.has_value();
   return Encode(std::move(json));
 }
+
+std::string EncodeEntry(const TableSnapshot& snapshot) { return Encode(snapshot); }
+
+TableSnapshot DecodeSnapshot(std::string_view entry) { return Decode(entry).get<TableSnapshot>(); }
 
 TableSchema DecodeWideTable(std::string_view entry) { return Decode(entry).get<TableSchema>(); }
 

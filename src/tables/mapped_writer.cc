@@ -57,7 +57,7 @@ class MappedWriter final : public TableWriter {
              table_->columns[i].name);
       }
     }
-    RequireCells(bulk);
+    if (!null_deletes_) RequireCells(bulk);
     bulk_->Add(bulk);
   }
 

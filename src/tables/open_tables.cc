@@ -25,13 +25,17 @@ void SetInCatalog(const std::shared_ptr<WideTable>& table, bool in_catalog) {
   std::get_deleter<WideTableCloser>(table)->in_catalog = in_catalog;
 }
 
-bool Holds(const Catalog& catalog, const SqlTable& table) {
-  const auto found = catalog.sql_tables().find(table.name);
-  return found != catalog.sql_tables().end() && found->second->id == table.id;
+// The log space of the wide table that `table` maps, or 0.
+SpaceId SourceOf(const Catalog& catalog, const SqlTable& table) {
+  if (!table.mapping) return 0;
+  const auto found = catalog.wide_tables().find(table.mapping->wide_table);
+  return found == catalog.wide_tables().end() ? 0 : found->second->log_space;
 }
 
-void RequireHeld(const Catalog& catalog, const SqlTable& table) {
-  if (!Holds(catalog, table)) Fail(ErrorCode::kNotFound, "Table `{}` was dropped", table.name.name);
+bool MapSameCells(const SqlTable& a, const SqlTable& b) {
+  return !a.mapping || !b.mapping ||
+         std::ranges::equal(a.mapping->columns, b.mapping->columns, {}, &ColumnMapping::cell,
+                            &ColumnMapping::cell);
 }
 
 }  // namespace
@@ -42,6 +46,9 @@ OpenTables::OpenTables(const Catalog& catalog, Store& store,
   std::set<SpaceId> spaces;
   for (const auto& [name, schema] : catalog.wide_tables()) {
     std::ranges::copy(SpacesOf(*schema), std::inserter(spaces, spaces.end()));
+  }
+  for (const auto& [name, snapshot] : catalog.snapshots()) {
+    std::ranges::copy(SpacesOf(snapshot->schema), std::inserter(spaces, spaces.end()));
   }
   for (const SpaceId space : store.ListSpaces()) {
     if (!spaces.contains(space)) store.DropSpace(space);
@@ -71,13 +78,10 @@ void OpenTables::Adopt(const std::shared_ptr<ManagedTable>& table) {
 }
 
 std::shared_ptr<WideTable> OpenTables::Wide(const Catalog& catalog, const TableName& name) {
-  const auto entry = catalog.wide_tables().find(name);
-  if (entry == catalog.wide_tables().end()) {
-    Fail(ErrorCode::kNotFound, "There is no wide table `{}`", WideTableLabel(name));
-  }
-  const SpaceId id = entry->second->log_space;
+  const TableSchema& schema = catalog.RequireWideTable(name);
+  const SpaceId id = schema.log_space;
   if (!wide_.contains(id)) {
-    Adopt(NewWide(*entry->second));
+    Adopt(NewWide(schema));
     // Its mirrors follow from now on, so that a process that only writes keeps the log short.
     OpenMirrors(catalog, name, wide_[id]);
   }
@@ -97,39 +101,47 @@ void OpenTables::OpenMirrors(const Catalog& catalog, const TableName& name,
 }
 
 std::shared_ptr<Mirror> OpenTables::MirrorOf(const Catalog& catalog, const SqlTable& table) {
-  RequireHeld(catalog, table);
+  const TableName& name = catalog.RequireCurrent(table)->mapping.value().wide_table;
   if (std::shared_ptr<Mirror> mirror = mirrors_.Find(table.id)) return mirror;
-  const TableName& name = table.mapping.value().wide_table;
   OpenMirrors(catalog, name, Wide(catalog, name));
   return mirrors_.Find(table.id);
 }
 
 std::shared_ptr<ManagedTable> OpenTables::Managed(const Catalog& catalog,
                                                   const std::shared_ptr<const SqlTable>& table) {
-  RequireHeld(catalog, *table);
+  catalog.RequireCurrent(*table);
   if (!managed_.contains(table->id)) Adopt(NewManaged(table));
   return managed_[table->id];
 }
 
 void OpenTables::Discard(const Catalog& before, const Catalog& after) {
+  std::set<SpaceId> kept;
+  for (const auto& [name, schema] : after.wide_tables()) kept.insert(schema->log_space);
+  std::vector<std::shared_ptr<WideTable>> gone;
   for (const auto& [name, schema] : before.wide_tables()) {
-    if (after.wide_tables().contains(name)) continue;
-    SetInCatalog(Wide(before, name), false);
-    wide_.erase(schema->log_space);
+    if (!kept.contains(schema->log_space)) gone.push_back(Wide(before, name));
   }
+
   for (const auto& [name, table] : before.sql_tables()) {
-    const auto& mapping = table->mapping;
-    const bool lost_source = mapping && before.wide_tables().contains(mapping->wide_table) &&
-                             !after.wide_tables().contains(mapping->wide_table);
-    if (Holds(after, *table) && !lost_source) continue;
+    const SpaceId source = SourceOf(before, *table);
+    const bool lost_source = source != 0 && !kept.contains(source);
+    const std::shared_ptr<const SqlTable> successor = after.FindCurrent(*table);
+    if (successor && !lost_source && MapSameCells(*table, *successor)) continue;
     if (const auto open = managed_.extract(table->id)) {
       open.mapped()->Retire();
-    } else if (mapping && before.wide_tables().contains(mapping->wide_table)) {
+    } else if (source != 0) {
       // Opening it first lets the keeper see whether the log is still wanted.
       if (!lost_source) MirrorOf(before, *table);
       mirrors_.Remove(table->id);
     }
     Manifest(store_, folder_, table->id).Erase();
+  }
+
+  for (const std::shared_ptr<WideTable>& table : gone) {
+    SetInCatalog(table, false);
+    wide_.erase(table->schema().log_space);
+    // Whoever still holds it must not write to it and be told that all is well.
+    table->SetEnabled(false, [](const TableSchema&, WriteBatch&) {});
   }
 }
 

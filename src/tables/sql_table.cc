@@ -9,6 +9,7 @@ namespace colonnade {
 namespace {
 
 constexpr std::string_view kMappingProperty = "hbase.columns.mapping";
+constexpr std::string_view kWideTableProperty = "hbase.table.name";
 
 std::optional<std::string> Property(const SqlTable& table, std::string_view name) {
   for (const auto* properties : {&table.properties, &table.serde_properties}) {
@@ -16,6 +17,14 @@ std::optional<std::string> Property(const SqlTable& table, std::string_view name
     if (found != properties->end()) return found->second;
   }
   return std::nullopt;
+}
+
+// Sets it where it was declared.
+void SetMappingProperty(SqlTable& table, std::string_view name, std::string value) {
+  const std::string key(name);
+  const bool in_serde = table.serde_properties.contains(key) && !table.properties.contains(key);
+  (in_serde ? table.serde_properties : table.properties)[key] = std::move(value);
+  table.mapping = ParseMapping(table);
 }
 
 std::string_view Trimmed(std::string_view text) {
@@ -57,7 +66,7 @@ ColumnMapping ParseEntry(std::string_view entry, bool binary_by_default) {
 }
 
 TableName WideTableName(const SqlTable& table) {
-  const std::optional<std::string> name = Property(table, "hbase.table.name");
+  const std::optional<std::string> name = Property(table, kWideTableProperty);
   if (!name) {
     const auto& [database, own] = table.name;
     return {std::string(kDefaultDatabase),
@@ -124,6 +133,31 @@ TableMapping ParseMapping(const SqlTable& table) {
     }
   }
   return mapping;
+}
+
+void MapOtherWideTable(SqlTable& table, const TableName& wide_table) {
+  const auto& [database, name] = wide_table;
+  const bool bare = database == kDefaultDatabase && name.find(':') == std::string::npos;
+  SetMappingProperty(table, kWideTableProperty, bare ? name : database + ":" + name);
+}
+
+void MapOtherFamilies(SqlTable& table, const std::map<std::string, std::string>& new_names) {
+  const std::string text = Property(table, kMappingProperty).value_or("");
+  std::string rewritten;
+  for (const auto part : std::views::split(text, ',')) {
+    std::string entry(Trimmed({part.begin(), part.end()}));
+    const auto renamed = new_names.find(entry.substr(0, entry.find(':')));
+    if (renamed != new_names.end()) {
+      const auto& [old_name, new_name] = *renamed;
+      if (new_name.find_first_of(",#") != std::string::npos || Trimmed(new_name) != new_name) {
+        Fail(ErrorCode::kInvalid, "Table `{}` maps family '{}', and a mapping cannot name '{}'",
+             table.name.name, old_name, new_name);
+      }
+      entry.replace(0, old_name.size(), new_name);
+    }
+    rewritten += (rewritten.empty() ? "" : ",") + entry;
+  }
+  SetMappingProperty(table, kMappingProperty, std::move(rewritten));
 }
 
 }  // namespace colonnade

@@ -62,4 +62,9 @@ struct SqlTable {
 // set. Throws kInvalid or kUnsupported, naming the entry.
 TableMapping ParseMapping(const SqlTable& table);
 
+// These rewrite a mapped table's properties, and its mapping with them, after a rename.
+void MapOtherWideTable(SqlTable& table, const TableName& wide_table);
+// Throws kInvalid for a new name that a mapping cannot spell.
+void MapOtherFamilies(SqlTable& table, const std::map<std::string, std::string>& new_names);
+
 }  // namespace colonnade

@@ -1,35 +1,18 @@
 #include "tables/warehouse.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "base/file.h"
 #include "scan/value_ranges.h"
-#include "store/rocks_store.h"
 #include "tables/managed_writer.h"
 #include "tables/mapped_writer.h"
-#include "tables/open_tables.h"
+#include "tables/warehouse_state.h"
 
 namespace colonnade {
 namespace {
 
 // Up to this many rows are read from the cells faster than a mirror is brought up to date.
 constexpr size_t kMaxKeysReadDirectly = 100;
-
-std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources& resources) try {
-  namespace fs = std::filesystem;
-  if (fs::create_directories(folder)) SyncDirectory(fs::canonical(folder).parent_path());
-  // Opening empties the temporary folder, which in a stranger's folder would lose their files.
-  if (!fs::exists(folder / "store") && fs::exists(resources.temp_dir)) {
-    Fail(ErrorCode::kInvalid, "{} is not a Colonnade database. Name a new or empty folder.",
-         folder.string());
-  }
-  std::unique_ptr<Store> store = OpenRocksStore(folder / "store", resources);
-  fs::remove_all(resources.temp_dir);
-  fs::create_directory(resources.temp_dir);
-  return store;
-} catch (const std::filesystem::filesystem_error& error) {
-  Fail(ErrorCode::kIo, "Cannot use {} as a database: {}", folder.string(), error.code().message());
-}
 
 // The row keys that a read is limited to, if it names a few.
 std::optional<std::vector<std::string>> NamedKeys(const TableRead& read, const Mirror& mirror) {
@@ -54,212 +37,230 @@ TableSchema SchemaFor(const TableMapping& mapping) {
   return schema;
 }
 
-}  // namespace
+// Has one or the other.
+struct Source {
+  bool operator==(const Source&) const = default;
 
-class Warehouse::Impl {
- public:
-  Impl(const std::filesystem::path& folder, Resources& shared)
-      : resources(shared),
-        store(OpenFolder(folder, shared)),
-        catalog(Catalog::Load(*store)),
-        tables(catalog, *store, std::filesystem::absolute(folder) / "segments", shared) {}
-
-  // Commits what `edit` does to a copy of the catalog, through `write` if that is given.
-  void Change(const std::function<void(Catalog&, WriteBatch&)>& edit,
-              const std::function<void(WriteBatch)>& write = nullptr) {
-    Catalog next = catalog;
-    WriteBatch batch;
-    edit(next, batch);
-    if (write) {
-      write(std::move(batch));
-    } else {
-      store->Write(batch);
-    }
-    std::swap(catalog, next);
-    tables.Discard(next, catalog);
-  }
-
-  Resources& resources;
-  const std::unique_ptr<Store> store;
-  std::mutex mutex;  // Guards the two that follow.
-  Catalog catalog;
-  OpenTables tables;
+  std::shared_ptr<ManagedTable> managed;
+  std::shared_ptr<Mirror> mirror;
 };
 
-Warehouse::Warehouse(const std::filesystem::path& folder, Resources& resources)
-    : impl_(std::make_unique<Impl>(folder, resources)) {}
-
-Warehouse::~Warehouse() = default;
-
-void Warehouse::CreateDatabase(const std::string& name) {
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.AddDatabase(name, batch); });
-}
-
-void Warehouse::DropDatabase(const std::string& name, bool cascade) {
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->Change(
-      [&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveDatabase(name, cascade, batch); });
-}
-
-std::vector<std::string> Warehouse::ListDatabases() const {
-  const std::scoped_lock lock(impl_->mutex);
-  return {impl_->catalog.databases().begin(), impl_->catalog.databases().end()};
-}
-
-std::shared_ptr<WideTable> Warehouse::CreateWideTable(const TableName& name, TableSchema schema) {
-  const std::scoped_lock lock(impl_->mutex);
-  std::shared_ptr<WideTable> table = impl_->tables.NewWide(std::move(schema));
-  impl_->Change([&](Catalog& catalog, WriteBatch& batch) {
-    catalog.AddWideTable(name, table->schema(), batch);
-  });
-  impl_->tables.Adopt(table);
-  return table;
-}
-
-std::shared_ptr<WideTable> Warehouse::FindWideTable(const TableName& name) const {
-  const std::scoped_lock lock(impl_->mutex);
-  if (!impl_->catalog.wide_tables().contains(name)) return nullptr;
-  return impl_->tables.Wide(impl_->catalog, name);
-}
-
-void Warehouse::DropWideTable(const TableName& name) {
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveWideTable(name, batch); });
-}
-
-std::vector<std::string> Warehouse::ListWideTables(const std::string& database) const {
-  const std::scoped_lock lock(impl_->mutex);
-  return impl_->catalog.WideTablesIn(database);
-}
-
-std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const InsertOptions& options,
-                                                    const CancelToken& cancel) {
-  Impl& impl = *impl_;
-  const std::scoped_lock lock(impl.mutex);
-  table.id = static_cast<TableId>(impl.store->ReserveTime(1));
-  const auto definition = std::make_shared<const SqlTable>(std::move(table));
-  const auto add = [definition](Catalog& catalog, WriteBatch& batch) {
-    catalog.AddSqlTable(definition, batch);
-  };
-  // A rehearsal, so that a name that is taken fails before any row is read.
-  WriteBatch unused;
-  Catalog rehearsal = impl.catalog;
-  add(rehearsal, unused);
-
-  if (!definition->mapping) {
-    const auto managed = impl.tables.NewManaged(definition);
-    return NewManagedWriter(managed, options, impl.tables.folder(), impl.resources, cancel,
-                            [&impl, add, managed](const Partitions& added) {
-                              const std::scoped_lock commit_lock(impl.mutex);
-                              impl.Change(add, [&](WriteBatch batch) {
-                                managed->Commit(added, false, std::move(batch));
-                              });
-                              impl.tables.Adopt(managed);
-                            });
-  }
-  const TableName wide_name = definition->mapping->wide_table;
-  impl.catalog.RequireDatabase(wide_name.database);
-  const bool is_new = !impl.catalog.wide_tables().contains(wide_name);
-  const auto wide = is_new ? impl.tables.NewWide(SchemaFor(*definition->mapping))
-                           : impl.tables.Wide(impl.catalog, wide_name);
-  return NewMappedWriter(definition, wide, options, cancel, [&impl, add, is_new, wide, wide_name] {
-    const std::scoped_lock commit_lock(impl.mutex);
-    impl.Change([&](Catalog& catalog, WriteBatch& batch) {
-      if (is_new) catalog.AddWideTable(wide_name, wide->schema(), batch);
-      add(catalog, batch);
-    });
-    if (is_new) impl.tables.Adopt(wide);
-  });
-}
-
-std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name) const {
-  const std::scoped_lock lock(impl_->mutex);
-  const auto found = impl_->catalog.sql_tables().find(name);
-  return found == impl_->catalog.sql_tables().end() ? nullptr : found->second;
-}
-
-void Warehouse::DropTable(const TableName& name) {
-  const std::scoped_lock lock(impl_->mutex);
-  impl_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveSqlTable(name, batch); });
-}
-
-std::vector<std::string> Warehouse::ListTables(const std::string& database) const {
-  const std::scoped_lock lock(impl_->mutex);
-  return impl_->catalog.SqlTablesIn(database);
-}
-
-std::vector<std::vector<Value>> Warehouse::ListPartitions(const SqlTable& table) const {
-  if (table.partition_columns == 0) return {};
-  const std::scoped_lock lock(impl_->mutex);
-  return impl_->tables.Managed(impl_->catalog, std::make_shared<const SqlTable>(table))
-      ->ListPartitions();
-}
-
-std::unique_ptr<TableWriter> Warehouse::Insert(std::shared_ptr<const SqlTable> table,
-                                               const InsertOptions& options,
-                                               const CancelToken& cancel) {
-  const std::scoped_lock lock(impl_->mutex);
-  if (table->mapping) {
-    auto wide = impl_->tables.MirrorOf(impl_->catalog, *table)->source();
-    return NewMappedWriter(std::move(table), std::move(wide), options, cancel, [] {});
-  }
-  const auto managed = impl_->tables.Managed(impl_->catalog, table);
-  return NewManagedWriter(managed, options, impl_->tables.folder(), impl_->resources, cancel,
-                          [managed, overwrite = options.overwrite](const Partitions& added) {
-                            managed->Commit(added, overwrite);
-                          });
-}
-
-std::vector<std::shared_ptr<const TableData>> Warehouse::Read(std::span<const TableRead> reads,
-                                                              const CancelToken& cancel) {
-  struct Source {
-    std::shared_ptr<ManagedTable> managed;
-    std::shared_ptr<Mirror> mirror;
-    std::optional<std::vector<std::string>> keys;
-  };
+std::vector<Source> SourcesOf(WarehouseState& state, std::span<const TableRead> reads) {
   std::vector<Source> sources(reads.size());
-  {
-    const std::scoped_lock lock(impl_->mutex);
-    for (size_t i = 0; i < reads.size(); ++i) {
-      if (reads[i].table->mapping) {
-        sources[i].mirror = impl_->tables.MirrorOf(impl_->catalog, *reads[i].table);
-      } else {
-        sources[i].managed = impl_->tables.Managed(impl_->catalog, reads[i].table);
-      }
+  const std::scoped_lock lock(state.mutex);
+  for (size_t i = 0; i < reads.size(); ++i) {
+    if (reads[i].table->mapping) {
+      sources[i].mirror = state.tables.MirrorOf(state.catalog, *reads[i].table);
+    } else {
+      sources[i].managed = state.tables.Managed(state.catalog, reads[i].table);
     }
   }
+  return sources;
+}
+
+std::vector<std::shared_ptr<const TableData>> ReadSources(WarehouseState& state,
+                                                          std::span<const TableRead> reads,
+                                                          std::span<const Source> sources,
+                                                          const CancelToken& cancel,
+                                                          std::shared_ptr<const Snapshot>* taken) {
   // Every reader locks mirrors in the map's order, so none can deadlock.
   std::map<Mirror*, Mirror::Lock> locks;
+  std::vector<std::optional<std::vector<std::string>>> named_keys(reads.size());
   for (size_t i = 0; i < reads.size(); ++i) {
     if (!sources[i].mirror) continue;
-    sources[i].keys = NamedKeys(reads[i], *sources[i].mirror);
-    if (!sources[i].keys) locks[sources[i].mirror.get()];
+    named_keys[i] = NamedKeys(reads[i], *sources[i].mirror);
+    if (!named_keys[i]) locks[sources[i].mirror.get()];
   }
   for (auto& [mirror, lock] : locks) lock = mirror->LockForRead(cancel);
 
   std::vector<std::shared_ptr<const TableData>> data(reads.size());
-  std::unique_lock publish_lock(impl_->tables.publish_mutex());
-  const std::shared_ptr<const Snapshot> snapshot = impl_->store->TakeSnapshot();
+  std::unique_lock publish_lock(state.tables.publish_mutex());
+  const std::shared_ptr<const Snapshot> snapshot = state.store->TakeSnapshot();
   for (size_t i = 0; i < reads.size(); ++i) {
     if (sources[i].managed) data[i] = sources[i].managed->data();
   }
   publish_lock.unlock();
 
   for (size_t i = 0; i < reads.size(); ++i) {
-    const auto& [managed, mirror, keys] = sources[i];
-    if (keys) {
+    const std::shared_ptr<Mirror>& mirror = sources[i].mirror;
+    if (const auto& keys = named_keys[i]) {
       data[i] =
           mirror->ReadKeys(std::vector<std::string_view>(keys->begin(), keys->end()), snapshot);
     } else if (mirror) {
       data[i] = mirror->Read(locks[mirror.get()], snapshot, cancel);
     }
   }
+  if (taken != nullptr) *taken = snapshot;
   return data;
 }
 
-bool Warehouse::DiscardDamagedMirrors() { return impl_->tables.mirrors().DiscardDamaged(); }
+}  // namespace
 
-void Warehouse::Settle(const CancelToken& cancel) { impl_->tables.mirrors().Settle(cancel); }
+Warehouse::Warehouse(const std::filesystem::path& folder, Resources& resources)
+    : state_(std::make_unique<WarehouseState>(folder, resources)) {}
+
+Warehouse::~Warehouse() = default;
+
+void Warehouse::CreateDatabase(const std::string& name) {
+  const WarehouseState::ChangeLock lock(*state_);
+  state_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.AddDatabase(name, batch); });
+}
+
+void Warehouse::DropDatabase(const std::string& name, bool cascade) {
+  const WarehouseState::ChangeLock lock(*state_);
+  state_->Change(
+      [&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveDatabase(name, cascade, batch); });
+}
+
+std::vector<std::string> Warehouse::ListDatabases() const {
+  const std::scoped_lock lock(state_->mutex);
+  return {state_->catalog.databases().begin(), state_->catalog.databases().end()};
+}
+
+std::shared_ptr<WideTable> Warehouse::CreateWideTable(const TableName& name, TableSchema schema) {
+  const WarehouseState::ChangeLock lock(*state_);
+  std::shared_ptr<WideTable> table = state_->tables.NewWide(std::move(schema));
+  state_->Change([&](Catalog& catalog, WriteBatch& batch) {
+    catalog.AddWideTable(name, table->schema(), batch);
+  });
+  state_->tables.Adopt(table);
+  return table;
+}
+
+std::shared_ptr<WideTable> Warehouse::FindWideTable(const TableName& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  if (!state_->catalog.wide_tables().contains(name)) return nullptr;
+  return state_->tables.Wide(state_->catalog, name);
+}
+
+void Warehouse::DropWideTable(const TableName& name) {
+  const WarehouseState::ChangeLock lock(*state_);
+  state_->Change(
+      [&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveWideTable(name, batch); });
+}
+
+std::vector<std::string> Warehouse::ListWideTables(const std::string& database) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->catalog.WideTablesIn(database);
+}
+
+std::optional<std::string> Warehouse::MatchDatabase(const std::string& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->catalog.MatchDatabase(name);
+}
+
+std::optional<TableName> Warehouse::MatchWideTable(const TableName& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->catalog.MatchWideTable(name);
+}
+
+uint64_t Warehouse::catalog_version() const { return state_->catalog_version; }
+
+std::shared_ptr<const Snapshot> Warehouse::TakeSnapshot() { return state_->store->TakeSnapshot(); }
+
+std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const InsertOptions& options,
+                                                    const CancelToken& cancel) {
+  WarehouseState& state = *state_;
+  const std::scoped_lock lock(state.mutex);
+  table.id = static_cast<TableId>(state.store->ReserveTime(1));
+  const auto definition = std::make_shared<const SqlTable>(std::move(table));
+  const auto add = [definition](Catalog& catalog, WriteBatch& batch) {
+    catalog.AddSqlTable(definition, batch);
+  };
+  // A rehearsal, so that a name that is taken fails before any row is read.
+  WriteBatch unused;
+  Catalog rehearsal = state.catalog;
+  add(rehearsal, unused);
+
+  if (!definition->mapping) {
+    const auto managed = state.tables.NewManaged(definition);
+    return NewManagedWriter(managed, options, state.tables.folder(), state.resources, cancel,
+                            [&state, add, managed](const Partitions& added) {
+                              const WarehouseState::ChangeLock commit_lock(state);
+                              state.Change(add, [&](WriteBatch batch) {
+                                managed->Commit(added, false, std::move(batch));
+                              });
+                              state.tables.Adopt(managed);
+                            });
+  }
+  const TableName wide_name = definition->mapping->wide_table;
+  state.catalog.RequireDatabase(wide_name.database);
+  const bool is_new = !state.catalog.wide_tables().contains(wide_name);
+  const auto wide = is_new ? state.tables.NewWide(SchemaFor(*definition->mapping))
+                           : state.tables.Wide(state.catalog, wide_name);
+  return NewMappedWriter(definition, wide, options, cancel, [&state, add, is_new, wide, wide_name] {
+    const WarehouseState::ChangeLock commit_lock(state);
+    state.Change([&](Catalog& catalog, WriteBatch& batch) {
+      if (is_new) catalog.AddWideTable(wide_name, wide->schema(), batch);
+      add(catalog, batch);
+    });
+    if (is_new) state.tables.Adopt(wide);
+  });
+}
+
+std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = state_->catalog.sql_tables().find(name);
+  return found == state_->catalog.sql_tables().end() ? nullptr : found->second;
+}
+
+void Warehouse::DropTable(const TableName& name) {
+  const WarehouseState::ChangeLock lock(*state_);
+  state_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveSqlTable(name, batch); });
+}
+
+std::vector<std::string> Warehouse::ListTables(const std::string& database) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->catalog.SqlTablesIn(database);
+}
+
+std::vector<std::vector<Value>> Warehouse::ListPartitions(const SqlTable& table) const {
+  if (table.partition_columns == 0) return {};
+  const std::scoped_lock lock(state_->mutex);
+  return state_->tables.Managed(state_->catalog, std::make_shared<const SqlTable>(table))
+      ->ListPartitions();
+}
+
+std::unique_ptr<TableWriter> Warehouse::Insert(std::shared_ptr<const SqlTable> table,
+                                               const InsertOptions& options,
+                                               const CancelToken& cancel) {
+  const std::scoped_lock lock(state_->mutex);
+  if (table->mapping) {
+    auto wide = state_->tables.MirrorOf(state_->catalog, *table)->source();
+    return NewMappedWriter(state_->catalog.RequireCurrent(*table), std::move(wide), options, cancel,
+                           [] {});
+  }
+  const auto managed = state_->tables.Managed(state_->catalog, table);
+  return NewManagedWriter(managed, options, state_->tables.folder(), state_->resources, cancel,
+                          [managed, overwrite = options.overwrite](const Partitions& added) {
+                            managed->Commit(added, overwrite);
+                          });
+}
+
+std::vector<std::shared_ptr<const TableData>> Warehouse::Read(
+    std::span<const TableRead> reads, const CancelToken& cancel,
+    std::shared_ptr<const Snapshot>* taken) {
+  // A table that is truncated, restored or remapped meanwhile gets a new mirror, and what the old
+  // one says or throws is void.
+  std::vector<Source> sources = SourcesOf(*state_, reads);
+  const auto sources_changed = [&] {
+    const std::vector<Source> used = std::exchange(sources, SourcesOf(*state_, reads));
+    return used != sources;
+  };
+  while (true) {
+    std::vector<std::shared_ptr<const TableData>> data;
+    try {
+      data = ReadSources(*state_, reads, sources, cancel, taken);
+    } catch (const Error&) {
+      if (sources_changed()) continue;
+      throw;
+    }
+    if (!sources_changed()) return data;
+  }
+}
+
+bool Warehouse::DiscardDamagedMirrors() { return state_->tables.mirrors().DiscardDamaged(); }
+
+void Warehouse::Settle(const CancelToken& cancel) { state_->tables.mirrors().Settle(cancel); }
 
 }  // namespace colonnade

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +14,7 @@
 #include "scan/table_data.h"
 #include "tables/sql_table.h"
 #include "tables/table_writer.h"
+#include "tables/wide_admin.h"
 
 namespace colonnade {
 
@@ -32,9 +35,10 @@ class Warehouse {
   Warehouse(const std::filesystem::path& folder, Resources& resources);
   ~Warehouse();
 
-  // A Hive database is also an HBase namespace.
+  // A Hive database is also an HBase namespace and an HQL one. `a/b` lies within `a`, which must
+  // exist. HQL's root is `default`, whose children are written without it.
   void CreateDatabase(const std::string& name);
-  // Throws kInvalid if it holds tables, unless `cascade`.
+  // Throws kInvalid if it holds tables or databases, unless `cascade`.
   void DropDatabase(const std::string& name, bool cascade);
   std::vector<std::string> ListDatabases() const;
 
@@ -43,6 +47,18 @@ class Warehouse {
   std::shared_ptr<WideTable> FindWideTable(const TableName& name) const;
   void DropWideTable(const TableName& name);
   std::vector<std::string> ListWideTables(const std::string& database) const;
+  WideAdmin admin() { return WideAdmin(*state_); }
+
+  // For front ends that ignore case: the stored spelling of a name, or nothing. They throw kInvalid
+  // if several match. A table's database must be spelt as it is stored.
+  std::optional<std::string> MatchDatabase(const std::string& name) const;
+  std::optional<TableName> MatchWideTable(const TableName& name) const;
+
+  // Grows with every change to the catalog, so that a table that was found need be found again
+  // only then. Takes no lock.
+  uint64_t catalog_version() const;
+  // For reading several wide tables, or one several times, at one moment.
+  std::shared_ptr<const Snapshot> TakeSnapshot();
 
   // The table comes to exist, with the rows appended, when the writer commits. A mapping's wide
   // table is made too, unless it exists; then it must have the mapped families.
@@ -59,8 +75,10 @@ class Warehouse {
                                       const InsertOptions& options, const CancelToken& cancel);
 
   // Returns each table at one and the same snapshot, which holds every write acknowledged so far.
-  std::vector<std::shared_ptr<const TableData>> Read(std::span<const TableRead> reads,
-                                                     const CancelToken& cancel);
+  // That snapshot is put in `taken`, if given.
+  std::vector<std::shared_ptr<const TableData>> Read(
+      std::span<const TableRead> reads, const CancelToken& cancel,
+      std::shared_ptr<const Snapshot>* taken = nullptr);
 
   // Call when a scan throws kDamaged. Discards the damaged mirrors, which the next Read rebuilds,
   // and returns whether there were any.
@@ -70,8 +88,7 @@ class Warehouse {
   void Settle(const CancelToken& cancel);
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<WarehouseState> state_;
 };
 
 }  // namespace colonnade
