@@ -157,7 +157,7 @@ RowEntries::Inserted RowEntries::Insert(const Entry& entry) {
     entries.insert(place, entry);
   }
   ++size_bound_;
-  if (entries.size() > 2 * kMaxHead.entries) Halve(chunk);
+  if (entries.size() > (is_one_run() ? 2 * kMaxHead.entries : kMaxChunk.entries)) Halve(chunk);
   return shares_column ? Inserted::kAdded : Inserted::kAloneInColumn;
 }
 

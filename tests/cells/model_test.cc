@@ -1,11 +1,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <random>
 
 #include "cells/bulk_writer.h"
+#include "cells/table_copy.h"
 #include "cells/test_table.h"
+#include "support/errors.h"
 
 namespace colonnade {
 namespace {
@@ -18,6 +21,8 @@ enum class Mix : uint8_t {
   kEverything,
   // Single versions of a few columns, written at automatic times: whole rows skip their read.
   kUpserts,
+  // Everything, with indexes, history, and a schema that keeps changing.
+  kChanging,
 };
 
 TableSchema SchemaFor(Mix mix, TimeUnit unit) {
@@ -38,7 +43,14 @@ TableSchema SchemaFor(Mix mix, TimeUnit unit) {
        .ttl_seconds = 15,
        .keep_deleted = true},
       {.name = "counter", .group = 1, .counter = true},
+      {.name = "many", .max_versions = 150},
   };
+  if (mix == Mix::kChanging) {
+    schema.history_seconds = 12;
+    for (FamilySchema& family : schema.families) {
+      family.value_index = family.qualifier_index = !family.counter;
+    }
+  }
   return schema;
 }
 
@@ -58,8 +70,12 @@ class ModelRun {
   void Step() {
     Advance();
     const int choice = Below(100);
-    if (choice < 70) {
+    if (choice < 5 && mix_ == Mix::kChanging) {
+      ChangeTable();
+    } else if (choice < 64) {
       WriteRows();
+    } else if (choice < 70) {
+      WriteCellsInBulk();
     } else if (choice < 78) {
       CheckAndWrite();
     } else if (choice < 84) {
@@ -77,6 +93,10 @@ class ModelRun {
     VerifyGet(Key());
     if (Below(8) == 0) VerifyScan();
     if (Below(8) == 0) VerifyNewest();
+    if (Below(4) == 0) VerifySkips();
+    if (mix_ != Mix::kChanging) return;
+    if (Below(3) == 0) VerifyIndex();
+    if (Below(3) == 0) VerifyPast();
   }
 
  private:
@@ -97,11 +117,17 @@ class ModelRun {
   }
 
   std::string Text(size_t choices) { return std::to_string(Below(choices)); }
-  const FamilySchema& Family() { return db_.schema.families[Below(db_.schema.families.size())]; }
+
+  const FamilySchema& Family() {
+    while (true) {
+      const FamilySchema& family = db_.schema.families[Below(db_.schema.families.size())];
+      if (!family.dropped) return family;
+    }
+  }
 
   std::string Value(const FamilySchema& family) {
     if (family.counter) return std::vector{"", "+", "-", "="}[Below(4)] + Text(100);
-    if (mix_ == Mix::kEverything && Below(80) == 0) return std::string(40'000, 'v') + Text(10);
+    if (mix_ != Mix::kUpserts && Below(80) == 0) return std::string(40'000, 'v') + Text(10);
     return Below(10) == 0 ? "" : Text(1000);
   }
 
@@ -119,7 +145,7 @@ class ModelRun {
     const int choice = Below(40);
     if (choice < 9) {
       cell.op = static_cast<Op>(choice < 5 ? choice : 3 + choice % 2);
-    } else if (choice < 12 && mix_ == Mix::kEverything) {
+    } else if (choice < 12 && mix_ != Mix::kUpserts) {
       cell = {Op::kIncrement, family.name, "n"};
       cell.amount = static_cast<int64_t>(random_());
     } else if (choice < 15 && !family.counter) {
@@ -206,10 +232,10 @@ class ModelRun {
     writer.Commit();
     may_be_unlisted_ = true;
 
-    std::map<std::string, size_t> repeats;
+    size_t place = 0;
     for (const auto& batch : batches) {
       for (const RowMutation& row : batch) {
-        Track(row.key, [&] { model_.Apply(row, TimeOf(repeats[row.key]++)); });
+        Track(row.key, [&] { model_.Apply(row, TimeOf(place++)); });
       }
     }
   }
@@ -244,6 +270,96 @@ class ModelRun {
     }
     writer.Add(batch);
     return rows;
+  }
+
+  void WriteCellsInBulk() {
+    std::vector<RowMutation> rows(Below(2) == 0 ? 900 : Below(8));
+    const bool one_column = mix_ != Mix::kUpserts && Below(3) == 0;
+    const FamilySchema& family = Family();
+    std::vector<BulkCell> cells;
+    for (RowMutation& row : rows) {
+      row.key = !cells.empty() && (one_column || Below(3) != 0) ? cells.back().row : Key();
+      CellMutation& cell = row.cells.emplace_back(Mutation());
+      if (cell.op > Op::kPut || (one_column && Below(50) != 0)) {
+        cell = {Op::kPut, family.name, "q", Value(family), Timestamp() + Below(2000)};
+      }
+      cell.ttl_millis = 0;
+      cells.push_back({row.key, FindFamily(db_.schema, cell.family), cell.qualifier, cell.value,
+                       cell.timestamp, cell.op});
+    }
+    const CancelToken cancel;
+    BulkWriter writer(*db_.table, cancel);
+    const size_t cut = Below(cells.size() + 1);
+    writer.Add(std::span(cells).subspan(cut), 7);
+    writer.Add(std::span(cells).first(cut), 3);
+    writer.Commit();
+    may_be_unlisted_ = true;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      written_.insert(rows[i].key);
+      model_.Apply(rows[i], TimeOf(i));
+    }
+  }
+
+  void ChangeTable() {
+    const int choice = Below(12);
+    if (choice == 0) {
+      db_.table->RebuildIndexes(CancelToken());
+    } else if (choice == 1) {
+      db_.schema = CopyTable(*db_.store, db_.resources, db_.schema, *db_.store->TakeSnapshot(), {});
+      db_.Restart();
+      may_be_unlisted_ = true;
+      history_since_ = db_.now;
+      db_.table->TrackChanges(true);
+    } else {
+      AlterSchema();
+    }
+  }
+
+  void AlterSchema() {
+    const std::string key = Key();
+    const auto snapshot = db_.store->TakeSnapshot();
+    const auto expected = model_.Get(key, {.versions = 0}, db_.now);
+    const TableSchema old = db_.schema;
+    const uint32_t index = FindFamily(old, Family().name) - 1;
+    db_.Alter([&](TableSchema& schema) { EditSchema(schema, schema.families[index]); });
+    model_.Alter(db_.schema, db_.now);
+    ASSERT_EQ(db_.schema.generation, old.generation + 1);
+
+    history_since_ = std::max(history_since_, db_.now - old.history_seconds * kSecond);
+    const FamilySchema& family = db_.schema.families[index];
+    if (family.dropped || family.ttl_seconds != old.families[index].ttl_seconds ||
+        family.min_versions != old.families[index].min_versions) {
+      expiry_changed_[index] = db_.now;
+    }
+    Advance();
+    if (Below(2) == 0) db_.table->Compact();
+    ASSERT_EQ(Drain(db_.table->Get(key, {.versions = 0}, snapshot)), expected);
+  }
+
+  void EditSchema(TableSchema& schema, FamilySchema& family) {
+    const int choice = Below(family.counter ? 4 : 10);
+    const std::string name = fmt::format("f{}", schema.generation);
+    if (choice == 0) {
+      family.ttl_seconds = Below(3) * Below(20);
+    } else if (choice == 1) {
+      family.name = name;
+    } else if (choice == 2) {
+      schema.history_seconds = Below(5) * 8;
+    } else if (choice == 3) {
+      family.dropped = Below(2) == 0;
+      const std::string added = family.dropped ? family.name : name;
+      if (Below(2) == 0) schema.groups.push_back({name});
+      const auto group = static_cast<uint32_t>(Below(schema.groups.size()));
+      schema.families.push_back({.name = added, .group = group, .value_index = true});
+    } else if (choice < 7) {
+      family.max_versions = std::vector{0, 1, 3, 140, 260}[Below(5)];
+      family.min_versions = std::min<uint32_t>(family.max_versions, Below(2) * Below(3));
+    } else if (choice == 7) {
+      family.keep_deleted = !family.keep_deleted;
+    } else {
+      family.value_index = Below(3) != 0;
+      family.qualifier_index = Below(3) != 0;
+    }
   }
 
   void CompactBeneathSnapshot() {
@@ -299,28 +415,118 @@ class ModelRun {
     ASSERT_EQ(Drain(db_.table->Scan(range, options, direction)), expected);
   }
 
+  void VerifySkips() {
+    ReadOptions options = Options();
+    options.raw = false;
+    std::vector<std::string> keys = {Key(), Key()};
+    if (keys[0] >= keys[1]) keys.pop_back();
+    const std::vector<std::string_view> views(keys.begin(), keys.end());
+    const auto cursor = db_.table->GetRows(views, options);
+    for (const std::string& key : keys) {
+      std::function<bool(const ModelCell&)> skipped = [](const ModelCell&) { return false; };
+      for (const ModelCell& expected : model_.Get(key, options, db_.now)) {
+        if (skipped(expected)) continue;
+        const Cell* cell = cursor->Next();
+        ASSERT_NE(cell, nullptr);
+        ASSERT_EQ(Copy(*cell), expected);
+        std::string bound = expected.qualifier + '\0';
+        if (const int choice = Below(4); choice == 0) {
+          cursor->SkipColumn();
+        } else if (choice == 1) {
+          cursor->SkipToQualifier(bound = std::max(bound, Qualifier()));
+        } else if (choice == 2) {
+          cursor->SkipFamily();
+          bound = "\xff";
+        } else {
+          continue;
+        }
+        skipped = [bound, family = expected.family](const ModelCell& later) {
+          return later.family == family && later.qualifier < bound;
+        };
+      }
+    }
+    ASSERT_EQ(cursor->Next(), nullptr);
+  }
+
+  void VerifyIndex() {
+    const FamilySchema& family = Family();
+    const bool by_value = Below(2) == 0;
+    IndexLookup lookup = {
+        .family = family.name,
+        .index = by_value ? IndexLookup::Index::kValue : IndexLookup::Index::kQualifier,
+        .prefix = by_value ? Value(family) : Qualifier(),
+        .exact = Below(3) == 0};
+    if (!lookup.exact) lookup.prefix.resize(Below(lookup.prefix.size() + 1));
+    const bool odd_only = Below(3) == 0;
+    if (odd_only) lookup.matches = [](const Cell& cell) { return cell.value.ends_with('1'); };
+    if (!(by_value ? family.value_index : family.qualifier_index)) {
+      ASSERT_EQ(ErrorOf([&] { db_.table->FindRows({lookup}); }), ErrorCode::kInvalid);
+      return;
+    }
+    const KeyRange range = Below(2) == 0 ? Range() : KeyRange();
+    std::vector<std::string> keys = KeysIn(range);
+    std::erase_if(keys, [&](const std::string& key) {
+      const auto cells = model_.Get(key, {.columns = {{family.name}}, .versions = 0}, db_.now);
+      return std::ranges::none_of(cells, [&](const ModelCell& cell) {
+        const std::string& text = by_value ? cell.value : cell.qualifier;
+        return (lookup.exact ? text == lookup.prefix : text.starts_with(lookup.prefix)) &&
+               (!odd_only || cell.value.ends_with('1'));
+      });
+    });
+    ASSERT_EQ(Drain(db_.table->FindRows({lookup, lookup}, range)), keys);
+  }
+
+  void VerifyPast() {
+    if (past_.empty() || Below(4) == 0) past_.emplace_back(db_.now, model_);
+    if (past_.size() > 10) past_.pop_front();
+    const auto& [time, then] = past_[Below(past_.size())];
+    int64_t earliest = std::max(history_since_, db_.now - db_.schema.history_seconds * kSecond);
+    std::vector<ColumnName> columns;
+    std::vector<ColumnName> columns_then;
+    for (int count = 1 + Below(5); count > 0; --count) {
+      const ColumnName& column = columns.emplace_back(Family().name, Qualifier());
+      const size_t index = FindFamily(db_.schema, column.family) - 1;
+      const std::vector<FamilySchema>& families = then.schema().families;
+      columns_then.push_back(
+          {index < families.size() ? families[index].name : "", column.qualifier});
+      for (const auto& [changed, when] : expiry_changed_) {
+        if (db_.schema.families[changed].name == column.family) earliest = std::max(earliest, when);
+      }
+    }
+    const KeyRange range = Range();
+    const auto scan = [&] { return db_.table->ScanAsOf(time, columns, range, nullptr); };
+    if (time < earliest || db_.schema.history_seconds == 0) {
+      ASSERT_EQ(ErrorOf(scan), ErrorCode::kInvalid);
+    } else {
+      VerifyNewest(*scan(), then, time, columns_then, KeysIn(range));
+    }
+  }
+
   void VerifyNewest() {
     std::vector<ColumnName> columns = {{"no such family", "q"}};
     for (int count = Below(8); count > 0; --count) columns.push_back({Family().name, Qualifier()});
     const KeyRange range = Range();
     std::vector<std::string> keys = KeysIn(range);
-    VerifyNewest(*db_.table->ScanNewest(columns, range, db_.store->TakeSnapshot()), columns, keys);
+    VerifyNewest(*db_.table->ScanNewest(columns, range, db_.store->TakeSnapshot()), model_, db_.now,
+                 columns, keys);
 
     std::erase_if(keys, [&](const std::string&) { return Below(3) == 0; });
     keys.insert(keys.begin(), "\1 absent");
     const std::vector<std::string_view> views(keys.begin(), keys.end());
-    VerifyNewest(*db_.table->GetNewest(columns, views, db_.store->TakeSnapshot()), columns, keys);
+    VerifyNewest(*db_.table->GetNewest(columns, views, db_.store->TakeSnapshot()), model_, db_.now,
+                 columns, keys);
   }
 
-  void VerifyNewest(NewestCursor& cursor, const std::vector<ColumnName>& columns,
-                    const std::vector<std::string>& keys) {
+  static void VerifyNewest(NewestCursor& cursor, const CellModel& model, int64_t time,
+                           const std::vector<ColumnName>& columns,
+                           const std::vector<std::string>& keys) {
     for (const std::string& key : keys) {
       const auto newest_at = [&](int64_t now) {
         std::vector<std::optional<CellResult>> cells;
-        for (const ColumnName& column : columns) cells.push_back(model_.Newest(key, column, now));
+        for (const ColumnName& column : columns) cells.push_back(model.Newest(key, column, now));
         return cells;
       };
-      const auto expected = newest_at(db_.now);
+      const auto expected = newest_at(time);
       if (std::ranges::count(expected, std::optional<CellResult>()) == std::ssize(columns))
         continue;
       const NewestCursor::Row* row = cursor.Next();
@@ -362,6 +568,9 @@ class ModelRun {
   const Mix mix_;
   const int64_t tick_;
   std::mt19937_64 random_;
+  int64_t history_since_ = 0;
+  std::map<size_t, int64_t> expiry_changed_;  // When, by family index.
+  std::deque<std::pair<int64_t, CellModel>> past_;
   // What has happened since `saved_`.
   Position saved_ = 0;
   std::set<std::string> written_;
@@ -381,6 +590,10 @@ void RunModel(Mix mix, TimeUnit unit, int steps) {
 
 TEST(CellModel, AgreesInMilliseconds) { RunModel(Mix::kEverything, TimeUnit::kMilliseconds, 500); }
 TEST(CellModel, AgreesInNanoseconds) { RunModel(Mix::kEverything, TimeUnit::kNanoseconds, 500); }
+TEST(CellModel, AgreesWhileChanging) {
+  RunModel(Mix::kChanging, TimeUnit::kMilliseconds, 400);
+  RunModel(Mix::kChanging, TimeUnit::kNanoseconds, 400);
+}
 TEST(CellModel, AgreesOnUpserts) { RunModel(Mix::kUpserts, TimeUnit::kMilliseconds, 600); }
 
 }  // namespace

@@ -15,12 +15,6 @@ using testing::IsEmpty;
 
 const TableSchema kOneFamily = {.families = {{.name = "f"}}};
 
-std::vector<std::string> Values(const std::unique_ptr<CellCursor>& cursor) {
-  std::vector<std::string> values;
-  for (const ModelCell& cell : Drain(cursor)) values.push_back(cell.value);
-  return values;
-}
-
 // Adds `count` rows, every `step`th from 0, with the one column f:q.
 void AddRows(BulkWriter& writer, int count, int step, std::string_view value) {
   std::vector<std::string> keys;
@@ -89,8 +83,7 @@ TEST(WideTable, RawReadsShowMarkersUntilCompaction) {
 TEST(WideTable, CompactionFreesExpiredCellsAndDroppedFamilies) {
   TestTable db({.families = {{.name = "f", .ttl_seconds = 1}, {.name = "g"}}});
   db.Apply(RowMutation{"r"}.Put("f", "q", "v").Put("g", "q", "v"));
-  db.schema.families[1].dropped = true;
-  db.Restart();
+  db.Alter([](TableSchema& schema) { schema.families[1].dropped = true; });
   EXPECT_THAT(Values(db.table->Get("r")), ElementsAre("v"));
   db.now += 2'000'000'000;
   db.table->Compact();
@@ -108,6 +101,16 @@ TEST(WideTable, ALargeRowSpillsAndShrinksBack) {
   db.Apply(RowMutation{"r"}.Delete(Op::kDeleteRow).Put("f", "q", "left"));
   EXPECT_EQ(db.store->Scan(chunks)->Next(), nullptr);
   EXPECT_THAT(Values(db.table->Get("r")), ElementsAre("left"));
+}
+
+TEST(WideTable, CompactionRemovesALargeRowThatHasExpired) {
+  TestTable db({.families = {{.name = "f", .ttl_seconds = 1}}});
+  RowMutation wide = {"r"};
+  for (int i = 0; i < 5000; ++i) wide.Put("f", std::to_string(i), "v");
+  db.Apply(wide);
+  db.now += 2'000'000'000;
+  db.table->Compact();
+  EXPECT_EQ(db.store->Scan(db.schema.groups[0].head_space)->Next(), nullptr);
 }
 
 TEST(WideTable, CursorsMarkAndSkipRows) {

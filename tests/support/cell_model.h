@@ -57,6 +57,22 @@ class CellModel {
     return true;
   }
 
+  const TableSchema& schema() const { return schema_; }
+
+  void Alter(const TableSchema& next, int64_t now) {
+    for (auto& [key, row] : rows_) {
+      for (auto& [column, versions] : row) {
+        const FamilySchema& family = next.families[column.first];
+        Forget(versions, schema_.families[column.first], now);
+        std::erase_if(versions, [&](const Version& version) {
+          return family.dropped || (version.deleted_at && !family.keep_deleted);
+        });
+        Forget(versions, family, now);
+      }
+    }
+    schema_ = next;
+  }
+
   // Includes rows that have no visible cell.
   std::vector<std::string> Keys() const {
     std::vector<std::string> keys;
@@ -107,8 +123,7 @@ class CellModel {
   using Row = std::map<std::pair<size_t, std::string>, Versions>;
 
   size_t IndexOf(const std::string& family) const {
-    return std::ranges::find(schema_.families, family, &FamilySchema::name) -
-           schema_.families.begin();
+    return size_t{FindFamily(schema_, family)} - 1;
   }
 
   static bool Selects(const ReadOptions& options, const std::string& family,
@@ -199,7 +214,7 @@ class CellModel {
     const bool exact = cell.op == Op::kDeleteVersion || cell.op == Op::kDeleteFamilyVersion;
     for (auto& [column, versions] : row) {
       const FamilySchema& family = schema_.families[column.first];
-      if (cell.op != Op::kDeleteRow && family.name != cell.family) continue;
+      if (cell.op != Op::kDeleteRow && column.first != IndexOf(cell.family)) continue;
       if (cell.op >= Op::kDeleteColumn && column.second != cell.qualifier) continue;
       Forget(versions, family, now);
       if (cell.op == Op::kDeleteVersion && cell.timestamp == kNow) {
