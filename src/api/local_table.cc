@@ -80,6 +80,7 @@ class LocalTable final : public Table {
 
   Row Get(std::string_view key, const ReadOptions& options) const override {
     const std::shared_ptr<WideTable> wide = Current();
+    if (std::optional<Row> row = wide->TryGetWhole(key, options)) return *std::move(row);
     return RowCopier(wide->Get(key, options)).Take(key);
   }
 

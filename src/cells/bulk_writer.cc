@@ -56,6 +56,8 @@ Edit EditOf(const TableState& table, const BulkCell& cell) {
 
 }  // namespace
 
+bool IsCounterText(std::string_view value) { return ParseCounter(value).has_value(); }
+
 // Names are resolved under the schema that the statement starts with. Ids last, so it can commit
 // under a later one.
 class BulkWriter::Statement {

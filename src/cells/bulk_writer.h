@@ -45,6 +45,9 @@ struct BulkCell {
   Op op = Op::kPut;  // Or a delete.
 };
 
+// Whether a COUNTER family takes `value` in a put.
+bool IsCounterText(std::string_view value);
+
 // One atomic statement of any size, in memory bounded by Resources::sort_bytes(). Nothing changes
 // unless Commit succeeds. Cells that it does not name stay.
 class BulkWriter {

@@ -19,10 +19,19 @@ struct Target {
     return {.op = Op::kDeleteColumn, .family = family, .qualifier = qualifier};
   }
 
+  bool Holds(const Dictionary::Column& column) const {
+    return family == column.family && (scope == Scope::kFamily || qualifier == column.qualifier);
+  }
+
   bool Holds(const Entry& entry) const {
     if (entry.family != family) return false;
     if (scope == Scope::kFamily) return true;
     return scope == Scope::kColumn ? entry.qualifier == qualifier : entry.op < Op::kDeleteColumn;
+  }
+
+  bool Precedes(const Dictionary::Column& column) const {
+    return family != column.family ? family < column.family
+                                   : scope == Scope::kColumn && qualifier < column.qualifier;
   }
 
   uint32_t family;
@@ -49,16 +58,17 @@ std::vector<Target> TargetsOf(const TableState& table, const ReadOptions& option
     return std::tuple(options.families_by_name ? name : "", target.family, target.scope,
                       std::string_view(target.qualifier));
   });
-  std::vector<Target> distinct;
+  const auto covers = [](const Target& first, const Target& later) {
+    return first.family == later.family &&
+           (first.scope == Scope::kFamily ||
+            (first.scope == later.scope && first.qualifier == later.qualifier));
+  };
+  size_t kept = 0;
   for (Target& target : targets) {
-    const Target* last = distinct.empty() ? nullptr : &distinct.back();
-    if (last == nullptr || last->family != target.family ||
-        (last->scope != Scope::kFamily &&
-         (last->scope != target.scope || last->qualifier != target.qualifier))) {
-      distinct.push_back(std::move(target));
-    }
+    if (kept == 0 || !covers(targets[kept - 1], target)) std::swap(targets[kept++], target);
   }
-  return distinct;
+  targets.resize(kept);
+  return targets;
 }
 
 class CellScanner final : public CellCursor {
@@ -74,6 +84,12 @@ class CellScanner final : public CellCursor {
         judge_(rows_.now()),
         next_target_(targets_.size()) {
     for (Target& target : targets_) target.group = rows_.Include(target.family);
+    const auto is_timeless = [&](const Target& target) {
+      return rows_.table().families[target.family].timeless();
+    };
+    streams_plain_runs_ = !raw_ && rows_.groups() == 1 &&
+                          std::ranges::is_sorted(targets_, {}, &Target::family) &&
+                          std::ranges::all_of(targets_, is_timeless);
   }
 
   void Start(const KeyRange& range, Direction direction) {
@@ -89,27 +105,20 @@ class CellScanner final : public CellCursor {
 
   const Cell* Next() override {
     cell_.starts_row = false;
-    const Entry* entry = nullptr;
-    if (target_ != nullptr) entry = skip_to_ ? reader_->Seek(*skip_to_) : reader_->Next();
-    skip_to_.reset();
     while (true) {
-      if (entry == nullptr || !target_->Holds(*entry)) {
-        if (!NextTarget()) return nullptr;
-        entry = reader_->Seek(target_->Start());
-        continue;
-      }
-      const Step step = entry->is_marker() ? JudgeMarker(*entry) : JudgeVersion(*entry);
-      if (step == Step::kShow) return Show(*entry);
-      entry = step == Step::kPass ? reader_->Next() : Jump(*entry, step);
+      if (plain_ ? NextInPlainRun() : NextInRow()) return &cell_;
+      if (!NextRow()) return nullptr;
     }
   }
 
   void SkipRow() override {
+    plain_.reset();
     target_ = nullptr;
     next_target_ = targets_.size();
   }
 
   void SkipFamily() override {
+    LeavePlainRun();
     while (next_target_ < targets_.size() && targets_[next_target_].family == target_->family) {
       ++next_target_;
     }
@@ -117,11 +126,13 @@ class CellScanner final : public CellCursor {
   }
 
   void SkipColumn() override {
+    LeavePlainRun();
     qualifier_ = cell_.qualifier;
     skip_to_ = Entry::AfterColumn(target_->family, qualifier_);
   }
 
   void SkipToQualifier(std::string_view qualifier) override {
+    LeavePlainRun();
     qualifier_ = qualifier;
     skip_to_ = {.op = Op::kDeleteColumn, .family = target_->family, .qualifier = qualifier_};
     for (; next_target_ < targets_.size(); ++next_target_) {
@@ -133,21 +144,81 @@ class CellScanner final : public CellCursor {
  private:
   enum class Step : uint8_t { kShow, kPass, kJumpToTimeRange, kJumpToVersions, kJumpPastColumn };
 
-  bool NextTarget() {
-    target_ = nullptr;
-    if (next_target_ == targets_.size()) {
-      if (!rows_.NextRow()) return false;
-      next_target_ = 0;
-      cell_.row = rows_.key();
-      cell_.starts_row = true;
+  bool NextRow() {
+    SkipRow();
+    if (!rows_.NextRow()) return false;
+    cell_.row = rows_.key();
+    cell_.starts_row = true;
+    next_target_ = 0;
+    if (streams_plain_runs_ && LayoutOf(rows_.head(0)) == Layout::kPlain) {
+      plain_.emplace(rows_.head(0), rows_.dictionary());
+      cell_.op = Op::kPut;
+      EnterTarget();
     }
+    return true;
+  }
+
+  void EnterTarget() {
     target_ = &targets_[next_target_++];
     family_ = &rows_.table().families[target_->family];
-    reader_ = &rows_.reader(target_->group);
     cell_.family = family_->name;
     cell_.family_id = target_->family;
+  }
+
+  void OpenReader() {
+    reader_ = &rows_.reader(target_->group);
     judge_.Restart();
-    return true;
+  }
+
+  // The common case, in one pass over the bytes.
+  bool NextInPlainRun() {
+    while (plain_->Next()) {
+      const Dictionary::Column& column = plain_->column();
+      while (target_->Precedes(column)) {
+        if (next_target_ == targets_.size()) return false;
+        EnterTarget();
+      }
+      if (plain_->starts_column()) shown_ = 0;
+      const int64_t time = plain_->time();
+      if (!target_->Holds(column) || time < min_time_ || time >= max_time_ ||
+          (versions_ != 0 && shown_ == versions_)) {
+        continue;
+      }
+      ++shown_;
+      cell_.qualifier = column.qualifier;
+      cell_.value = plain_->value();
+      cell_.timestamp = time;
+      return true;
+    }
+    return false;
+  }
+
+  // Seeking needs the row's entries.
+  void LeavePlainRun() {
+    if (!plain_) return;
+    plain_.reset();
+    OpenReader();
+  }
+
+  bool NextInRow() {
+    const Entry* entry = nullptr;
+    if (target_ != nullptr) entry = skip_to_ ? reader_->Seek(*skip_to_) : reader_->Next();
+    skip_to_.reset();
+    while (true) {
+      if (entry == nullptr || !target_->Holds(*entry)) {
+        if (next_target_ == targets_.size()) return false;
+        EnterTarget();
+        OpenReader();
+        entry = reader_->Seek(target_->Start());
+        continue;
+      }
+      const Step step = entry->is_marker() ? JudgeMarker(*entry) : JudgeVersion(*entry);
+      if (step == Step::kShow) {
+        Show(*entry);
+        return true;
+      }
+      entry = step == Step::kPass ? reader_->Next() : Jump(*entry, step);
+    }
   }
 
   Step JudgeMarker(const Entry& entry) const {
@@ -187,12 +258,11 @@ class CellScanner final : public CellCursor {
     return reader_->Seek(place);
   }
 
-  const Cell* Show(const Entry& entry) {
+  void Show(const Entry& entry) {
     cell_.qualifier = entry.qualifier;
     cell_.value = entry.value;
     cell_.timestamp = family_->Flip(entry.time);
     cell_.op = entry.op;
-    return &cell_;
   }
 
   std::string only_key_;
@@ -203,11 +273,14 @@ class CellScanner final : public CellCursor {
   const int64_t max_time_;
   const uint32_t versions_;
   const bool raw_;
+  // Whether a plain run holds all that is wanted of a row, in order and unexpired.
+  bool streams_plain_runs_ = false;
 
   ExpiryJudge judge_;
   size_t next_target_;
   const Target* target_ = nullptr;  // Null between rows.
   const Family* family_ = nullptr;
+  std::optional<PlainRun> plain_;  // While it is set, the reader is not used.
   RowReader* reader_ = nullptr;
   uint32_t shown_ = 0;  // Of the current column.
   std::string qualifier_;

@@ -9,6 +9,7 @@
 #include "cells/newest.h"
 #include "cells/read.h"
 #include "cells/table_state.h"
+#include "colonnade/table.h"
 
 namespace colonnade {
 
@@ -24,6 +25,9 @@ std::unique_ptr<CellCursor> ReadCells(const TableStates& states,
 std::unique_ptr<CellCursor> ReadCells(const TableStates& states, const KeyRange& range,
                                       Direction direction, const ReadOptions& options,
                                       std::shared_ptr<const Snapshot> snapshot);
+
+std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view key,
+                                   const ReadOptions& options);
 
 std::unique_ptr<NewestCursor> ReadNewest(const TableStates& states,
                                          std::span<const ColumnName> columns, const KeyRange& range,

@@ -139,6 +139,9 @@ void DictionaryKeeper::Add(Dictionary& dictionary, uint32_t family,
 }
 
 void DictionaryKeeper::Publish(Dictionary dictionary) {
+  dictionary.family_names.clear();
+  for (const FamilySchema& family : schema_.families)
+    dictionary.family_names.push_back(family.name);
   auto published = std::make_shared<const Dictionary>(std::move(dictionary));
   const std::lock_guard lock(mutex_);
   current_ = std::move(published);

@@ -36,6 +36,7 @@ struct Dictionary {
   std::vector<Column> columns;    // By id.
   std::vector<uint32_t> by_name;  // Ids, by family and qualifier.
   std::vector<Group> groups;
+  std::vector<std::string> family_names;  // By id less one, for views that outlast the table.
 };
 
 // Keeps a table's dictionary, which only grows. Thread-safe. Its space holds:

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string_view>
 
 #include "base/error.h"
@@ -42,6 +44,15 @@ Edit ToEdit(const Mutation& cell, uint32_t family) {
   CheckSize("qualifier", edit.qualifier, kMaxQualifierBytes);
   CheckSize("value", edit.value, kMaxValueBytes);
   return edit;
+}
+
+// The number in what is put in a COUNTER family: n, +n, -n or =n.
+inline std::optional<int64_t> ParseCounter(std::string_view text) {
+  if (text.starts_with('=')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
 inline void CheckRowKey(std::string_view key) {

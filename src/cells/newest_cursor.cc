@@ -74,8 +74,7 @@ class NewestScanner final : public NewestCursor {
     const size_t index = rows_.Include(family);
     groups_.resize(rows_.groups());
     groups_[index].columns.push_back({slot, family, qualifier});
-    const Family& rules = rows_.table().families[family];
-    groups_[index].timeless &= rules.ttl_seconds == 0 && !rules.oldest_first;
+    groups_[index].timeless &= rows_.table().families[family].timeless();
   }
 
   // The common case, in one pass over the bytes. Both return whether they found any cell.

@@ -19,6 +19,9 @@ struct Family : FamilySchema {
   // Turns a timestamp into an entry's time, and back.
   int64_t Flip(int64_t time) const { return oldest_first ? ~time : time; }
 
+  // Whether every version in a plain run is visible, and lies at its own timestamp.
+  bool timeless() const { return ttl_seconds == 0 && !oldest_first; }
+
   // The first clock times at which the family's TTL, and the cell's own, hide a version.
   int64_t FamilyExpiry(const Entry& entry) const {
     return ExpiryAfter(entry, ttl_seconds, kNanosPerSecond);

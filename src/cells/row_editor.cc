@@ -1,7 +1,6 @@
 #include "cells/row_editor.h"
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 
 #include "base/coding.h"
@@ -21,17 +20,13 @@ bool InScope(const Entry& entry, const Entry& from, bool whole_family) {
 }
 
 // Counters are unsigned here, so that they wrap.
-uint64_t ParseCounter(std::string_view text) {
-  std::string_view number = text;
-  if (number.starts_with('=')) number.remove_prefix(1);
-  if (number.starts_with('+') && !number.starts_with("+-")) number.remove_prefix(1);
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(number.begin(), number.end(), value);
-  if (error != std::errc() || end != number.end()) {
+uint64_t RequireCounter(std::string_view text) {
+  const std::optional<int64_t> value = ParseCounter(text);
+  if (!value) {
     Fail(ErrorCode::kInvalid, "A counter takes n, +n, -n or =n for a 64-bit n, not {:?}",
          text.substr(0, 40));
   }
-  return static_cast<uint64_t>(value);
+  return static_cast<uint64_t>(*value);
 }
 
 uint64_t DecodeLong(std::string_view bytes) {
@@ -183,8 +178,8 @@ CellResult RowEditor::Modify(const Edit& edit, const WriteTime& time) {
     if (edit.op == Op::kAppend) {
       Fail(ErrorCode::kInvalid, "Cannot append to '{}', which is a counter family", family.name);
     }
-    uint64_t sum = edit.op == Op::kPut ? ParseCounter(edit.value) : edit.amount;
-    if (old && !edit.value.starts_with('=')) sum += ParseCounter(old->value);
+    uint64_t sum = edit.op == Op::kPut ? RequireCounter(edit.value) : edit.amount;
+    if (old && !edit.value.starts_with('=')) sum += RequireCounter(old->value);
     AppendBigEndian(result.value, sum);
     stored = std::to_string(static_cast<int64_t>(sum));
   } else if (edit.op == Op::kIncrement) {

@@ -34,6 +34,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/coding.h"
@@ -133,6 +134,35 @@ class RunParser {
 };
 
 [[noreturn]] void FailUnknownColumn();
+
+// Steps through the versions in a run whose layout is kPlain.
+class PlainRun {
+ public:
+  PlainRun(std::string_view run, const Dictionary& dictionary)
+      : parser_(run), columns_(dictionary.columns) {}
+
+  // Returns false at the end.
+  bool Next() {
+    if (parser_.done()) return false;
+    const uint64_t id = parser_.Column();
+    if (id >= columns_.size()) FailUnknownColumn();
+    starts_column_ = std::exchange(column_, &columns_[id]) != &columns_[id];
+    value_ = parser_.Value();
+    return true;
+  }
+
+  const Dictionary::Column& column() const { return *column_; }
+  bool starts_column() const { return starts_column_; }
+  int64_t time() const { return parser_.time(); }
+  std::string_view value() const { return value_; }
+
+ private:
+  RunParser parser_;
+  std::span<const Dictionary::Column> columns_;
+  const Dictionary::Column* column_ = nullptr;
+  bool starts_column_ = false;
+  std::string_view value_;
+};
 
 // Replaces `entries`, whose views then point into `run` and `dictionary`.
 void DecodeRun(std::string_view run, const Dictionary& dictionary, std::vector<Entry>& entries);

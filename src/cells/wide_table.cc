@@ -155,6 +155,10 @@ std::unique_ptr<CellCursor> WideTable::Get(std::string_view key, const ReadOptio
   return ReadCells(*states_, key, options, std::move(snapshot));
 }
 
+std::optional<Row> WideTable::TryGetWhole(std::string_view key, const ReadOptions& options) const {
+  return TryReadWholeRow(*states_, key, options);
+}
+
 std::unique_ptr<CellCursor> WideTable::GetRows(std::span<const std::string_view> keys,
                                                const ReadOptions& options,
                                                std::shared_ptr<const Snapshot> snapshot) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,7 @@
 
 namespace colonnade {
 
+struct Row;
 class TableStates;
 
 // A table of versioned wide rows. Thread-safe; its cursors are not, and must not outlive it.
@@ -71,6 +73,9 @@ class WideTable {
   // With no snapshot these take their own. They throw kNotFound for an unknown family.
   std::unique_ptr<CellCursor> Get(std::string_view key, const ReadOptions& options = {},
                                   std::shared_ptr<const Snapshot> snapshot = nullptr) const;
+  // What Get gives, if that takes only one lookup and so no snapshot or cursor: the newest cells of
+  // an ordinary row, in a table of one access group without TTLs. Otherwise nullopt.
+  std::optional<Row> TryGetWhole(std::string_view key, const ReadOptions& options) const;
   // `keys` must strictly ascend, and outlive the cursor.
   std::unique_ptr<CellCursor> GetRows(std::span<const std::string_view> keys,
                                       const ReadOptions& options = {},

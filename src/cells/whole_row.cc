@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "cells/cursors.h"
+#include "cells/row_format.h"
+
+namespace colonnade {
+namespace {
+
+// What a row's views point into.
+struct RowBytes {
+  std::string key;
+  std::string head;
+  std::shared_ptr<const Dictionary> dictionary;
+};
+
+bool AsksForNewestCells(const ReadOptions& options) {
+  static const ReadOptions kUsual;
+  return options.columns.empty() && options.versions == 1 && !options.raw &&
+         options.min_time == kUsual.min_time && options.max_time == kUsual.max_time;
+}
+
+// Whether a plain head is a whole row, in order, with nothing that needs judging.
+bool HeadsAreRows(const TableState& table) {
+  const auto is_simple = [](const Family& family) { return family.timeless() && !family.dropped; };
+  return table.schema.enabled && table.schema.groups.size() == 1 &&
+         std::ranges::all_of(table.families, is_simple);
+}
+
+}  // namespace
+
+std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view key,
+                                   const ReadOptions& options) {
+  const TableState& table = states.Current();
+  if (!AsksForNewestCells(options) || !HeadsAreRows(table)) return std::nullopt;
+  std::optional<std::string> head = table.store.Get(table.schema.groups[0].head_space, key);
+  if (!head) return Row();
+  if (LayoutOf(*head) != Layout::kPlain || &states.Current() != &table) return std::nullopt;
+
+  auto bytes = std::make_shared<const RowBytes>(std::string(key), *std::move(head),
+                                                table.dictionary->Current());
+  const Dictionary& dictionary = *bytes->dictionary;
+  constexpr size_t kUsualCells = 12;
+  Row row;
+  row.cells.reserve(kUsualCells);
+  for (PlainRun run(bytes->head, dictionary); run.Next();) {
+    if (!run.starts_column()) continue;
+    const auto& [family, qualifier] = run.column();
+    row.cells.push_back({bytes->key, dictionary.family_names[family - 1], qualifier, run.value(),
+                         run.time(), Op::kPut, row.cells.empty(), family});
+  }
+  if (options.families_by_name && row.cells.front().family_id != row.cells.back().family_id &&
+      !std::ranges::is_sorted(row.cells, {}, &Cell::family)) {
+    row.cells.front().starts_row = false;
+    std::ranges::stable_sort(row.cells, {}, &Cell::family);
+    row.cells.front().starts_row = true;
+  }
+  row.storage = std::move(bytes);
+  return row;
+}
+
+}  // namespace colonnade
