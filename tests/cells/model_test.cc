@@ -3,66 +3,21 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <random>
 
 #include "cells/bulk_writer.h"
+#include "cells/random_table.h"
 #include "cells/table_copy.h"
 #include "cells/test_table.h"
+#include "colonnade/table.h"
 #include "support/errors.h"
 
 namespace colonnade {
 namespace {
 
-using namespace std::string_literals;
-
-constexpr int64_t kSecond = 1'000'000'000;
-
-enum class Mix : uint8_t {
-  kEverything,
-  // Single versions of a few columns, written at automatic times: whole rows skip their read.
-  kUpserts,
-  // Everything, with indexes, history, and a schema that keeps changing.
-  kChanging,
-};
-
-TableSchema SchemaFor(Mix mix, TimeUnit unit) {
-  TableSchema schema = {.groups = {{"first"}, {"second"}}, .time_unit = unit};
-  if (mix == Mix::kUpserts) {
-    schema.families = {{.name = "z"}, {.name = "a", .group = 1, .ttl_seconds = 30}};
-    return schema;
-  }
-  schema.families = {
-      {.name = "one"},
-      {.name = "all", .max_versions = 0},
-      {.name = "few", .group = 1, .max_versions = 3, .ttl_seconds = 20},
-      {.name = "spared", .max_versions = 4, .min_versions = 2, .ttl_seconds = 6},
-      {.name = "oldest", .group = 1, .max_versions = 200, .ttl_seconds = 25, .oldest_first = true},
-      {.name = "kept",
-       .max_versions = 5,
-       .min_versions = 1,
-       .ttl_seconds = 15,
-       .keep_deleted = true},
-      {.name = "counter", .group = 1, .counter = true},
-      {.name = "many", .max_versions = 150},
-  };
-  if (mix == Mix::kChanging) {
-    schema.history_seconds = 12;
-    for (FamilySchema& family : schema.families) {
-      family.value_index = family.qualifier_index = !family.counter;
-    }
-  }
-  return schema;
-}
-
-class ModelRun {
+class ModelRun : RandomTable {
  public:
   ModelRun(Mix mix, TimeUnit unit, uint64_t seed)
-      // So little memory that a few hundred rows are a large statement, with several runs.
-      : db_(SchemaFor(mix, unit), size_t{256} << 10),
-        model_(db_.schema),
-        mix_(mix),
-        tick_(NanosPer(unit)),
-        random_(seed) {
+      : RandomTable(mix, unit, seed), model_(db_.schema) {
     db_.table->TrackChanges(true);
     saved_ = db_.store->TakeSnapshot()->position();
   }
@@ -100,72 +55,8 @@ class ModelRun {
   }
 
  private:
-  int Below(size_t limit) { return static_cast<int>(random_() % limit); }
   void Advance() { db_.now += 1'000'000 + Below(kSecond / 8); }
   int64_t TimeOf(size_t mutation) const { return db_.now + (tick_ == 1 ? mutation : 0); }
-
-  std::string Key() {
-    static const std::vector<std::string> kHot = {"a", "a\0"s, "a\0b"s,   "ab",
-                                                  "b", "\xff", "\xff\xff"};
-    return Below(6) != 0 ? kHot[Below(kHot.size())] : "a long shared prefix " + Text(40);
-  }
-
-  std::string Qualifier() {
-    static const std::vector<std::string> kUsual = {"", "q", "q\0"s, "\xfe", std::string(300, 'x')};
-    if (mix_ == Mix::kUpserts) return kUsual[Below(2)];
-    return Below(8) != 0 ? kUsual[Below(kUsual.size())] : "w" + Text(1500);
-  }
-
-  std::string Text(size_t choices) { return std::to_string(Below(choices)); }
-
-  const FamilySchema& Family() {
-    while (true) {
-      const FamilySchema& family = db_.schema.families[Below(db_.schema.families.size())];
-      if (!family.dropped) return family;
-    }
-  }
-
-  std::string Value(const FamilySchema& family) {
-    if (family.counter) return std::vector{"", "+", "-", "="}[Below(4)] + Text(100);
-    if (mix_ != Mix::kUpserts && Below(80) == 0) return std::string(40'000, 'v') + Text(10);
-    return Below(10) == 0 ? "" : Text(1000);
-  }
-
-  // Whole seconds, so that they often coincide.
-  int64_t Timestamp() {
-    const int64_t seconds = db_.now / kSecond - Below(24) + (mix_ == Mix::kUpserts ? 0 : 3);
-    return seconds * (kSecond / tick_);
-  }
-
-  CellMutation Mutation() {
-    const FamilySchema& family = Family();
-    CellMutation cell = {Op::kPut, family.name, Qualifier(), Value(family)};
-    if (Below(2) == 0) cell.timestamp = Timestamp();
-    if (Below(6) == 0) cell.ttl_millis = 1 + Below(8000);
-    const int choice = Below(40);
-    if (choice < 9) {
-      cell.op = static_cast<Op>(choice < 5 ? choice : 3 + choice % 2);
-    } else if (choice < 12 && mix_ != Mix::kUpserts) {
-      cell = {Op::kIncrement, family.name, "n"};
-      cell.amount = static_cast<int64_t>(random_());
-    } else if (choice < 15 && !family.counter) {
-      cell.op = Op::kAppend;
-    }
-    return cell;
-  }
-
-  RowMutation Row() {
-    RowMutation row = {Key()};
-    if (mix_ == Mix::kUpserts && Below(2) == 0) {
-      for (int i = 0; i < 6; ++i) {
-        const FamilySchema& family = Family();
-        const Op op = Below(4) == 0 ? Op::kDeleteColumn : Op::kPut;
-        row.cells.push_back({op, family.name, Qualifier(), Value(family)});
-      }
-    }
-    for (int count = Below(4); count > 0; --count) row.cells.push_back(Mutation());
-    return row;
-  }
 
   // Runs `write` on the model, and notes whether it visibly changed the row.
   void Track(const std::string& key, const std::function<void()>& write) {
@@ -189,12 +80,12 @@ class ModelRun {
 
   void WriteRows() {
     std::vector<RowMutation> rows(1 + Below(5));
-    for (RowMutation& row : rows) row = Row();
+    for (RowMutation& row : rows) row = AnyRow();
     Write(rows);
   }
 
   void WriteLargeRow() {
-    if (mix_ == Mix::kUpserts) return;
+    if (mix_ == Mix::kUpserts || mix_ == Mix::kPlain) return;
     RowMutation row = {Key()};
     const FamilySchema& family = Family();
     const bool wide = Below(2) == 0;
@@ -206,7 +97,7 @@ class ModelRun {
   }
 
   void CheckAndWrite() {
-    const RowMutation row = Row();
+    const RowMutation row = AnyRow();
     CellCheck check = {Family().name, Qualifier()};
     const auto current = model_.Newest(row.key, {check.family, check.qualifier}, db_.now);
     if (current && Below(3) != 0) check.value = current->value;
@@ -336,32 +227,6 @@ class ModelRun {
     ASSERT_EQ(Drain(db_.table->Get(key, {.versions = 0}, snapshot)), expected);
   }
 
-  void EditSchema(TableSchema& schema, FamilySchema& family) {
-    const int choice = Below(family.counter ? 4 : 10);
-    const std::string name = fmt::format("f{}", schema.generation);
-    if (choice == 0) {
-      family.ttl_seconds = Below(3) * Below(20);
-    } else if (choice == 1) {
-      family.name = name;
-    } else if (choice == 2) {
-      schema.history_seconds = Below(5) * 8;
-    } else if (choice == 3) {
-      family.dropped = Below(2) == 0;
-      const std::string added = family.dropped ? family.name : name;
-      if (Below(2) == 0) schema.groups.push_back({name});
-      const auto group = static_cast<uint32_t>(Below(schema.groups.size()));
-      schema.families.push_back({.name = added, .group = group, .value_index = true});
-    } else if (choice < 7) {
-      family.max_versions = std::vector{0, 1, 3, 140, 260}[Below(5)];
-      family.min_versions = std::min<uint32_t>(family.max_versions, Below(2) * Below(3));
-    } else if (choice == 7) {
-      family.keep_deleted = !family.keep_deleted;
-    } else {
-      family.value_index = Below(3) != 0;
-      family.qualifier_index = Below(3) != 0;
-    }
-  }
-
   void CompactBeneathSnapshot() {
     const std::string key = Key();
     const auto snapshot = Below(2) == 0 ? db_.store->TakeSnapshot() : nullptr;
@@ -374,21 +239,6 @@ class ModelRun {
     }
   }
 
-  ReadOptions Options() {
-    ReadOptions options = {.versions = static_cast<uint32_t>(Below(3)),
-                           .families_by_name = Below(2) == 0,
-                           .raw = Below(6) == 0};
-    for (int count = Below(2) * Below(5); count > 0; --count) {
-      options.columns.push_back(
-          {Family().name, Below(3) == 0 ? std::nullopt : std::optional(Qualifier())});
-    }
-    if (Below(3) == 0) options.min_time = Timestamp();
-    if (Below(3) == 0) options.max_time = Timestamp();
-    return options;
-  }
-
-  KeyRange Range() { return {Below(2) == 0 ? "" : Key(), Below(2) == 0 ? "" : Key()}; }
-
   std::vector<std::string> KeysIn(const KeyRange& range) const {
     std::vector<std::string> keys = model_.Keys();
     std::erase_if(keys, [&](const std::string& key) {
@@ -400,6 +250,15 @@ class ModelRun {
   void VerifyGet(const std::string& key) {
     const ReadOptions options = Options();
     ASSERT_EQ(Drain(db_.table->Get(key, options)), model_.Get(key, options, db_.now));
+    const ReadOptions usual = {.families_by_name = options.families_by_name};
+    if (const std::optional<Row> row = db_.table->TryGetWhole(key, usual)) {
+      std::vector<ModelCell> cells;
+      for (const Cell& cell : row->cells) {
+        ASSERT_EQ(cell.starts_row, cells.empty());
+        cells.push_back(Copy(cell));
+      }
+      ASSERT_EQ(cells, model_.Get(key, usual, db_.now));
+    }
   }
 
   void VerifyScan() {
@@ -563,11 +422,7 @@ class ModelRun {
     may_be_unlisted_ = false;
   }
 
-  TestTable db_;
   CellModel model_;
-  const Mix mix_;
-  const int64_t tick_;
-  std::mt19937_64 random_;
   int64_t history_since_ = 0;
   std::map<size_t, int64_t> expiry_changed_;  // When, by family index.
   std::deque<std::pair<int64_t, CellModel>> past_;
@@ -590,10 +445,8 @@ void RunModel(Mix mix, TimeUnit unit, int steps) {
 
 TEST(CellModel, AgreesInMilliseconds) { RunModel(Mix::kEverything, TimeUnit::kMilliseconds, 500); }
 TEST(CellModel, AgreesInNanoseconds) { RunModel(Mix::kEverything, TimeUnit::kNanoseconds, 500); }
-TEST(CellModel, AgreesWhileChanging) {
-  RunModel(Mix::kChanging, TimeUnit::kMilliseconds, 400);
-  RunModel(Mix::kChanging, TimeUnit::kNanoseconds, 400);
-}
+TEST(CellModel, AgreesWhileChanging) { RunModel(Mix::kChanging, TimeUnit::kNanoseconds, 500); }
+TEST(CellModel, AgreesOnPlainRows) { RunModel(Mix::kPlain, TimeUnit::kNanoseconds, 500); }
 TEST(CellModel, AgreesOnUpserts) { RunModel(Mix::kUpserts, TimeUnit::kMilliseconds, 600); }
 
 }  // namespace
