@@ -96,6 +96,25 @@ Zone Column::zone(size_t block) const {
   return {entry.min, entry.max, entry.has_nulls != 0};
 }
 
+std::string_view Column::DictionaryBytes() const {
+  const segment_format::Region& region = header_->dictionary.region;
+  if (header_->encoding != segment_format::Encoding::kDictionary) return {};
+  if (!dictionary_checked_.load(std::memory_order_relaxed)) {
+    segment_->Check(region);
+    dictionary_checked_.store(true, std::memory_order_relaxed);
+  }
+  return segment_->bytes_.substr(region.offset, region.size);
+}
+
+bool Column::HasDictionaryOf(const Column& other) const {
+  const auto meaning = [](const ColumnHeader& header) {
+    return std::tuple(header.encoding, header.narrowing, header.unit, header.min, header.distinct,
+                      header.has_nulls, header.dictionary.width, header.dictionary.region.checksum);
+  };
+  return coded() && meaning(*header_) == meaning(*other.header_) &&
+         DictionaryBytes() == other.DictionaryBytes();
+}
+
 Vector Column::Dictionary(const Type& type) const {
   const size_t distinct = header_->distinct;
   Vector stored(stores_integers() ? TypeId::kBigInt : type, code_count());
@@ -103,12 +122,7 @@ Vector Column::Dictionary(const Type& type) const {
     auto* values = stored.mutable_values<int64_t>();
     for (size_t i = 0; i < distinct; ++i) values[i] = header_->min + static_cast<int64_t>(i);
   } else {
-    const Block& entry = header_->dictionary;
-    if (!dictionary_checked_.load(std::memory_order_relaxed)) {
-      segment_->Check(entry.region);
-      dictionary_checked_.store(true, std::memory_order_relaxed);
-    }
-    const PlainBlock block(entry, segment_->bytes_.data() + entry.region.offset, distinct);
+    const PlainBlock block(header_->dictionary, DictionaryBytes().data(), distinct);
     for (size_t row = 0; row < distinct; row += kBatchRows) {
       block.Read(row / kBatchRows, std::min(kBatchRows, distinct - row), stored, row);
     }

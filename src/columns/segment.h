@@ -48,6 +48,8 @@ class Column {
   // For coded columns. If any row is NULL, so is the dictionary's last entry.
   size_t code_count() const { return size_t{header_->distinct} + header_->has_nulls; }
   Vector Dictionary(const Type& type) const;
+  // Whether both are coded, and each code means the same in both.
+  bool HasDictionaryOf(const Column& other) const;
   // Writes kBatchRows codes. Those past the segment's end are valid but mean nothing.
   void ReadCodes(size_t batch, uint32_t* out) const;
   // Writes the codes of a few rows of the batch.
@@ -66,6 +68,7 @@ class Column {
   Physical StoredPhysical() const;
   const segment_format::Block& BlockEntry(size_t block) const;
   const char* BlockBytes(size_t block) const;
+  std::string_view DictionaryBytes() const;
 
   const Segment* segment_ = nullptr;
   const segment_format::ColumnHeader* header_ = nullptr;

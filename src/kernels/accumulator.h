@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 
 #include "expr/aggregates.h"
@@ -12,30 +11,42 @@ namespace colonnade {
 
 // Rows, by the group that each belongs to.
 struct GroupedRows {
+  // Calls `visit(group, weight, place)` for each row, where `place` is that of its value.
+  template <typename Visit>
+  void ForEach(const uint32_t* codes, Visit visit) const {
+    const auto [count, group, weight] = *this;
+    if (group != nullptr && weight == nullptr && codes != nullptr) {
+      for (size_t i = 0; i < count; ++i) visit(group[i], 1, codes[i]);
+    } else if (group != nullptr && weight == nullptr) {
+      for (size_t i = 0; i < count; ++i) visit(group[i], 1, i);
+    } else {
+      for (size_t i = 0; i < count; ++i) {
+        visit(group ? group[i] : 0, weight ? weight[i] : 1, codes ? codes[i] : i);
+      }
+    }
+  }
+
   size_t size = 0;
   // nullptr if all are in group 0.
   const uint32_t* groups = nullptr;
-  // How many equal rows each stands for. nullptr if one.
+  // How many equal rows each stands for, or nullptr if one. Without weights there are at most
+  // kBatchRows rows.
   const uint32_t* weights = nullptr;
 };
 
-// The running state of one primitive aggregate, for each of a growing number of groups.
+// What some aggregates of one argument need to know, for each of a growing number of groups.
 class Accumulator {
  public:
-  static bool Supports(const Aggregate& aggregate);
-  static std::unique_ptr<Accumulator> Make(const Aggregate& aggregate);
   virtual ~Accumulator() = default;
 
   // Only grows.
   virtual void Resize(size_t groups) = 0;
-  // A count may be given no values, and then counts every row.
   virtual void Add(const GroupedRows& rows, const Operand& values) = 0;
-  // Adds group from[i] of `other`, which is for the same aggregate, to group to[i]. `from` lists
-  // every group of `other` that has a row.
-  virtual void Merge(const Accumulator& other, std::span<const uint32_t> from,
+  // Adds group from[i] of `other`, which is of the same kind, to group to[i].
+  virtual void Merge(Accumulator& other, std::span<const uint32_t> from,
                      std::span<const uint32_t> to) = 0;
-  // By group.
-  virtual Vector Finish() const = 0;
+  // One of its aggregates, for some of the groups. Nothing may be added afterwards.
+  virtual Vector Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) = 0;
   virtual size_t bytes() const = 0;
 };
 

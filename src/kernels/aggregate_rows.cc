@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "kernels/part_aggregator.h"
 #include "kernels/top_rows.h"
@@ -12,6 +13,11 @@ namespace {
 
 // Growing a table, merging and the result each need room beside the groups themselves.
 constexpr size_t kPeakBytesPerByte = 2;
+// Work that costs no more than this many values is done without asking whether it pays.
+constexpr size_t kCheap = size_t{1} << 14;
+// Listing a key's value takes about as long as hashing so many rows, on one thread.
+constexpr size_t kRowsPerListedValue = 4;
+constexpr size_t kBytesPerDirectCell = 16;
 
 bool NeedsNoFullScan(const Aggregate& aggregate) {
   if (aggregate.args.empty()) return true;
@@ -20,36 +26,97 @@ bool NeedsNoFullScan(const Aggregate& aggregate) {
 }
 
 // A whole table's row count is known, and an extreme is a top row, which zone maps lead to.
-std::optional<Batch> SummariseTable(const ScanSource& source, std::span<const Aggregate> aggregates,
-                                    const ScanContext& context) {
+std::unique_ptr<BatchSource> SummariseTable(const ScanSource& source,
+                                            std::span<const Aggregate> aggregates,
+                                            const ScanContext& context) {
   Batch result{.rows = 1};
   for (const Aggregate& aggregate : aggregates) {
     Value value = static_cast<int64_t>(source.table->LiveRows());
     if (!aggregate.args.empty()) {
       const SortKey key{.descending = aggregate.name == "max"};
       const std::optional<Batch> top = TopRows(source, aggregate.args, {&key, 1}, 1, context);
-      if (!top) return std::nullopt;
+      if (!top) return nullptr;
       value = top->rows == 0 ? Value() : top->columns.front().Get(0);
     }
     result.columns.push_back(Vector::Repeat(aggregate.type, value, 1));
   }
-  return result;
+  return StreamOf(std::move(result));
 }
+
+// About how many rows pass the filter, from a batch in the middle of a few pieces.
+size_t EstimateRows(const ScanSource& source, std::span<const Piece> pieces) {
+  constexpr size_t kSamples = 8;
+  size_t total = 0;
+  for (const Piece& piece : pieces) total += piece.rows;
+  if (!source.filter || pieces.empty()) return total;
+  size_t seen = 0;
+  size_t passed = 1;
+  for (size_t i = 0; i < pieces.size(); i += CeilDiv(pieces.size(), kSamples)) {
+    const RowRange& range = pieces[i].ranges.front();
+    const size_t begin = std::midpoint(range.begin, range.end);
+    const RowRange sample{begin, std::min(range.end, begin + kBatchRows)};
+    PartScan scan(source, *pieces[i].part);
+    scan.Start({&sample, 1});
+    while (const BatchReader* rows = scan.Next()) passed += rows->size();
+    seen += sample.end - sample.begin;
+  }
+  return total * passed / seen;
+}
+
+// Numbers the keys if that is quick beside the scan, and indexes by number if the arrays would be
+// neither too large nor mostly empty.
+void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<const Piece> pieces,
+                    size_t threads, size_t memory_bytes) {
+  std::optional<size_t> rows;
+  const auto pays = [&](size_t cost) {
+    if (cost > kCheap && !rows) rows = EstimateRows(source, pieces);
+    return cost <= kCheap || cost * threads <= *rows;
+  };
+  const std::optional<size_t> listed = KeyNumbering::CostOf(plan.keys, *source.table, pieces);
+  if (!listed || (*listed > kCheap && !pays(*listed * kRowsPerListedValue))) return;
+  const std::optional<uint64_t> size =
+      plan.numbering.emplace(plan.keys, *source.table, pieces).size();
+  const size_t max_cells =
+      std::min<size_t>(memory_bytes / threads / kBytesPerDirectCell, INT32_MAX / 2);
+  plan.direct = size && *size <= max_cells / plan.inputs.size() && pays(*size / 2);
+  if (!size) plan.numbering.reset();
+}
+
+class GroupStream final : public BatchSource {
+ public:
+  GroupStream(std::unique_ptr<GroupingPlan> plan, Grouping groups)
+      : plan_(std::move(plan)), groups_(std::move(groups)) {}
+
+  std::optional<Batch> Next() override { return groups_.NextResult(); }
+
+ private:
+  std::unique_ptr<GroupingPlan> plan_;
+  Grouping groups_;
+};
 
 }  // namespace
 
-std::optional<Batch> AggregateRows(const ScanSource& source, std::span<const ExprPtr> keys,
-                                   std::span<const Aggregate> aggregates,
-                                   const ScanContext& context) {
+bool KernelsCanAggregate(const Aggregate& aggregate) {
+  const std::string& name = aggregate.name;
+  return aggregate.args.size() <= 1 &&
+         (name == "count" || name == "sum" || name == "min" || name == "max");
+}
+
+std::unique_ptr<BatchSource> AggregateRows(const ScanSource& source, std::span<const ExprPtr> keys,
+                                           std::span<const Aggregate> aggregates,
+                                           const ScanContext& context) {
   if (keys.empty() && !source.filter && std::ranges::all_of(aggregates, NeedsNoFullScan)) {
     return SummariseTable(source, aggregates, context);
   }
   const std::vector<Piece> pieces = SplitForThreads(source, context.threads);
   const size_t threads = UsefulThreads(pieces, context.threads);
-  const size_t bytes_per_thread = context.memory_bytes / kPeakBytesPerByte / threads;
+  auto plan = std::make_unique<GroupingPlan>(keys, aggregates);
+  ChooseIndexing(*plan, source, pieces, threads, context.memory_bytes);
+  const size_t bytes_per_thread =
+      context.memory_bytes / threads / (plan->direct ? 1 : kPeakBytesPerByte);
   std::vector<Grouping> groupings;
   groupings.reserve(threads);
-  for (size_t i = 0; i < threads; ++i) groupings.emplace_back(keys, aggregates);
+  for (size_t i = 0; i < threads; ++i) groupings.emplace_back(*plan);
 
   std::atomic<bool> fits = true;
   context.pool.ForEach(pieces.size(), threads, [&](size_t index, size_t worker) {
@@ -60,10 +127,9 @@ std::optional<Batch> AggregateRows(const ScanSource& source, std::span<const Exp
     scan.Start(piece.ranges);
     BatchReader* rows = scan.Next();
     if (rows == nullptr) return;
-    // Tables are sized for the rows that will reach them, going by the first batch.
-    const size_t batch_rows = std::min(piece.rows, kBatchRows);
-    const size_t expected = std::max(piece.rows / 64, piece.rows * rows->size() / batch_rows);
-    PartAggregator aggregator(keys, aggregates, scan.columns(), expected, grouping);
+    // Histograms are sized for the rows that will reach them, going by the first batch.
+    const size_t expected = piece.rows * rows->size() / std::min(piece.rows, kBatchRows);
+    PartAggregator aggregator(*plan, scan.columns(), expected, grouping);
     for (; rows != nullptr && fits; rows = scan.Next()) {
       context.cancel.ThrowIfCancelled();
       aggregator.Add(*rows);
@@ -72,10 +138,28 @@ std::optional<Batch> AggregateRows(const ScanSource& source, std::span<const Exp
     aggregator.Flush();
     if (grouping.bytes() > bytes_per_thread) fits = false;
   });
-  if (!fits) return std::nullopt;
+  if (!fits) return nullptr;
 
   for (; groupings.size() > 1; groupings.pop_back()) groupings.front().Merge(groupings.back());
-  return groupings.front().Finish();
+  return std::make_unique<GroupStream>(std::move(plan), std::move(groupings.front()));
+}
+
+std::unique_ptr<BatchSource> AggregateRows(BatchSource& rows, std::span<const ExprPtr> keys,
+                                           std::span<const Aggregate> aggregates,
+                                           size_t memory_bytes) {
+  auto plan = std::make_unique<GroupingPlan>(keys, aggregates);
+  Grouping grouping(*plan);
+  while (const std::optional<Batch> batch = rows.Next()) {
+    std::vector<Operand> key_values;
+    for (const ExprPtr& key : keys) key_values.push_back({Evaluate(*key, *batch)});
+    const GroupedRows grouped{batch->rows, grouping.FindHashed(key_values, batch->rows)};
+    for (size_t i = 0; i < plan->inputs.size(); ++i) {
+      const ExprPtr& argument = plan->inputs[i].argument;
+      grouping.accumulator(i).Add(grouped, {argument ? Evaluate(*argument, *batch) : Vector()});
+    }
+    if (grouping.bytes() * kPeakBytesPerByte > memory_bytes) return nullptr;
+  }
+  return std::make_unique<GroupStream>(std::move(plan), std::move(grouping));
 }
 
 }  // namespace colonnade

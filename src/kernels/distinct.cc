@@ -6,6 +6,7 @@
 
 #include "columns/format.h"
 #include "kernels/group_table.h"
+#include "kernels/tally.h"
 
 namespace colonnade {
 namespace {
@@ -30,7 +31,7 @@ class PairSet {
     }
   }
 
-  // Calls `visit(groups, values)` with the pairs, some at a time. It may change both.
+  // Calls `visit(groups, values)` with the pairs, at most kBatchRows at a time. It may change both.
   template <typename Visit>
   void ForEach(const Visit& visit) const {
     std::vector<uint32_t> groups;
@@ -41,15 +42,15 @@ class PairSet {
       values = hashed_->Split(groups);
       visit(std::span(groups), std::span(values));
     }
-    groups.resize(kBatchRows + 64);
-    values.resize(kBatchRows + 64);
+    groups.resize(kBatchRows);
+    values.resize(kBatchRows);
     size_t count = 0;
     for (size_t i = 0; i < words_.size(); ++i) {
       for (uint64_t word = words_[i]; word != 0; word &= word - 1, ++count) {
         groups[count] = static_cast<uint32_t>(i >> std::countr_zero(row_words_));
         values[count] = static_cast<uint32_t>((i & (row_words_ - 1)) * 64 + std::countr_zero(word));
       }
-      if (count >= kBatchRows || i + 1 == words_.size()) {
+      if (count + 64 > kBatchRows || i + 1 == words_.size()) {
         visit(std::span(groups).first(count), std::span(values).first(count));
         count = 0;
       }
@@ -90,60 +91,63 @@ class PairSet {
 
 class Distinct final : public Accumulator {
  public:
-  explicit Distinct(Aggregate aggregate)
-      : plain_(std::move(aggregate)), values_(plain_.args.front()->type) {
-    plain_.distinct = false;
-  }
+  explicit Distinct(Type type) : values_(std::move(type)) {}
 
   void Resize(size_t groups) override { groups_ = groups; }
 
   void Add(const GroupedRows& rows, const Operand& values) override {
-    ids_.resize(rows.size);
-    values_.Intern(values, rows.size, ids_.data());
+    ids_.resize(std::max(ids_.size(), rows.size));
+    const uint32_t* ids = values_.InternAny(values, rows.size, ids_.data());
     if (rows.groups == nullptr) only_group_.resize(std::max(only_group_.size(), rows.size));
     const uint32_t* groups = rows.groups != nullptr ? rows.groups : only_group_.data();
-    pairs_.Insert({groups, rows.size}, ids_, groups_, values_.size());
+    pairs_.Insert({groups, rows.size}, {ids, rows.size}, groups_, values_.size());
   }
 
-  void Merge(const Accumulator& other, std::span<const uint32_t> from,
+  void Merge(Accumulator& other, std::span<const uint32_t> from,
              std::span<const uint32_t> to) override {
     const auto& theirs = static_cast<const Distinct&>(other);
-    std::vector<uint32_t> our_group(theirs.groups_);
+    constexpr uint32_t kLeftOut = UINT32_MAX;
+    std::vector<uint32_t> our_group(theirs.groups_, kLeftOut);
     for (size_t i = 0; i < from.size(); ++i) our_group[from[i]] = to[i];
     std::vector<uint32_t> our_value(theirs.values_.size());
     values_.Intern({theirs.values_.values()}, our_value.size(), our_value.data());
     theirs.pairs_.ForEach([&](std::span<uint32_t> groups, std::span<uint32_t> values) {
-      for (uint32_t& group : groups) group = our_group[group];
-      for (uint32_t& value : values) value = our_value[value];
-      pairs_.Insert(groups, values, groups_, values_.size());
+      size_t kept = 0;
+      for (size_t i = 0; i < groups.size(); ++i) {
+        values[kept] = our_value[values[i]];
+        groups[kept] = our_group[groups[i]];
+        kept += groups[kept] != kLeftOut ? 1 : 0;
+      }
+      pairs_.Insert(groups.first(kept), values.first(kept), groups_, values_.size());
     });
   }
 
-  Vector Finish() const override {
-    const std::unique_ptr<Accumulator> plain = Accumulator::Make(plain_);
-    plain->Resize(groups_);
-    const Vector distinct = values_.values();
-    pairs_.ForEach([&](std::span<uint32_t> groups, std::span<uint32_t> values) {
-      plain->Add({.size = groups.size(), .groups = groups.data()}, {distinct, values.data()});
-    });
-    return plain->Finish();
+  Vector Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) override {
+    if (!tally_) {
+      tally_.emplace(aggregate.name == "sum", groups_);
+      const Vector distinct = values_.values();
+      pairs_.ForEach([&](std::span<uint32_t> of_pair, std::span<uint32_t> values) {
+        tally_->Add({of_pair.size(), of_pair.data()}, {distinct, values.data()});
+      });
+    }
+    return tally_->Finish(aggregate, groups);
   }
 
   size_t bytes() const override { return values_.bytes() + pairs_.bytes(); }
 
  private:
-  Aggregate plain_;
   OperandIndex values_;
   PairSet pairs_;
   size_t groups_ = 0;
   std::vector<uint32_t> ids_;
   std::vector<uint32_t> only_group_;  // All 0.
+  std::optional<Tally> tally_;        // Of the distinct values.
 };
 
 }  // namespace
 
 std::unique_ptr<Accumulator> MakeDistinctAccumulator(const Aggregate& aggregate) {
-  return std::make_unique<Distinct>(aggregate);
+  return std::make_unique<Distinct>(aggregate.args.front()->type);
 }
 
 }  // namespace colonnade

@@ -3,8 +3,16 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <ranges>
 
 namespace colonnade {
+namespace {
+
+constexpr uint32_t kUnseen = std::numeric_limits<uint32_t>::max();
+// A larger dictionary may cost more to number than the rows that use it.
+constexpr size_t kMaxNumberedAtOnce = size_t{1} << 16;
+
+}  // namespace
 
 void OperandIndex::InternFlat(const Vector& values, uint32_t* ids) {
   if (values.type().physical() != Physical::kDouble) {
@@ -21,18 +29,34 @@ void OperandIndex::InternFlat(const Vector& values, uint32_t* ids) {
   index_.Intern(canonical, ids);
 }
 
+bool OperandIndex::UseDictionary(const Vector& dictionary) {
+  // Holding the dictionary ensures that no other one has its address.
+  if (dictionary_.values<std::byte>() == dictionary.values<std::byte>()) return false;
+  dictionary_ = dictionary;
+  id_of_code_.assign(dictionary_.size(), kUnseen);
+  codes_are_ids_ = false;
+  return true;
+}
+
+const uint32_t* OperandIndex::InternAny(const Operand& operand, size_t rows, uint32_t* buffer) {
+  if (operand.codes != nullptr && UseDictionary(operand.values) &&
+      dictionary_.size() <= kMaxNumberedAtOnce) {
+    InternFlat(dictionary_, id_of_code_.data());
+    codes_are_ids_ =
+        std::ranges::equal(id_of_code_, std::views::iota(size_t{0}, id_of_code_.size()));
+  }
+  if (operand.codes != nullptr && codes_are_ids_) return operand.codes;
+  Intern(operand, rows, buffer);
+  return buffer;
+}
+
 void OperandIndex::Intern(const Operand& operand, size_t rows, uint32_t* ids) {
   const uint32_t* codes = operand.codes;
   if (codes == nullptr) {
     InternFlat(operand.values, ids);
     return;
   }
-  constexpr uint32_t kUnseen = std::numeric_limits<uint32_t>::max();
-  // Holding the dictionary ensures that no other one has its address.
-  if (dictionary_.values<std::byte>() != operand.values.values<std::byte>()) {
-    dictionary_ = operand.values;
-    id_of_code_.assign(dictionary_.size(), kUnseen);
-  }
+  UseDictionary(operand.values);
   uint32_t* id_of_code = id_of_code_.data();
   uint32_t highest = 0;
 #pragma GCC unroll 4

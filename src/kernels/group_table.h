@@ -17,6 +17,9 @@ class OperandIndex {
   explicit OperandIndex(Type type) : index_(std::move(type)) {}
 
   void Intern(const Operand& operand, size_t rows, uint32_t* ids);
+  // The same, for a caller that does not mind if values which no row holds are numbered too. Codes
+  // then tend to be their own numbers, and are returned in place of `buffer`.
+  const uint32_t* InternAny(const Operand& operand, size_t rows, uint32_t* buffer);
 
   size_t size() const { return index_.size(); }
   size_t bytes() const { return index_.bytes(); }
@@ -24,10 +27,13 @@ class OperandIndex {
 
  private:
   void InternFlat(const Vector& values, uint32_t* ids);
+  // Returns whether it is a new one.
+  bool UseDictionary(const Vector& dictionary);
 
   ValueIndex index_;
   Vector dictionary_;
   std::vector<uint32_t> id_of_code_;
+  bool codes_are_ids_ = false;
 };
 
 // Numbers the distinct pairs of two numberings.

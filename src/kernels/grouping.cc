@@ -1,52 +1,142 @@
 #include "kernels/grouping.h"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "kernels/distinct.h"
+#include "kernels/extreme.h"
+#include "scan/selection.h"
 
 namespace colonnade {
 namespace {
 
-std::vector<Type> TypesOf(std::span<const ExprPtr> exprs) {
+using Kind = GroupingPlan::Input::Kind;
+
+Kind KindOf(const Aggregate& aggregate) {
+  if (aggregate.name == "min" || aggregate.name == "max") return Kind::kExtreme;
+  if (aggregate.distinct) return Kind::kDistinct;
+  return aggregate.name == "sum" ? Kind::kSums : Kind::kCounts;
+}
+
+std::vector<Type> HashedTypes(const GroupingPlan& plan) {
+  if (plan.numbering) return {TypeId::kBigInt};
   std::vector<Type> types;
-  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
+  for (const ExprPtr& key : plan.keys) types.push_back(key->type);
   return types;
 }
 
 }  // namespace
 
-Grouping::Grouping(std::span<const ExprPtr> keys, std::span<const Aggregate> aggregates)
-    : groups_(TypesOf(keys)) {
-  for (const Aggregate& aggregate : aggregates) {
-    accumulators_.push_back(Accumulator::Make(aggregate));
-    accumulators_.back()->Resize(groups_.size());
+GroupingPlan::GroupingPlan(std::span<const ExprPtr> key_exprs, std::span<const Aggregate> calls)
+    : keys(key_exprs.begin(), key_exprs.end()),
+      aggregates(calls.begin(), calls.end()),
+      input_of(calls.size()) {
+  // Sums go first, so that a count can share the tally of one. count(*) is left with the first.
+  for (const Kind kind : {Kind::kSums, Kind::kCounts, Kind::kExtreme, Kind::kDistinct}) {
+    if (kind == Kind::kExtreme && inputs.empty()) inputs.emplace_back();
+    for (size_t i = 0; i < calls.size(); ++i) {
+      if (KindOf(calls[i]) != kind || calls[i].args.empty()) continue;
+      const ExprPtr& argument = calls[i].args.front();
+      const auto shared = std::ranges::find_if(inputs, [&](const Input& input) {
+        return kind == Kind::kCounts && SameExpr(*input.argument, *argument);
+      });
+      input_of[i] = shared - inputs.begin();
+      if (shared == inputs.end()) inputs.push_back({kind, argument, i});
+    }
   }
 }
 
-std::span<const uint32_t> Grouping::Find(std::span<const Operand> keys, size_t rows) {
-  found_.resize(rows);
-  groups_.Find(keys, rows, found_.data());
-  for (const auto& accumulator : accumulators_) accumulator->Resize(groups_.size());
-  return found_;
+Grouping::Grouping(const GroupingPlan& plan)
+    : plan_(plan),
+      direct_groups_(plan.direct ? *plan.numbering->size() : 0),
+      hashed_(HashedTypes(plan)),
+      found_(CodeBuffer::kSize) {
+  const size_t fixed_groups = plan.direct ? direct_groups_ + 1 : 0;
+  for (const auto& [kind, argument, aggregate] : plan.inputs) {
+    if (kind == Kind::kExtreme) {
+      accumulators_.push_back(MakeExtremeAccumulator(plan.aggregates[aggregate]));
+    } else if (kind == Kind::kDistinct) {
+      accumulators_.push_back(MakeDistinctAccumulator(plan.aggregates[aggregate]));
+    } else {
+      accumulators_.push_back(std::make_unique<Tally>(kind == Kind::kSums, fixed_groups));
+    }
+    accumulators_.back()->Resize(std::max(fixed_groups, group_count()));
+  }
 }
 
-void Grouping::Merge(const Grouping& other) {
-  std::vector<Operand> keys;
-  for (Vector& key : other.groups_.Keys()) keys.push_back({std::move(key)});
-  std::vector<uint32_t> from(other.groups_.size());
-  std::iota(from.begin(), from.end(), 0);
-  const std::span<const uint32_t> to = Find(keys, from.size());
+uint32_t* Grouping::FindHashed(std::span<const Operand> keys, size_t rows) {
+  found_.resize(std::max(found_.size(), rows));
+  hashed_.Find(keys, rows, found_.data());
+  for (const auto& accumulator : accumulators_) accumulator->Resize(hashed_.size());
+  return found_.data();
+}
+
+uint32_t* Grouping::Find(const TablePart& part, PartOutputs& keys, PartRows& rows) {
+  if (plan_.keys.empty()) return nullptr;
+  if (plan_.direct) {
+    found_.resize(std::max(found_.size(), rows.size()));
+    plan_.numbering->Encode(part, keys, rows, found_.data());
+    return found_.data();
+  }
+  std::vector<Operand> operands;
+  if (plan_.numbering) {
+    Vector numbers(TypeId::kBigInt, rows.size());
+    plan_.numbering->Encode(part, keys, rows, numbers.mutable_values<uint64_t>());
+    operands.push_back({std::move(numbers)});
+  } else {
+    for (size_t i = 0; i < plan_.keys.size(); ++i) operands.push_back(keys[i].Compute(rows));
+  }
+  return FindHashed(operands, rows.size());
+}
+
+std::vector<uint32_t> Grouping::Groups(size_t begin, size_t end) const {
+  // Without keys there is one group, even of no rows.
+  if (plan_.direct && !plan_.keys.empty()) {
+    return static_cast<const Tally&>(*accumulators_.front()).Occupied(begin, end);
+  }
+  std::vector<uint32_t> all(end - begin);
+  std::iota(all.begin(), all.end(), static_cast<uint32_t>(begin));
+  return all;
+}
+
+void Grouping::Merge(Grouping& other) {
+  const std::vector<uint32_t> from = other.Groups(0, other.group_count());
+  std::span<const uint32_t> to = from;
+  if (!plan_.direct) {
+    std::vector<Operand> keys;
+    for (Vector& key : other.hashed_.Keys()) keys.push_back({std::move(key)});
+    to = {FindHashed(keys, from.size()), from.size()};
+  }
   for (size_t i = 0; i < accumulators_.size(); ++i) {
     accumulators_[i]->Merge(*other.accumulators_[i], from, to);
   }
 }
 
-Batch Grouping::Finish() const {
-  Batch result{.columns = groups_.Keys(), .rows = groups_.size()};
-  for (const auto& accumulator : accumulators_) result.columns.push_back(accumulator->Finish());
+std::optional<Batch> Grouping::NextResult() {
+  if (next_result_ == 0 && !plan_.direct) hashed_keys_ = hashed_.Keys();
+  std::vector<uint32_t> groups;
+  while (groups.empty() && next_result_ < group_count()) {
+    const size_t end = std::min(group_count(), next_result_ + kBatchRows);
+    groups = Groups(std::exchange(next_result_, end), end);
+  }
+  if (groups.empty()) return std::nullopt;
+
+  Batch result = Batch{.columns = hashed_keys_}.Take(groups);
+  if (plan_.numbering) {
+    std::vector<uint64_t> numbers(groups.begin(), groups.end());
+    if (!plan_.direct)
+      std::copy_n(result.columns[0].values<uint64_t>(), groups.size(), numbers.begin());
+    result.columns = plan_.numbering->Decode(std::move(numbers));
+  }
+  for (size_t i = 0; i < plan_.aggregates.size(); ++i) {
+    result.columns.push_back(accumulators_[plan_.input_of[i]]->Finish(plan_.aggregates[i], groups));
+  }
   return result;
 }
 
 size_t Grouping::bytes() const {
-  size_t total = groups_.bytes();
+  size_t total = hashed_.bytes();
   for (const auto& accumulator : accumulators_) total += accumulator->bytes();
   return total;
 }

@@ -1,211 +1,325 @@
 #include "kernels/tally.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
-#include "base/vectorise.h"
+#include "base/error.h"
+#include "kernels/histogram.h"
+#include "types/map.h"
 
 namespace colonnade {
 namespace {
 
-// Copies are worth their cache space up to these sizes.
-constexpr size_t kMaxCopiedBins = 2048;
-constexpr size_t kMaxCopiedCells = 512;
+// A cell's term is a value plus kBias, which must be below kTermEnd. The count above the sum then
+// overflows before the sum can reach it, and the carry is the signal to spill the cell.
+constexpr unsigned kSumBits = 43;
+constexpr uint64_t kOneRow = uint64_t{1} << kSumBits;
+constexpr uint64_t kTermEnd = uint64_t{1} << (2 * kSumBits - 64);
+constexpr int64_t kBias = kTermEnd / 2;
 
-constexpr uint64_t kOneRow = uint64_t{1} << 32;
+constexpr size_t kMaxCopiedGroups = 512;
+// Beyond this many cells, most are not in the cache.
+constexpr size_t kMaxCachedCells = size_t{1} << 19;
+
+using CellBuffer = std::array<uint32_t, kBatchRows>;
+
+bool IsSmall(int64_t value) { return static_cast<uint64_t>(value) + kBias < kTermEnd; }
+
+template <typename T>
+void Regrow(ZeroedArray<T>& array, size_t old_half, size_t half, size_t halves,
+            size_t used_halves) {
+  if (!array) return;
+  ZeroedArray<T> larger(half * halves);
+  for (size_t i = 0; i < used_halves; ++i) {
+    std::copy_n(array.data() + i * old_half, old_half, larger.data() + i * half);
+  }
+  array = std::move(larger);
+}
 
 }  // namespace
 
-Histogram::Histogram(CodeSpace space)
-    : space_(std::move(space)),
-      copy_stride_(space_.size() <= kMaxCopiedBins ? space_.size() : 0),
-      counts_(space_.size() + (kCopies - 1) * copy_stride_) {}
+void Tally::Totals::Add(const Totals& other) {
+  overflowed |= other.overflowed | __builtin_add_overflow(sum, other.sum, &sum);
+  real_sum += other.real_sum;
+  values += other.values;
+  nulls += other.nulls;
+}
 
-void Histogram::Add(PartRows& rows) {
-  const size_t size = rows.size();
-  if (space_.size() == 1) {
-    counts_.front() += static_cast<uint32_t>(size);
+Tally::Tally(bool sums, size_t fixed_groups)
+    : sums_(sums),
+      copy_bits_(fixed_groups > 0 && fixed_groups <= kMaxCopiedGroups ? std::countr_zero(kCopies)
+                                                                      : 0),
+      capacity_(std::max<size_t>(fixed_groups, 1)),
+      half_(capacity_ << copy_bits_),
+      cells_(2 * half_) {}
+
+void Tally::Resize(size_t groups) {
+  if (groups <= capacity_) return;
+  const size_t capacity = std::max(groups, 2 * capacity_);
+  const size_t half = capacity << copy_bits_;
+  Regrow(cells_, half_, half, 2, has_nulls_ ? 2 : 1);
+  Regrow(real_sums_, half_, half, 2, 1);
+  Regrow(large_sums_, half_, half, 2, 1);
+  Regrow(spilled_, capacity_, capacity, 1, 1);
+  capacity_ = capacity;
+  half_ = half;
+}
+
+size_t Tally::bytes() const {
+  const size_t arrays = 1 + (real_sums_ ? 1 : 0) + (large_sums_ ? 1 : 0);
+  return arrays * half_ * (has_nulls_ ? 2 : 1) * sizeof(uint64_t) +
+         (spilled_ ? capacity_ * sizeof(Totals) : 0);
+}
+
+Tally::Totals& Tally::Spilled(size_t group) {
+  if (!spilled_) spilled_ = ZeroedArray<Totals>(capacity_);
+  return spilled_[group];
+}
+
+Tally::Totals Tally::Unpack(size_t cell, uint64_t contents) const {
+  const auto rows = static_cast<int64_t>(contents / kOneRow);
+  if (cell >= half_) return {.nulls = rows};
+  return {.sum = static_cast<int64_t>(contents % kOneRow) - rows * kBias, .values = rows};
+}
+
+// `contents` is what is left of the cell after its count carried.
+[[gnu::noinline, gnu::cold]] void Tally::Spill(size_t cell, uint64_t contents) {
+  Totals& totals = Spilled(cell % half_ >> copy_bits_);
+  totals.Add(Unpack(cell, contents));
+  // The carry stands for twice the rows of the count's top bit.
+  for (int i = 0; i < 2; ++i) totals.Add(Unpack(cell, uint64_t{1} << 63));
+  cells_[cell] = 0;
+}
+
+template <typename IsNull>
+const uint32_t* Tally::Place(const GroupedRows& rows, bool any_null, IsNull is_null,
+                             uint32_t* buffer) {
+  static constexpr CellBuffer kOnlyGroup{};
+  static constexpr auto kCopyOfRow = [] {
+    CellBuffer copies{};
+    for (uint32_t i = 0; i < kBatchRows; ++i) copies[i] = i % kCopies;
+    return copies;
+  }();
+  const uint32_t* groups = rows.groups != nullptr ? rows.groups : kOnlyGroup.data();
+  const uint32_t* copies = copy_bits_ > 0 ? kCopyOfRow.data() : kOnlyGroup.data();
+  const auto cell_of = [=, bits = copy_bits_](size_t i) { return (groups[i] << bits) + copies[i]; };
+  if (any_null) {
+    has_nulls_ = true;
+    Fill(buffer, rows.size, [=, half = static_cast<uint32_t>(half_)](size_t i) {
+      return cell_of(i) + (half & (0 - static_cast<uint32_t>(is_null(i))));
+    });
+  } else if (copy_bits_ > 0) {
+    Fill(buffer, rows.size, cell_of);
+  } else {
+    return groups;
+  }
+  return buffer;
+}
+
+// `term` gives each row's addition to its cell.
+template <typename Term>
+void Tally::Scatter(const uint32_t* cells, size_t rows, Term term) {
+  constexpr size_t kLookAhead = 24;
+  uint64_t* contents = cells_.data();
+  const auto add = [&](size_t i) {
+    uint64_t& cell = contents[cells[i]];
+    if (__builtin_add_overflow(cell, term(i), &cell)) [[unlikely]] {
+      Spill(cells[i], cell);
+    }
+  };
+  size_t i = 0;
+  for (; half_ > kMaxCachedCells && i + kLookAhead < rows; ++i) {
+    __builtin_prefetch(contents + cells[i + kLookAhead], 1);
+    add(i);
+  }
+#pragma GCC unroll 8
+  for (; i < rows; ++i) add(i);
+}
+
+void Tally::AddRun(const GroupedRows& rows, const Operand& run) {
+  const uint32_t* codes = run.codes;
+  const auto last = static_cast<uint32_t>(run.values.size() - 1);
+  const int64_t first = *run.first_of_run;
+  if (rows.groups == nullptr) {
+    // A part has under 2^21 codes, so a batch of them sums within 32 bits.
+    const auto [code_sum, lasts] = Vectorised([=, size = rows.size] {
+      uint32_t sum = 0;
+      uint32_t matches = 0;
+#pragma GCC unroll 4
+      for (size_t i = 0; i < size; ++i) {
+        sum += codes[i];
+        matches += codes[i] == last ? 1 : 0;
+      }
+      return std::pair(sum, matches);
+    });
+    const uint32_t nulls = run.values.IsNull(last) ? lasts : 0;
+    const auto values = static_cast<int64_t>(rows.size - nulls);
+    Spilled(0).Add(
+        {.sum = first * values + (code_sum - nulls * last), .values = values, .nulls = nulls});
+  } else if (IsSmall(first) && IsSmall(first + last)) {
+    CellBuffer buffer;
+    const auto is_null = [=](size_t i) { return codes[i] == last; };
+    Scatter(Place(rows, run.values.IsNull(last), is_null, buffer.data()), rows.size,
+            [codes, base = kOneRow + kBias + first](size_t i) { return base + codes[i]; });
+  } else {
+    AddFlat(rows, run.Flatten(rows.size));
+  }
+}
+
+void Tally::AddFlat(const GroupedRows& rows, const Vector& values) {
+  const uint8_t* nulls = values.nulls();
+  CellBuffer buffer;
+  const uint32_t* cells =
+      Place(rows, nulls != nullptr, [=](size_t i) { return nulls[i]; }, buffer.data());
+  const auto* integers = values.values<int64_t>();
+  if (sums_ && values.type().physical() == Physical::kInt &&
+      OrOfRows(rows.size, [=](size_t i) { return static_cast<uint64_t>(integers[i]) + kBias; }) /
+              kTermEnd ==
+          0) {
+    Scatter(cells, rows.size, [=](size_t i) { return kOneRow + kBias + integers[i]; });
     return;
   }
-  const uint32_t* codes = rows.JointCodes(space_, joint_codes_);
-  std::array<uint32_t*, kCopies> copies;
-  for (size_t copy = 0; copy < kCopies; ++copy) copies[copy] = &counts_[copy * copy_stride_];
-  size_t i = 0;
-  for (; i + 2 * kCopies <= size; i += 2 * kCopies) {
-#pragma GCC unroll 8
-    for (size_t k = 0; k < 2 * kCopies; ++k) ++copies[k % kCopies][codes[i + k]];
-  }
-  for (; i < size; ++i) ++copies[0][codes[i]];
-}
-
-Histogram::Bins Histogram::Finish() {
-  for (size_t copy = 1; copy < kCopies; ++copy) {
-    for (size_t i = 0; i < copy_stride_; ++i) counts_[i] += counts_[copy * copy_stride_ + i];
-  }
-  const std::span counts(counts_.data(), space_.size());
-  const size_t occupied = counts.size() - std::ranges::count(counts, 0U);
-  // One spare entry lets the loop write first and advance after, with no branch.
-  Bins bins{std::vector<uint64_t>(occupied + 1), std::vector<uint32_t>(occupied + 1)};
-  for (size_t i = 0, next = 0; i < counts.size(); ++i) {
-    bins.numbers[next] = i;
-    bins.counts[next] = counts[i];
-    next += counts[i] != 0 ? 1 : 0;
-  }
-  bins.numbers.pop_back();
-  bins.counts.pop_back();
-  return bins;
-}
-
-Tally::Tally(PartExpr* argument, bool of_doubles, size_t slots)
-    : argument_(argument),
-      of_doubles_(of_doubles),
-      copies_(slots > 0 && slots <= kMaxCopiedCells ? kCopies : 1),
-      cells_(slots * copies_) {
-  if (argument == nullptr || argument->table() == nullptr) return;
-  const Vector& table = argument->table()->values;
-  term_of_code_.resize(table.size(), {.counts = kOneRow});
-  for (size_t code = 0; code < table.size(); ++code) {
-    if (table.IsNull(code)) continue;
-    term_of_code_[code] = {of_doubles ? std::bit_cast<int64_t>(table.values<double>()[code])
-                                      : table.values<int64_t>()[code],
-                           kOneRow + 1};
+  if (!sums_) {
+    Scatter(cells, rows.size, [](size_t) { return kOneRow + kBias; });
+  } else if (values.type().physical() == Physical::kDouble) {
+    if (!real_sums_) real_sums_ = ZeroedArray<double>(2 * half_);
+    Scatter(cells, rows.size,
+            [=, sums = real_sums_.data(), reals = values.values<double>()](size_t i) {
+              sums[cells[i]] += reals[i];
+              return kOneRow + kBias;
+            });
+  } else {
+    if (!large_sums_) large_sums_ = ZeroedArray<int64_t>(2 * half_);
+    Scatter(cells, rows.size, [=, this, sums = large_sums_.data()](size_t i) {
+      int64_t& sum = sums[cells[i]];
+      if (__builtin_add_overflow(sum, integers[i], &sum) && cells[i] < half_) [[unlikely]] {
+        Spilled(cells[i] >> copy_bits_).sum += (integers[i] < 0 ? -1 : 1) * (Int128{1} << 64);
+      }
+      return kOneRow + kBias;
+    });
   }
 }
 
-void Tally::Resize(size_t slots) { cells_.resize(slots * copies_); }
-
-template <typename T>
-[[gnu::always_inline]] inline void Tally::AddToCell(Cell* cells, size_t index, Cell term) {
-  Cell& cell = cells[index];
-  cell.counts += term.counts;
-  if constexpr (std::is_same_v<T, double>) {
-    cell.sum =
-        std::bit_cast<int64_t>(std::bit_cast<double>(cell.sum) + std::bit_cast<double>(term.sum));
-  } else if (__builtin_add_overflow(cell.sum, term.sum, &cell.sum)) [[unlikely]] {
-    NoteWrap(index, term.sum < 0 ? -1 : 1);
+void Tally::AddExactly(const GroupedRows& rows, const Operand& operand) {
+  const Vector& vector = operand.values;
+  Totals* spilled = &Spilled(0);
+  const auto add = [&]<typename T>(const T* values) {
+    rows.ForEach(
+        operand.codes, [=, nulls = vector.nulls()](uint32_t group, uint32_t weight, size_t place) {
+          Totals& totals = spilled[group];
+          const bool is_null = nulls != nullptr && nulls[place] != 0;
+          (is_null ? totals.nulls : totals.values) += weight;
+          if (is_null || values == nullptr) return;
+          if constexpr (std::is_same_v<T, double>) {
+            totals.real_sum += values[place] * weight;
+          } else if constexpr (std::is_same_v<T, int64_t>) {
+            totals.sum += Int128{values[place]} * weight;
+          } else {
+            Totals term{};
+            term.overflowed = __builtin_mul_overflow(values[place], Int128{weight}, &term.sum);
+            totals.Add(term);
+          }
+        });
+  };
+  if (!sums_ || vector.type().physical() == Physical::kInt) {
+    add(sums_ ? vector.values<int64_t>() : nullptr);
+  } else if (vector.type().physical() == Physical::kDouble) {
+    add(vector.values<double>());
+  } else {
+    add(vector.values<Int128>());
   }
 }
 
-[[gnu::noinline, gnu::cold]] void Tally::NoteWrap(size_t index, int32_t direction) {
-  wraps_.resize(cells_.size());
-  wraps_[index] += direction;
-}
-
-template <typename T, typename Term>
-void Tally::Scatter(const uint32_t* slots, size_t rows, Term term) {
-  static constexpr std::array<uint32_t, kBatchRows> kOnlySlot{};
-  if (slots == nullptr) slots = kOnlySlot.data();
-  Cell* cells = cells_.data();
-  size_t i = 0;
-  for (; copies_ == kCopies && i + kCopies <= rows; i += kCopies) {
-#pragma GCC unroll 4
-    for (size_t k = 0; k < kCopies; ++k)
-      AddToCell<T>(cells, slots[i + k] * kCopies + k, term(i + k));
+void Tally::Add(const GroupedRows& rows, const Operand& values) {
+  if (rows.size == 0) return;
+  if (rows.weights != nullptr || (sums_ && values.values.type().physical() == Physical::kWide)) {
+    AddExactly(rows, values);
+  } else if (values.first_of_run) {
+    AddRun(rows, values);
+  } else if (!sums_ && values.values.nulls() == nullptr && rows.groups == nullptr) {
+    Spilled(0).values += static_cast<int64_t>(rows.size);
+  } else {
+    AddFlat(rows, values.Flatten(rows.size));
   }
-  const size_t copies = copies_;
-#pragma GCC unroll 4
-  for (; i < rows; ++i) AddToCell<T>(cells, slots[i] * copies, term(i));
 }
 
-void Tally::AddRunOfCodes(const LookupTable& table, const uint32_t* codes, size_t rows) {
-  const auto last = static_cast<uint32_t>(table.values.size() - 1);
-  // A part has at most 2^21 codes, so a batch of them sums within 32 bits.
-  const auto [code_sum, lasts] = Vectorised([=] {
-    uint32_t sum = 0;
-    uint32_t matches = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < rows; ++i) {
-      sum += codes[i];
-      matches += codes[i] == last ? 1 : 0;
+Tally::Totals Tally::TotalsOf(size_t group) const {
+  Totals totals = spilled_ ? spilled_[group] : Totals{};
+  for (size_t cell = group << copy_bits_; cell < (group + 1) << copy_bits_; ++cell) {
+    const Totals packed = Unpack(cell, cells_[cell]);
+    totals.values += packed.values;
+    totals.sum += packed.sum + (large_sums_ ? large_sums_[cell] : 0);
+    if (real_sums_) totals.real_sum += real_sums_[cell];
+    if (has_nulls_) totals.nulls += static_cast<int64_t>(cells_[half_ + cell] / kOneRow);
+  }
+  return totals;
+}
+
+void Tally::Merge(Accumulator& other, std::span<const uint32_t> from,
+                  std::span<const uint32_t> to) {
+  const auto& theirs = static_cast<const Tally&>(other);
+  if (theirs.real_sums_ && !real_sums_) real_sums_ = ZeroedArray<double>(2 * half_);
+  has_nulls_ |= theirs.has_nulls_;
+  for (size_t i = 0; i < from.size(); ++i) {
+    // Cells are added to cells where they fit, so that a large table makes no further array.
+    Totals totals = theirs.TotalsOf(from[i]);
+    const size_t cell = to[i] << copy_bits_;
+    const Int128 terms = totals.sum + Int128{totals.values} * kBias;
+    const uint64_t rows_held =
+        std::max(cells_[cell], has_nulls_ ? cells_[half_ + cell] : 0) / kOneRow;
+    if (theirs.spilled_ || terms < 0 || terms > Int128{totals.values} * (kTermEnd - 1) ||
+        rows_held + totals.values + totals.nulls > UINT64_MAX / kOneRow) {
+      Spilled(to[i]).Add(totals);
+      continue;
     }
-    return std::pair(sum, matches);
-  });
-  const uint32_t nulls = table.values.IsNull(last) ? lasts : 0;
-  const auto values = static_cast<int64_t>(rows - nulls);
-  const int64_t sum = *table.first_of_run * values + (code_sum - nulls * last);
-  const uint64_t counts = rows * kOneRow + values;
-  if (of_doubles_) {
-    AddToCell<double>(cells_.data(), 0, {std::bit_cast<int64_t>(static_cast<double>(sum)), counts});
-  } else {
-    AddToCell<int64_t>(cells_.data(), 0, {sum, counts});
+    cells_[cell] += totals.values * kOneRow + static_cast<uint64_t>(terms);
+    if (totals.nulls > 0) cells_[half_ + cell] += totals.nulls * kOneRow;
+    if (theirs.real_sums_) real_sums_[cell] += totals.real_sum;
   }
 }
 
-template <typename T>
-void Tally::AddAs(PartRows& rows, const uint32_t* slots) {
-  const Operand operand = argument_->Compute(rows);
-  const size_t size = rows.size();
-  const T* values = operand.values.values<T>();
-  const uint8_t* nulls = operand.values.nulls();
-  if (operand.codes != nullptr && slots == nullptr && argument_->table()->first_of_run) {
-    AddRunOfCodes(*argument_->table(), operand.codes, size);
-  } else if (operand.codes != nullptr) {
-    Scatter<T>(slots, size, [terms = term_of_code_.data(), codes = operand.codes](size_t i) {
-      return terms[codes[i]];
-    });
-  } else if (nulls != nullptr) {
-    Scatter<T>(slots, size, [=](size_t i) {
-      const int64_t keep = int64_t{nulls[i]} - 1;
-      return Cell{std::bit_cast<int64_t>(values[i]) & keep, kOneRow - keep};
-    });
-  } else {
-    Scatter<T>(slots, size,
-               [=](size_t i) { return Cell{std::bit_cast<int64_t>(values[i]), kOneRow + 1}; });
-  }
-}
-
-void Tally::Add(PartRows& rows, const uint32_t* slots) {
-  if (argument_ == nullptr && slots == nullptr) {
-    cells_.front().counts += rows.size() * kOneRow;
-  } else if (argument_ == nullptr) {
-    Scatter<int64_t>(slots, rows.size(), [](size_t) { return Cell{.counts = kOneRow}; });
-  } else if (of_doubles_) {
-    AddAs<double>(rows, slots);
-  } else {
-    AddAs<int64_t>(rows, slots);
-  }
-}
-
-std::vector<uint32_t> Tally::OccupiedSlots() const {
-  const size_t slots = cells_.size() / copies_;
-  std::vector<uint32_t> occupied(slots + 1);
+std::vector<uint32_t> Tally::Occupied(size_t begin, size_t end) const {
+  std::vector<uint32_t> occupied(end - begin + 1);
+  const bool one_cell = copy_bits_ == 0 && !has_nulls_ && !spilled_;
   size_t count = 0;
-  for (uint32_t slot = 0; slot < slots; ++slot) {
-    uint64_t counts = 0;
-    for (size_t copy = 0; copy < copies_; ++copy) counts |= cells_[slot * copies_ + copy].counts;
-    occupied[count] = slot;
-    count += counts != 0 ? 1 : 0;
+  for (size_t group = begin; group < end; ++group) {
+    occupied[count] = static_cast<uint32_t>(group);
+    if (one_cell) {
+      count += cells_[group] != 0 ? 1 : 0;
+    } else {
+      const Totals totals = TotalsOf(group);
+      count += totals.values + totals.nulls > 0 ? 1 : 0;
+    }
   }
   occupied.resize(count);
   return occupied;
 }
 
-Tally::Totals Tally::Finish(std::span<const uint32_t> slots) const {
-  const Type type = of_doubles_ ? TypeId::kDouble : Type::Decimal(Type::kMaxPrecision, 0);
-  Totals totals{.rows = std::vector<uint32_t>(slots.size()),
-                .values = std::vector<uint32_t>(slots.size()),
-                .sums = Vector(type, slots.size())};
-  uint8_t* nulls = totals.sums.mutable_nulls();
-  for (size_t i = 0; i < slots.size(); ++i) {
-    uint64_t counts = 0;
-    double real_sum = 0;
-    Int128 exact_sum = 0;
-    for (size_t index = slots[i] * copies_; index < (slots[i] + 1) * copies_; ++index) {
-      counts += cells_[index].counts;
-      if (of_doubles_) real_sum += std::bit_cast<double>(cells_[index].sum);
-      exact_sum += cells_[index].sum;
-      if (index < wraps_.size()) exact_sum += wraps_[index] * (Int128{1} << 64);
+Vector Tally::Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) {
+  Vector result(aggregate.type, groups.size());
+  if (aggregate.name == "count") {
+    for (size_t i = 0; i < groups.size(); ++i) {
+      const Totals totals = TotalsOf(groups[i]);
+      result.mutable_values<int64_t>()[i] =
+          totals.values + (aggregate.args.empty() ? totals.nulls : 0);
     }
-    totals.rows[i] = static_cast<uint32_t>(counts / kOneRow);
-    totals.values[i] = static_cast<uint32_t>(counts);
-    nulls[i] = totals.values[i] == 0 ? 1 : 0;
-    if (of_doubles_) {
-      totals.sums.mutable_values<double>()[i] = real_sum;
+    return result;
+  }
+  uint8_t* nulls = result.mutable_nulls();
+  const bool real = aggregate.type.physical() == Physical::kDouble;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const Totals totals = TotalsOf(groups[i]);
+    if (totals.overflowed) Fail(ErrorCode::kInvalid, "A sum of decimals overflows 38 digits");
+    nulls[i] = totals.values == 0 ? 1 : 0;
+    if (real) {
+      // A run of whole numbers was summed as integers, though its type is DOUBLE.
+      result.mutable_values<double>()[i] = totals.real_sum + static_cast<double>(totals.sum);
     } else {
-      totals.sums.mutable_values<Int128>()[i] = exact_sum;
+      result.mutable_values<Int128>()[i] = totals.sum;
     }
   }
-  return totals;
+  return result;
 }
 
 }  // namespace colonnade

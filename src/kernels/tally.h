@@ -5,81 +5,66 @@
 #include <span>
 #include <vector>
 
-#include "scan/code_space.h"
-#include "scan/part_expr.h"
+#include "kernels/accumulator.h"
+#include "kernels/zeroed_array.h"
 
 namespace colonnade {
 
-// Rows in turn update this many copies of a small table. With one copy, a run of rows in the same
-// slot would each wait for the store of the row before.
-inline constexpr size_t kCopies = 4;
-
-// How many rows of one part have each combination of some columns' codes. Any aggregate of those
-// columns can then be computed from the combinations, at one increment a row for all together.
-class Histogram {
+// For each group: its rows, and the count and the sum of one argument. So sum, count, avg and
+// count(*) take one pass together.
+//
+// A row costs one addition, to a 64-bit cell that packs a count above a sum of small integers. Rows
+// whose argument is NULL go to a second set of cells, so no loop branches on them. What does not
+// fit a cell goes to arrays that are made when first needed.
+class Tally final : public Accumulator {
  public:
-  struct Bins {
-    std::vector<uint64_t> numbers;
-    std::vector<uint32_t> counts;
-  };
+  // Without `sums` it only counts, and its argument may be of any type, or absent.
+  // `fixed_groups` is their number if that will not grow, and otherwise 0.
+  Tally(bool sums, size_t fixed_groups);
 
-  explicit Histogram(CodeSpace space);
+  void Resize(size_t groups) override;
+  void Add(const GroupedRows& rows, const Operand& values) override;
+  void Merge(Accumulator& other, std::span<const uint32_t> from,
+             std::span<const uint32_t> to) override;
+  Vector Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) override;
+  size_t bytes() const override;
 
-  const CodeSpace& space() const { return space_; }
-  void Add(PartRows& rows);
-  // Those that are not empty.
-  Bins Finish();
+  // The groups in [begin, end) that have a row.
+  std::vector<uint32_t> Occupied(size_t begin, size_t end) const;
 
  private:
-  CodeSpace space_;
-  size_t copy_stride_;  // 0 if there is one copy.
-  std::vector<uint32_t> counts_;
-  std::vector<uint32_t> joint_codes_;
-};
-
-// For each slot of one part: its rows, and the count and the sum of one expression's values.
-// They share a cache line, so that sum, count, avg and count(*) take one pass.
-class Tally {
- public:
   struct Totals {
-    std::vector<uint32_t> rows;
-    std::vector<uint32_t> values;
-    Vector sums;  // As doubles or as wide integers.
+    void Add(const Totals& other);
+
+    Int128 sum;  // Of integers and decimals.
+    double real_sum;
+    int64_t values;
+    int64_t nulls;
+    bool overflowed;
   };
 
-  // `argument` yields narrow integers or doubles. If it is nullptr, only rows are counted.
-  Tally(PartExpr* argument, bool of_doubles, size_t slots);
+  // Returns each row's cell, given whether it is NULL.
+  template <typename IsNull>
+  const uint32_t* Place(const GroupedRows& rows, bool any_null, IsNull is_null, uint32_t* buffer);
+  template <typename Term>
+  void Scatter(const uint32_t* cells, size_t rows, Term term);
+  void AddRun(const GroupedRows& rows, const Operand& run);
+  void AddFlat(const GroupedRows& rows, const Vector& values);
+  void AddExactly(const GroupedRows& rows, const Operand& operand);
+  void Spill(size_t cell, uint64_t contents);
+  Totals Unpack(size_t cell, uint64_t contents) const;
+  Totals& Spilled(size_t group);
+  Totals TotalsOf(size_t group) const;
 
-  // Only grows.
-  void Resize(size_t slots);
-  // `slots` is nullptr if every row is in slot 0.
-  void Add(PartRows& rows, const uint32_t* slots);
-
-  std::vector<uint32_t> OccupiedSlots() const;
-  Totals Finish(std::span<const uint32_t> slots) const;
-
- private:
-  struct Cell {
-    int64_t sum = 0;      // Or a double's bits.
-    uint64_t counts = 0;  // Rows in the high half, and values in the low.
-  };
-
-  template <typename T>
-  void AddAs(PartRows& rows, const uint32_t* slots);
-  template <typename T, typename Term>
-  void Scatter(const uint32_t* slots, size_t rows, Term term);
-  template <typename T>
-  void AddToCell(Cell* cells, size_t index, Cell term);
-  void NoteWrap(size_t index, int32_t direction);
-  void AddRunOfCodes(const LookupTable& table, const uint32_t* codes, size_t rows);
-
-  PartExpr* argument_;
-  bool of_doubles_;
-  size_t copies_;
-  std::vector<Cell> cells_;  // A slot's copies lie together.
-  // Signed counts of the times that each cell's sum wrapped. Empty until one does.
-  std::vector<int32_t> wraps_;
-  std::vector<Cell> term_of_code_;
+  const bool sums_;
+  const unsigned copy_bits_;
+  size_t capacity_ = 0;  // In groups.
+  size_t half_ = 0;      // Where the cells for NULLs start. A group's copies lie together.
+  bool has_nulls_ = false;
+  ZeroedArray<uint64_t> cells_;
+  ZeroedArray<double> real_sums_;    // By cell.
+  ZeroedArray<int64_t> large_sums_;  // By cell.
+  ZeroedArray<Totals> spilled_;      // By group.
 };
 
 }  // namespace colonnade

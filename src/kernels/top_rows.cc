@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "expr/functions.h"
+#include "scan/part_filter.h"
 #include "scan/part_outputs.h"
 #include "scan/part_scan.h"
 
@@ -17,7 +18,6 @@ struct TopRequest {
   const ScanSource& source;
   std::span<const ExprPtr> outputs;
   std::span<const SortKey> keys;
-  size_t limit;
   const ScanContext& context;
 };
 
@@ -38,11 +38,10 @@ Batch Detached(Batch rows) {
 }
 
 // What a row must meet to be worth keeping when the last kept row's first key is `last`.
-ExprPtr CanBeat(const TopRequest& request, Value last) {
-  const SortKey& key = request.keys.front();
-  const ExprPtr& expr = request.outputs[key.column];
+ExprPtr CanBeat(const ExprPtr& expr, std::span<const SortKey> keys, Value last) {
+  const SortKey& key = keys.front();
   if (AnyNode(*expr, &Expr::is_volatile) || expr->type.id == TypeId::kVoid) return nullptr;
-  const bool ties_may_win = request.keys.size() > 1;
+  const bool ties_may_win = keys.size() > 1;
   if (std::holds_alternative<std::monostate>(last)) {
     if (!key.nulls_first) return ties_may_win ? nullptr : MakeCall("isnotnull", {expr});
     return ties_may_win ? MakeCall("isnull", {expr}) : MakeConstant(int64_t{0}, TypeId::kBoolean);
@@ -60,10 +59,13 @@ std::vector<RowRange> BestFirst(const Piece& piece, const PartExpr& first_key, b
       ranges.push_back({row, std::min(range.end, (row / kBlockRows + 1) * kBlockRows)});
     }
   }
-  std::ranges::stable_sort(ranges, {}, [&](const RowRange& range) {
+  std::array<int64_t, kMaxSegmentBlocks> rank{};
+  for (const RowRange& range : ranges) {
     const Zone zone = first_key.ZoneOf(range.begin / kBlockRows).value_or(Zone{});
-    return descending ? ~zone.max : zone.min;
-  });
+    rank[range.begin / kBlockRows] = descending ? ~zone.max : zone.min;
+  }
+  std::ranges::stable_sort(ranges, {},
+                           [&](const RowRange& range) { return rank[range.begin / kBlockRows]; });
   return ranges;
 }
 
@@ -82,57 +84,69 @@ void OrderBestFirst(std::vector<Piece>& pieces, const TopRequest& request) {
   for (size_t i = 0; i < pieces.size(); ++i) pieces[i] = std::move(ranked[i].second);
 }
 
-// One thread's best rows so far.
+// The best rows so far.
 class Candidates {
  public:
-  explicit Candidates(const TopRequest& request)
-      : request_(request), held_{NoRows(request.outputs)} {}
+  // `first_key` computes the first sort key from what threshold() will be applied to.
+  Candidates(Batch no_rows, ExprPtr first_key, std::span<const SortKey> keys, size_t limit)
+      : first_key_(std::move(first_key)), keys_(keys), limit_(limit), held_{std::move(no_rows)} {}
 
-  // Returns false if it holds too much.
-  bool Read(const Piece& piece) {
-    const SortKey& key = request_.keys.front();
-    PartScan scan(request_.source, *piece.part);
-    PartOutputs outputs(request_.outputs, scan.columns());
-    if (threshold_) scan.Tighten(threshold_);
-    for (const RowRange& range : BestFirst(piece, outputs[key.column], key.descending)) {
-      request_.context.cancel.ThrowIfCancelled();
-      scan.Start({&range, 1});
-      while (BatchReader* rows = scan.Next()) {
-        held_.push_back(outputs.ComputeAll(*rows));
-        rows_ += rows->size();
-        bytes_ += held_.back().ByteSize();
-        if (rows_ / 2 >= request_.limit && Prune()) scan.Tighten(threshold_);
-        if (rows_ > kMaxHeldRows ||
-            bytes_ * 3 * request_.context.threads > request_.context.memory_bytes) {
-          return false;
-        }
-      }
-    }
-    return true;
+  // Returns whether the threshold changed.
+  bool Add(Batch rows) {
+    rows_ += rows.rows;
+    bytes_ += rows.ByteSize();
+    held_.push_back(std::move(rows));
+    return rows_ / 2 >= limit_ && Prune();
   }
 
+  // What a row must meet to be worth adding. May be nullptr.
+  const ExprPtr& threshold() const { return threshold_; }
+  // Sorting holds the rows three times: as read, joined and in order.
+  bool Fits(size_t memory_bytes) const {
+    return rows_ <= kMaxHeldRows && 3 * bytes_ <= memory_bytes;
+  }
   Batch Held() const { return Batch::Concat(held_); }
 
  private:
-  // Drops all but the best rows, and returns whether there is a new threshold.
   bool Prune() {
-    held_ = {Detached(SortRows(Held(), request_.keys, request_.limit))};
-    rows_ = request_.limit;
+    held_ = {Detached(SortRows(Held(), keys_, limit_))};
+    rows_ = limit_;
     bytes_ = held_.front().ByteSize();
-    Value last = held_.front().columns[request_.keys.front().column].Get(rows_ - 1);
+    Value last = held_.front().columns[keys_.front().column].Get(rows_ - 1);
     if (threshold_ && last == last_) return false;
     last_ = last;
-    threshold_ = CanBeat(request_, std::move(last));
+    threshold_ = CanBeat(first_key_, keys_, std::move(last));
     return threshold_ != nullptr;
   }
 
-  const TopRequest& request_;
+  ExprPtr first_key_;
+  std::span<const SortKey> keys_;
+  size_t limit_;
   std::vector<Batch> held_;
   size_t rows_ = 0;
   size_t bytes_ = 0;
   Value last_;
   ExprPtr threshold_;
 };
+
+// Returns false if the candidates grow too many.
+bool ReadPiece(const Piece& piece, const TopRequest& request, Candidates& candidates) {
+  const SortKey& key = request.keys.front();
+  const ScanContext& context = request.context;
+  PartScan scan(request.source, *piece.part);
+  PartOutputs outputs(request.outputs, scan.columns());
+  if (candidates.threshold()) scan.Tighten(candidates.threshold());
+  if (scan.SkipsAll()) return true;
+  for (const RowRange& range : BestFirst(piece, outputs[key.column], key.descending)) {
+    context.cancel.ThrowIfCancelled();
+    scan.Start({&range, 1});
+    while (BatchReader* rows = scan.Next()) {
+      if (candidates.Add(outputs.ComputeAll(*rows))) scan.Tighten(candidates.threshold());
+      if (!candidates.Fits(context.memory_bytes / context.threads)) return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -141,19 +155,37 @@ std::optional<Batch> TopRows(const ScanSource& source, std::span<const ExprPtr> 
                              const ScanContext& context) {
   if (limit == 0) return NoRows(outputs);
   if (!source.filter && std::min(limit, source.table->LiveRows()) > kMaxHeldRows) return {};
-  const TopRequest request{source, outputs, keys, limit, context};
+  const TopRequest request{source, outputs, keys, context};
   std::vector<Piece> pieces = SplitForThreads(source, context.threads);
   OrderBestFirst(pieces, request);
-  std::vector<Candidates> candidates(UsefulThreads(pieces, context.threads), Candidates(request));
+  std::vector<Candidates> candidates(
+      UsefulThreads(pieces, context.threads),
+      Candidates(NoRows(outputs), outputs[keys.front().column], keys, limit));
   std::atomic<bool> fits = true;
   context.pool.ForEach(pieces.size(), candidates.size(), [&](size_t index, size_t worker) {
-    if (fits && !candidates[worker].Read(pieces[index])) fits = false;
+    if (fits && !ReadPiece(pieces[index], request, candidates[worker])) fits = false;
   });
   if (!fits) return std::nullopt;
   std::vector<Batch> found;
   found.reserve(candidates.size());
   for (const Candidates& own : candidates) found.push_back(own.Held());
   return SortRows(Batch::Concat(found), keys, limit);
+}
+
+std::optional<Batch> TopRows(BatchSource& rows, std::span<const SortKey> keys, size_t limit,
+                             size_t memory_bytes) {
+  std::optional<Batch> batch = limit > 0 ? rows.Next() : std::nullopt;
+  if (!batch) return Batch();
+  const auto first = static_cast<ColumnId>(keys.front().column);
+  Candidates candidates(batch->Slice(0, 0), MakeColumn(first, batch->columns[first].type()), keys,
+                        limit);
+  for (; batch; batch = rows.Next()) {
+    const ExprPtr& threshold = candidates.threshold();
+    if (threshold) batch = RowsWhere(*threshold, *batch);
+    if (batch->rows > 0) candidates.Add(*std::move(batch));
+    if (!candidates.Fits(memory_bytes)) return std::nullopt;
+  }
+  return SortRows(candidates.Held(), keys, limit);
 }
 
 }  // namespace colonnade

@@ -18,4 +18,8 @@ std::optional<Batch> TopRows(const ScanSource& source, std::span<const ExprPtr> 
                              std::span<const SortKey> keys, size_t limit,
                              const ScanContext& context);
 
+// The same for a stream of rows that have at least one column.
+std::optional<Batch> TopRows(BatchSource& rows, std::span<const SortKey> keys, size_t limit,
+                             size_t memory_bytes);
+
 }  // namespace colonnade

@@ -28,6 +28,8 @@ class BatchReader final : public PartRows {
   std::span<const uint32_t> rows();
   // Whether so few rows are selected that reading each beats decoding the batch.
   bool sparse() const { return selected_ < kBatchRows / 32; }
+  // Whether so many are selected that working on the others too beats removing them.
+  bool nearly_full() const { return selected_ >= batch_rows_ / 4 * 3; }
   // Every row of the batch, selected or not.
   PartRows& whole_batch() { return whole_; }
 

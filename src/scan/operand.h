@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "types/vector.h"
 
@@ -13,6 +14,9 @@ struct Operand {
 
   Vector values;
   const uint32_t* codes = nullptr;
+  // Set if there are codes, and the values are consecutive integers from this one (perhaps as
+  // doubles), of which only the last may be NULL. Arithmetic on codes can then replace a look-up.
+  std::optional<int64_t> first_of_run;
 };
 
 }  // namespace colonnade

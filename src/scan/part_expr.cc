@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
+#include <utility>
 
-#include "base/vectorise.h"
 #include "expr/functions.h"
+#include "types/map.h"
 
 namespace colonnade {
 namespace {
@@ -37,6 +37,17 @@ std::optional<int64_t> FirstOfRun(const Vector& table) {
   return first;
 }
 
+std::optional<uint32_t> StepOf(const Vector& table) {
+  const size_t count = table.size() - (table.IsNull(table.size() - 1) ? 1 : 0);
+  const auto* values = table.values<int64_t>();
+  uint32_t step = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (table.IsNull(i)) return std::nullopt;
+    if (i > 0 && values[i] != values[i - 1] && std::exchange(step, i) != 0) return std::nullopt;
+  }
+  return step;
+}
+
 LookupTable Tabulate(const ExprPtr& expr, CodeSpace space, const PartColumns& part) {
   std::optional<CodeTuples> tuples;
   if (space.digits().size() > 1) {
@@ -56,34 +67,35 @@ LookupTable Tabulate(const ExprPtr& expr, CodeSpace space, const PartColumns& pa
   const Physical physical = expr->type.physical();
   if (physical == Physical::kInt) table.first_of_run = FirstOfRun<int64_t>(table.values);
   if (physical == Physical::kDouble) table.first_of_run = FirstOfRun<double>(table.values);
+  if (physical == Physical::kInt) table.step = StepOf(table.values);
   return table;
 }
 
 template <typename T>
 void AddToCodes(const uint32_t* codes, size_t rows, T first, T* out) {
-  Vectorised([=] {
   // Signed codes convert to doubles in one instruction.
-#pragma GCC unroll 4
-    for (size_t i = 0; i < rows; ++i) out[i] = first + static_cast<int32_t>(codes[i]);
-  });
+  Fill(out, rows, [=](size_t i) { return first + static_cast<int32_t>(codes[i]); });
 }
 
 }  // namespace
 
 Vector LookupTable::Decode(const uint32_t* codes, size_t rows) const {
-  if (!first_of_run) return values.Take({codes, rows});
+  if (!first_of_run && !step) return values.Take({codes, rows});
   Vector result(values.type(), rows);
-  if (values.type().physical() == Physical::kInt) {
+  if (step) {
+    const auto* steps = values.values<int64_t>();
+    Fill(result.mutable_values<int64_t>(), rows,
+         [codes, at = int64_t{*step}, below = steps[0], above = steps[*step]](size_t i) {
+           return codes[i] < at ? below : above;
+         });
+  } else if (values.type().physical() == Physical::kInt) {
     AddToCodes(codes, rows, *first_of_run, result.mutable_values<int64_t>());
   } else {
     AddToCodes(codes, rows, static_cast<double>(*first_of_run), result.mutable_values<double>());
   }
   const auto last = static_cast<uint32_t>(values.size() - 1);
   if (values.IsNull(last)) {
-    Vectorised([=, nulls = result.mutable_nulls()] {
-#pragma GCC ivdep
-      for (size_t i = 0; i < rows; ++i) nulls[i] = codes[i] == last ? 1 : 0;
-    });
+    Fill(result.mutable_nulls(), rows, [=](size_t i) { return codes[i] == last; });
   }
   return result;
 }
@@ -132,7 +144,7 @@ Vector PartExpr::Read(const Input& input, PartRows& rows) {
 Operand PartExpr::Compute(PartRows& rows) {
   const LookupTable* lookup = table();
   if (lookup == nullptr) return {ComputeFlat(rows)};
-  return {lookup->values, rows.JointCodes(lookup->space, joint_codes_)};
+  return {lookup->values, rows.JointCodes(lookup->space, joint_codes_), lookup->first_of_run};
 }
 
 Vector PartExpr::ComputeFlat(PartRows& rows) {

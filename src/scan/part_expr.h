@@ -18,9 +18,10 @@ struct LookupTable {
 
   CodeSpace space;
   Vector values;
-  // The values are consecutive integers from this one, though perhaps as doubles, and only the
-  // last may be NULL. Arithmetic on codes can then replace looking them up.
-  std::optional<int64_t> first_of_run;
+  std::optional<int64_t> first_of_run;  // As in Operand.
+  // Set if the values are integers that change once, at this code, and only the last may be NULL.
+  // A comparison with a constant makes such a table.
+  std::optional<uint32_t> step;
 };
 
 // Rewrites casts of strings that the part stores as integers, so that they read those integers.

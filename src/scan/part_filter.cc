@@ -123,9 +123,14 @@ class RowFilter final : public PartFilter {
     fixed_width_ = !AnyNode(
         *predicate, [](const Expr& node) { return node.type.physical() == Physical::kBytes; });
     const std::vector<ColumnId> columns = ColumnsOf(*predicate);
-    if (columns.size() != 1 || !fixed_width_) return;
-    const Column* column = part.stored(columns.front());
-    if (column == nullptr || column->coded() || !column->stores_integers()) return;
+    const Column* column = columns.size() == 1 ? part.stored(columns.front()) : nullptr;
+    if (column == nullptr || column->coded()) return;
+    if ((predicate->IsCall("isnull") || predicate->IsCall("isnotnull")) &&
+        predicate->args.front()->kind == Expr::Kind::kColumn) {
+      column_ = column;
+      without_nulls_ = predicate->IsCall("isnull") ? Verdict::kNone : Verdict::kAll;
+    }
+    if (!fixed_width_ || !column->stores_integers()) return;
     if (auto ranges = RangesOf(predicate, columns.front())) {
       column_ = column;
       ranges_ = *std::move(ranges);
@@ -135,6 +140,7 @@ class RowFilter final : public PartFilter {
   Verdict Judge(size_t block) const override {
     if (column_ == nullptr) return Verdict::kSome;
     const Zone zone = column_->zone(block);
+    if (without_nulls_) return zone.has_nulls ? Verdict::kSome : *without_nulls_;
     const Int128 unit = column_->zone_unit();
     const bool overlaps =
         zone.min <= zone.max && MayHoldInteger(ranges_, zone.min * unit, zone.max * unit);
@@ -142,6 +148,7 @@ class RowFilter final : public PartFilter {
   }
 
   void Apply(BatchReader& reader) override {
+    if (Judge(reader.block()) == Verdict::kAll) return;
     const size_t dense_rows = fixed_width_ ? kBatchRows / 4 : kBatchRows / 8 * 7;
     KeepFlagged(reader, reader.size() > dense_rows, [&](PartRows& rows, uint8_t* flags) {
       TrueFlags(predicate_.ComputeFlat(rows), flags);
@@ -153,7 +160,8 @@ class RowFilter final : public PartFilter {
  private:
   PartExpr predicate_;
   bool fixed_width_;
-  const Column* column_ = nullptr;  // If its zone maps can be compared with ranges_.
+  const Column* column_ = nullptr;  // If its zone maps help, by one of the next two.
+  std::optional<Verdict> without_nulls_;
   std::vector<ValueRange> ranges_;
 };
 
@@ -204,6 +212,7 @@ class AnyOf final : public Junction {
     Selection undecided = reader.selection();
     Selection kept;
     for (const auto& term : terms_) {
+      if (term->Judge(reader.block()) == Verdict::kNone) continue;
       reader.Select(undecided);
       if (reader.size() == 0) break;
       term->Apply(reader);
@@ -214,13 +223,15 @@ class AnyOf final : public Junction {
   }
 };
 
-// Joins the terms that read the same one column, so that BETWEEN is a single range of codes.
-std::vector<ExprPtr> JoinByColumn(std::string_view junction, const std::vector<ExprPtr>& terms) {
+// Joins the terms that read the same one coded column, so that BETWEEN is a single range of codes.
+std::vector<ExprPtr> JoinByColumn(std::string_view junction, const std::vector<ExprPtr>& terms,
+                                  const PartColumns& part) {
   std::vector<ExprPtr> joined;
   std::map<ColumnId, std::vector<ExprPtr>> by_column;
   for (const ExprPtr& term : terms) {
     const std::vector<ColumnId> columns = ColumnsOf(*term);
-    (columns.size() == 1 ? by_column[columns.front()] : joined).push_back(term);
+    (columns.size() == 1 && TabulationSpace(*term, part) ? by_column[columns.front()] : joined)
+        .push_back(term);
   }
   for (auto& [column, same] : by_column) {
     joined.push_back(same.size() == 1 ? same.front() : MakeCall(junction, std::move(same)));
@@ -230,20 +241,30 @@ std::vector<ExprPtr> JoinByColumn(std::string_view junction, const std::vector<E
 
 std::unique_ptr<PartFilter> MakeFilter(const ExprPtr& predicate, const PartColumns& part) {
   const bool all = predicate->IsCall("and");
-  if ((all || predicate->IsCall("or")) && ColumnsOf(*predicate).size() > 1) {
+  const bool tabulated = TabulationSpace(*predicate, part).has_value();
+  if ((all || predicate->IsCall("or")) && (!tabulated || ColumnsOf(*predicate).size() > 1)) {
     Filters terms;
     for (const ExprPtr& term :
-         JoinByColumn(predicate->name, all ? Conjuncts(predicate) : predicate->args)) {
+         JoinByColumn(predicate->name, all ? Conjuncts(predicate) : predicate->args, part)) {
       terms.push_back(MakeFilter(term, part));
     }
     if (all) return std::make_unique<AllOf>(std::move(terms));
     return std::make_unique<AnyOf>(std::move(terms));
   }
-  if (!TabulationSpace(*predicate, part)) return std::make_unique<RowFilter>(predicate, part);
+  if (!tabulated) return std::make_unique<RowFilter>(predicate, part);
   return std::make_unique<CodeFilter>(*PartExpr(predicate, part).table(), part);
 }
 
 }  // namespace
+
+Batch RowsWhere(const Expr& predicate, const Batch& rows) {
+  Flags flags{};
+  TrueFlags(Evaluate(predicate, rows), flags.data());
+  const Selection kept = Selection::WhereNonZero(flags.data());
+  CodeBuffer places;
+  kept.ListRows(places);
+  return rows.Take({places.data(), kept.Count()});
+}
 
 std::unique_ptr<PartFilter> PartFilter::Make(const ExprPtr& predicate, const PartColumns& part) {
   return MakeFilter(ReadStoredIntegers(predicate, part), part);

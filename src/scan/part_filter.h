@@ -28,4 +28,7 @@ class PartFilter {
   virtual double Cost() const = 0;
 };
 
+// The rows of a decoded batch for which `predicate` is true.
+Batch RowsWhere(const Expr& predicate, const Batch& rows);
+
 }  // namespace colonnade

@@ -1,6 +1,7 @@
 #include "scan/part_scan.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "columns/row_mask.h"
 
@@ -19,6 +20,10 @@ void PartScan::Start(std::span<const RowRange> ranges) {
 void PartScan::Tighten(const ExprPtr& condition) {
   condition_ = PartFilter::Make(condition, columns_);
   judged_block_ = SIZE_MAX;
+  in_order_ = {condition_.get(), filter_.get()};
+  // A threshold rejects nearly every row, so it goes first unless it is slow to test.
+  if (filter_ && filter_->Cost() < condition_->Cost() && condition_->Cost() > 1)
+    std::swap(in_order_[0], in_order_[1]);
 }
 
 bool PartScan::SkipsBlock(size_t block) const {
@@ -26,9 +31,17 @@ bool PartScan::SkipsBlock(size_t block) const {
          (filter_ && filter_->Judge(block) == PartFilter::Verdict::kNone);
 }
 
+bool PartScan::SkipsAll() const {
+  const auto blocks = std::views::iota(size_t{0}, CeilDiv(columns_.rows(), kBlockRows));
+  return std::ranges::all_of(blocks, [&](size_t block) { return SkipsBlock(block); });
+}
+
 Selection PartScan::TakeBatch() {
   const size_t first = next_row_ / kBatchRows * kBatchRows;
   next_row_ = first + kBatchRows;
+  if (ranges_.front().begin <= first && ranges_.front().end >= next_row_) {
+    return Selection::Between(0, kBatchRows);
+  }
   Selection rows;
   for (const RowRange& range : ranges_) {
     if (range.begin >= next_row_) break;
@@ -58,7 +71,7 @@ BatchReader* PartScan::Next() {
       rows.Remove(masked);
     }
     reader_->MoveTo(batch, rows);
-    for (PartFilter* filter : {condition_.get(), filter_.get()}) {
+    for (PartFilter* filter : in_order_) {
       if (filter != nullptr && reader_->size() > 0) filter->Apply(*reader_);
     }
     if (reader_->size() > 0) return reader_.get();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -23,6 +24,9 @@ class PartScan {
   // Adds a condition, in the place of any earlier one, for a caller that learns as it reads.
   void Tighten(const ExprPtr& condition);
 
+  // Whether the zone maps rule out every row of the part.
+  bool SkipsAll() const;
+
   // Moves to the next batch with a selected row, and returns nullptr if there is none.
   BatchReader* Next();
 
@@ -34,6 +38,7 @@ class PartScan {
   PartColumns columns_;
   std::unique_ptr<PartFilter> filter_;
   std::unique_ptr<PartFilter> condition_;
+  std::array<PartFilter*, 2> in_order_ = {filter_.get()};
   std::unique_ptr<BatchReader> reader_;
   std::span<const RowRange> ranges_;
   size_t next_row_ = 0;

@@ -63,6 +63,22 @@ void CompressByWords(const uint32_t* values, const uint64_t* words, uint32_t* ou
   }
 }
 
+void BlendByWords(const uint32_t* values, const uint64_t* words, uint32_t filler, uint32_t* out) {
+  const hn::CappedTag<uint32_t, 16> tag;
+  const auto fillers = hn::Set(tag, filler);
+  const auto lane_bits = hn::Shl(hn::Set(tag, 1), hn::Iota(tag, 0));
+  for (size_t half = 0; half < 2 * Selection::kWords; ++half) {
+    auto bits = hn::Set(tag, static_cast<uint32_t>(words[half / 2] >> (half % 2 * 32)));
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < 32; i += hn::MaxLanes(tag)) {
+      const auto loaded = hn::LoadU(tag, values + half * 32 + i);
+      hn::StoreU(hn::IfThenElse(hn::TestBit(bits, lane_bits), loaded, fillers), tag,
+                 out + half * 32 + i);
+      bits = hn::ShiftRight<hn::MaxLanes(tag)>(bits);
+    }
+  }
+}
+
 }  // namespace colonnade::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -72,6 +88,7 @@ namespace colonnade {
 HWY_EXPORT(MarkBetween);
 HWY_EXPORT(MarkNonZero);
 HWY_EXPORT(CompressByWords);
+HWY_EXPORT(BlendByWords);
 
 Selection Selection::Between(size_t begin, size_t end) {
   const auto bits_below = [](size_t row, size_t word) {
@@ -122,6 +139,10 @@ void Selection::Remove(const uint64_t* words) {
 
 void Selection::Compress(const uint32_t* values, uint32_t* out) const {
   HWY_DYNAMIC_DISPATCH(CompressByWords)(values, words_.data(), out);
+}
+
+void Selection::ReplaceOthers(const uint32_t* values, uint32_t filler, uint32_t* out) const {
+  HWY_DYNAMIC_DISPATCH(BlendByWords)(values, words_.data(), filler, out);
 }
 
 void Selection::ListRows(CodeBuffer& out) const {

@@ -37,6 +37,8 @@ class Selection {
 
   // Copies the selected values, in order. `out` is as long as a CodeBuffer.
   void Compress(const uint32_t* values, uint32_t* out) const;
+  // Copies all values, with `filler` in place of those not selected. `out` may be `values`.
+  void ReplaceOthers(const uint32_t* values, uint32_t filler, uint32_t* out) const;
   void ListRows(CodeBuffer& out) const;
 
  private:

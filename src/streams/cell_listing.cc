@@ -72,6 +72,7 @@ class CellRows final : public BatchSource {
   }
 
   std::optional<Batch> Next() override {
+    if (!cells_) return std::nullopt;
     cancel_.ThrowIfCancelled();
     const auto heap = std::make_shared<StringHeap>();
     Batch batch;
@@ -90,7 +91,7 @@ class CellRows final : public BatchSource {
         *slot = column != kValue && rows > 0 && slot[-1] == text ? slot[-1] : heap->Add(text);
       }
     };
-    for (; cells_ && rows < kBatchRows && heap->bytes() < kMaxBatchBytes; ++rows) {
+    for (; rows < kBatchRows && heap->bytes() < kMaxBatchBytes; ++rows) {
       const Cell* cell = cells_->Next();
       if (cell == nullptr) {
         cells_.reset();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "scan/part_filter.h"
+
 namespace colonnade {
 namespace {
 
@@ -28,17 +30,11 @@ class MappedStream final : public BatchSource {
 }  // namespace
 
 std::unique_ptr<BatchSource> Filtered(std::unique_ptr<BatchSource> input, ExprPtr predicate) {
-  return std::make_unique<MappedStream>(
-      std::move(input), [predicate = std::move(predicate)](BatchSource& from) {
-        std::optional<Batch> batch = from.Next();
-        if (!batch) return batch;
-        const Vector passes = Evaluate(*predicate, *batch);
-        std::vector<uint32_t> kept;
-        for (uint32_t row = 0; row < batch->rows; ++row) {
-          if (!passes.IsNull(row) && passes.values<int64_t>()[row] != 0) kept.push_back(row);
-        }
-        return std::optional(batch->Take(kept));
-      });
+  return std::make_unique<MappedStream>(std::move(input),
+                                        [predicate = std::move(predicate)](BatchSource& from) {
+                                          std::optional<Batch> batch = from.Next();
+                                          return batch ? RowsWhere(*predicate, *batch) : batch;
+                                        });
 }
 
 std::unique_ptr<BatchSource> Projected(std::unique_ptr<BatchSource> input,

@@ -6,7 +6,6 @@
 #include "expr/functions.h"
 #include "kernels/aggregate_rows.h"
 #include "kernels/top_rows.h"
-#include "streams/stream_kernels.h"
 #include "streams/stream_steps.h"
 
 namespace colonnade {
@@ -72,10 +71,8 @@ bool CanRun(const Plan& plan) {
     return false;
   }
   const auto* grouping = std::get_if<AggregateStep>(&plan.step);
-  if (grouping == nullptr) return CanRun(*plan.inputs.front());
-  const std::optional<FusedScan> fused = Fuse(*plan.inputs.front());
-  return fused && fused->CanInline() &&
-         std::ranges::all_of(grouping->aggregates, KernelsCanAggregate);
+  return CanRun(*plan.inputs.front()) &&
+         (grouping == nullptr || std::ranges::all_of(grouping->aggregates, KernelsCanAggregate));
 }
 
 // Each method returns nullptr if the kernels run out of memory.
@@ -122,13 +119,27 @@ class Runner {
     return source;
   }
 
+  // Only steps that end in a scan of segments can be done on encoded data.
+  std::optional<FusedScan> FuseOverSegments(const Plan& plan) const {
+    std::optional<FusedScan> fused = Fuse(plan);
+    const bool fits =
+        fused && fused->CanInline() && std::holds_alternative<ScanSource>(inputs_.at(fused->scan));
+    return fits ? fused : std::nullopt;
+  }
+
   Stream Group(AggregateStep step, const Plan& input) const {
-    const FusedScan fused = Fuse(input).value();
-    for (ExprPtr& key : step.keys) key = fused.Inline(key, input);
-    for (Aggregate& aggregate : step.aggregates) {
-      for (ExprPtr& argument : aggregate.args) argument = fused.Inline(argument, input);
+    const std::optional<FusedScan> fused = FuseOverSegments(input);
+    const auto bind = [&](ExprPtr& expr) {
+      expr = fused ? fused->Inline(expr, input) : ByPosition(expr, input.columns);
+    };
+    std::ranges::for_each(step.keys, bind);
+    for (Aggregate& aggregate : step.aggregates) std::ranges::for_each(aggregate.args, bind);
+    if (fused) {
+      return AggregateRows(std::get<ScanSource>(SourceOf(*fused)), step.keys, step.aggregates,
+                           context_);
     }
-    return AggregateRows(SourceOf(fused), step.keys, step.aggregates, context_);
+    const Stream rows = Run(input, kNoLimit);
+    return rows ? AggregateRows(*rows, step.keys, step.aggregates, context_.memory_bytes) : nullptr;
   }
 
   Stream Sort(const SortStep& step, const Plan& input, size_t wanted) const {
@@ -137,8 +148,8 @@ class Runner {
       keys.push_back({PositionOf(key.column, input.columns), key.descending, key.nulls_first});
     }
     std::optional<Batch> top;
-    if (const std::optional<FusedScan> fused = Fuse(input)) {
-      top = TopRows(SourceOf(*fused), fused->columns, keys, wanted, context_);
+    if (const std::optional<FusedScan> fused = FuseOverSegments(input)) {
+      top = TopRows(std::get<ScanSource>(SourceOf(*fused)), fused->columns, keys, wanted, context_);
     } else if (const Stream rows = Run(input, kNoLimit)) {
       top = TopRows(*rows, keys, wanted, context_.memory_bytes);
     }

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+namespace colonnade {
+
+// An array of zeros that costs memory and time only where it is touched.
+template <typename T>
+class ZeroedArray {
+ public:
+  ZeroedArray() = default;
+  explicit ZeroedArray(size_t size) : items_(static_cast<T*>(std::calloc(size, sizeof(T)))) {
+    if (!items_) throw std::bad_alloc();
+    // With small pages, random access to a large array waits mostly for address translation.
+    constexpr size_t kHugePage = size_t{2} << 20;
+    void* start = items_.get();
+    size_t bytes = size * sizeof(T);
+    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
+      ::madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+    }
+  }
+
+  explicit operator bool() const { return items_ != nullptr; }
+  T* data() const { return items_.get(); }
+  T& operator[](size_t index) const { return items_.get()[index]; }
+
+ private:
+  struct Free {
+    void operator()(T* items) const { std::free(items); }
+  };
+
+  std::unique_ptr<T, Free> items_;
+};
+
+}  // namespace colonnade
