@@ -1,4 +1,4 @@
-add_layer(cli LINKS api load hbase_shell absl::strings CLI11::CLI11 lib::edit)
+add_layer(cli LINKS api load hbase_shell hql absl::strings CLI11::CLI11 lib::edit)
 
 add_executable(colonnade $<TARGET_OBJECTS:cli>)
 target_link_libraries(colonnade PRIVATE cli)

@@ -67,7 +67,9 @@ size_t PlaceOutsideQuotesNearEnd(std::string_view text, char delimiter) {
 }  // namespace
 
 ChunkReader::ChunkReader(const std::filesystem::path& path, std::string name)
-    : file_(path, std::move(name)) {
+    : ChunkReader(InputFile(path, std::move(name))) {}
+
+ChunkReader::ChunkReader(InputFile file) : file_(std::move(file)) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   pending_.resize(kByteOrderMark.size());
   pending_.resize(file_.Read(pending_));

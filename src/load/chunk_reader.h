@@ -34,6 +34,9 @@ struct Chunk {
 class ChunkReader {
  public:
   ChunkReader(const std::filesystem::path& path, std::string name);
+  explicit ChunkReader(InputFile file);
+
+  const InputFile& file() const { return file_; }
 
   // From now on a newline ends no record inside a CSV field that begins with a double quote.
   void RespectQuotes(char delimiter) { csv_delimiter_ = delimiter; }

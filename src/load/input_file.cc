@@ -1,5 +1,6 @@
 #include "load/input_file.h"
 
+#include <fcntl.h>
 #include <zlib.h>
 
 #include <array>
@@ -9,6 +10,11 @@
 #include "base/file.h"
 
 namespace colonnade {
+namespace {
+
+constexpr unsigned kBufferBytes = 32 << 10;
+
+}  // namespace
 
 void FileLine::Reject(std::string_view cause) const {
   Fail(ErrorCode::kInvalid, "{}: {}", ToString(), cause);
@@ -28,12 +34,21 @@ InputFile::InputFile(const std::filesystem::path& path, std::string name)
     : name_(std::move(name)), file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) FailWithErrno("open", name_);
   if (std::filesystem::is_regular_file(path)) stored_bytes_ = std::filesystem::file_size(path);
-  constexpr unsigned kBufferBytes = 32 << 10;
+  gzbuffer(file_.get(), kBufferBytes);
+}
+
+InputFile::InputFile(int descriptor, std::string name, std::string buffered)
+    : name_(std::move(name)),
+      buffered_(std::move(buffered)),
+      file_(gzdopen(::fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "rb"), gzclose) {
+  if (!file_) FailWithErrno("read", name_);
   gzbuffer(file_.get(), kBufferBytes);
 }
 
 size_t InputFile::Read(std::span<char> buffer) {
-  const size_t count = gzfread(buffer.data(), 1, buffer.size(), file_.get());
+  size_t count = buffered_.copy(buffer.data(), buffer.size());
+  buffered_.erase(0, count);
+  count += gzfread(buffer.data() + count, 1, buffer.size() - count, file_.get());
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) FailWithErrno("read", name_);

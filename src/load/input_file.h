@@ -31,18 +31,23 @@ class InputFile {
  public:
   // Messages call it `name`. Throws kNotFound or kIo.
   InputFile(const std::filesystem::path& path, std::string name);
+  // The rest of an open file, as if it were a pipe, after the bytes that its owner has `buffered`.
+  // `descriptor` stays open.
+  InputFile(int descriptor, std::string name, std::string buffered);
 
   // Fills `buffer`, unless the file ends first. Throws kInvalid if its gzip data is cut or damaged.
   size_t Read(std::span<char> buffer);
 
   const std::string& name() const { return name_; }
   bool gzipped() const;
-  // Always 0 for a pipe.
+  // Both are always 0 for a pipe.
+  uint64_t stored_bytes() const { return stored_bytes_; }
   double fraction_read() const;
 
  private:
   std::string name_;
   uint64_t stored_bytes_ = 0;
+  std::string buffered_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
 };
 

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from hql_support import Hql
 
 TIMEOUT_SECONDS = 120
 
@@ -58,3 +59,8 @@ class Colonnade:
 @pytest.fixture
 def colonnade(tmp_path):
     return Colonnade(tmp_path / "db")
+
+
+@pytest.fixture
+def hql(colonnade):
+    return Hql(colonnade)

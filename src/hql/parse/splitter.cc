@@ -1,0 +1,143 @@
+#include "hql/parse/splitter.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "base/error.h"
+
+namespace colonnade::hql {
+namespace {
+
+using Kind = ScriptItem::Kind;
+
+constexpr size_t kMaxStatementBytes = size_t{128} << 20;
+
+struct Spelling {
+  std::string_view word;
+  Kind kind;
+};
+
+constexpr std::array<Spelling, 15> kCommands = {{
+    {"help", Kind::kHelp},
+    {"?", Kind::kHelp},
+    {"\\h", Kind::kHelp},
+    {"\\?", Kind::kHelp},
+    {"clear", Kind::kClear},
+    {"\\c", Kind::kClear},
+    {"print", Kind::kPrint},
+    {"\\p", Kind::kPrint},
+    {"quit", Kind::kQuit},
+    {"exit", Kind::kQuit},
+    {"\\q", Kind::kQuit},
+    {"source", Kind::kSource},
+    {".", Kind::kSource},
+    {"system", Kind::kSystem},
+    {"\\!", Kind::kSystem},
+}};
+
+bool BeginsWithCommand(std::string_view text, std::string_view word) {
+  if (!absl::StartsWithIgnoreCase(text, word)) return false;
+  text.remove_prefix(word.size());
+  return text.empty() || text.front() == ';' || absl::ascii_isspace(text.front()) || word == "\\!";
+}
+
+}  // namespace
+
+void Splitter::Feed(std::string_view text) {
+  input_.erase(0, std::exchange(next_, 0));
+  input_ += text;
+}
+
+std::optional<ScriptItem> Splitter::Next() {
+  while (next_ < input_.size()) {
+    const char byte = input_[next_];
+    if (closer_ != 0) {
+      if (byte == closer_ && !escaped_) closer_ = 0;
+      escaped_ = byte == '\\' && !escaped_;
+      Take();
+      continue;
+    }
+    if (statement_.empty() && (absl::ascii_isspace(byte) || byte == ';')) {
+      Skip(1);
+      continue;
+    }
+    if (statement_.empty() || position_.column == 1 || byte == '\\') {
+      if (std::optional<ScriptItem> command = TakeCommand()) return command;
+    }
+    if (byte == '#') {
+      Skip(RestOfLine().size());
+    } else if (byte == ';') {
+      Skip(1);
+      return TakeStatement();
+    } else {
+      const bool opens_regexp = byte == '/' && (last_mark_ == ':' || last_mark_ == '~');
+      if (byte == '\'' || byte == '"' || opens_regexp) closer_ = byte;
+      if (byte == '(') ++open_parentheses_;
+      if (byte == ')') --open_parentheses_;
+      Take();
+    }
+  }
+  if (finished_ && unfinished()) return TakeStatement();
+  return std::nullopt;
+}
+
+std::string_view Splitter::RestOfLine() const {
+  return std::string_view(input_).substr(next_, input_.find('\n', next_) - next_);
+}
+
+void Splitter::Skip(size_t bytes) {
+  for (; bytes > 0; --bytes) position_.Advance(input_[next_++]);
+}
+
+void Splitter::Take() {
+  if (statement_.empty()) origin_ = position_;
+  if (statement_.size() == kMaxStatementBytes) {
+    Fail(ErrorCode::kLimit, "line {}: the statement is longer than the limit of {} MiB",
+         TakeStatement().origin.line, kMaxStatementBytes >> 20);
+  }
+  const char byte = input_[next_];
+  statement_ += byte;
+  if (!absl::ascii_isspace(byte)) last_mark_ = byte;
+  Skip(1);
+}
+
+std::optional<ScriptItem> Splitter::TakeCommand() {
+  const std::string_view rest = std::string_view(input_).substr(next_);
+  const size_t indent = std::min(rest.find_first_not_of(" \t"), rest.size());
+  const auto* command = std::ranges::find_if(kCommands, [&](const Spelling& spelling) {
+    return BeginsWithCommand(rest.substr(indent), spelling.word);
+  });
+  if (command == kCommands.end()) return std::nullopt;
+
+  std::string_view line = RestOfLine();
+  if (command->kind != Kind::kSystem) line = line.substr(0, line.find(';'));
+  std::string_view argument = line.substr(indent + command->word.size());
+  argument = absl::StripSuffix(absl::StripAsciiWhitespace(argument), ";");
+  // Inside a statement the same words may be names.
+  if (unfinished() && !command->word.starts_with('\\')) {
+    const bool acts_on_statement = command->kind == Kind::kClear || command->kind == Kind::kPrint ||
+                                   command->kind == Kind::kQuit;
+    const bool is_alone = argument.empty() && line.size() == RestOfLine().size();
+    if (!acts_on_statement || !is_alone || open_parentheses_ > 0) return std::nullopt;
+  }
+
+  ScriptItem item{command->kind, std::string(argument), position_};
+  Skip(line.size());
+  if (item.kind == Kind::kPrint) item.text = absl::StripAsciiWhitespace(statement_);
+  if (item.kind == Kind::kClear) TakeStatement();
+  return item;
+}
+
+ScriptItem Splitter::TakeStatement() {
+  closer_ = 0;
+  escaped_ = false;
+  last_mark_ = 0;
+  open_parentheses_ = 0;
+  return {Kind::kStatement, std::exchange(statement_, {}), origin_};
+}
+
+}  // namespace colonnade::hql

@@ -1,0 +1,1 @@
+add_layer(hql_schema LINKS hql_parse absl::strings)
