@@ -2,33 +2,27 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "base/error.h"
 
 namespace colonnade {
 namespace {
 
-// Long enough to narrow any real key, and short enough to be quick.
-constexpr int kRegexBoundBytes = 64;
-
-// The keys that can match a pattern such as `^abc`. Any other may match in the middle of a key.
-KeyRange BoundsOfAnchored(const RE2& regex) {
-  const std::string& pattern = regex.pattern();
-  if (!pattern.starts_with('^') || pattern.find('|') != std::string::npos ||
-      pattern.find_first_of("?*{") == 1) {
-    return {};
-  }
-  RE2::Options options(RE2::Quiet);
-  options.set_encoding(regex.options().encoding());
-  options.set_case_sensitive(regex.options().case_sensitive());
-  options.set_dot_nl(regex.options().dot_nl());
-  std::string least;
-  std::string greatest;
-  // A `\Q` without its `\E` swallows the tail, and then this does not compile.
-  const RE2 with_any_tail("(?:" + pattern + ")\\C*", options);
-  if (!with_any_tail.PossibleMatchRange(&least, &greatest, kRegexBoundBytes)) return {};
-  return {std::move(least), KeyAfter(greatest)};
+// What every match of a pattern such as `^abc` starts with. It may say less than it could.
+std::string_view AnchoredPrefix(std::string_view pattern) {
+  if (!pattern.starts_with('^') || pattern.find('|') != std::string_view::npos) return {};
+  const auto is_literal = [](char byte) {
+    return absl::ascii_isalnum(byte) || absl::StrContains(" #,-/:=@_", byte);
+  };
+  pattern.remove_prefix(1);
+  std::string_view prefix(pattern.begin(), std::ranges::find_if_not(pattern, is_literal));
+  // These may make the last character optional, the last two through an empty `\Q\E` or `(?i)`.
+  if (!prefix.empty() && pattern.find_first_of("?*+{\\(") == prefix.size()) prefix.remove_suffix(1);
+  return prefix;
 }
 
 }  // namespace
@@ -76,7 +70,8 @@ ByteTest ByteTest::Regex(std::string_view pattern, RegexOptions options) {
          test.regex_->error(),
          beyond_re2 ? ". Lookaround and backreferences are not supported." : "");
   }
-  if (!options.negated) test.bounds_ = BoundsOfAnchored(*test.regex_);
+  if (!options.negated && !options.ignore_case)
+    test.bounds_ = KeysWithPrefix(AnchoredPrefix(pattern));
   return test;
 }
 

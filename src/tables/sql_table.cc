@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "tables/wide_name.h"
 
 namespace colonnade {
 namespace {
@@ -72,9 +73,7 @@ TableName WideTableName(const SqlTable& table) {
     return {std::string(kDefaultDatabase),
             database == kDefaultDatabase ? own : database + "." + own};
   }
-  const size_t colon = name->find(':');
-  if (colon == std::string::npos) return {std::string(kDefaultDatabase), *name};
-  return {name->substr(0, colon), name->substr(colon + 1)};
+  return ParseWideName(*name);
 }
 
 }  // namespace
