@@ -2,24 +2,57 @@
 
 #include <fmt/format.h>
 #include <histedit.h>
+#include <poll.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "cli/terminal.h"
 
 namespace colonnade {
 namespace {
 
 constexpr int kHistoryEntries = 1000;
 
+LineEditor& OwnerOf(editline* editor) {
+  LineEditor* self = nullptr;
+  el_get(editor, EL_CLIENTDATA, &self);
+  return *self;
+}
+
+// More keys wait only if they were pasted.
+bool KeysAreWaiting() {
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return ::poll(&input, 1, 0) > 0;
+}
+
+void ShowInColumns(const std::vector<std::string>& words) {
+  constexpr size_t kMaxShown = 100;
+  const size_t shown = std::min(words.size(), kMaxShown);
+  size_t width = 0;
+  for (size_t i = 0; i < shown; ++i) width = std::max(width, VisibleText(words[i]).width + 2);
+  const size_t columns = std::max<size_t>(TerminalWidth(STDERR_FILENO) / width, 1);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    text += i % columns == 0 ? "\n" : std::string(width - VisibleText(words[i - 1]).width, ' ');
+    text += words[i];
+  }
+  if (shown < words.size()) text += fmt::format("\nand {} more", words.size() - shown);
+  WriteMessage(text);
+}
+
 }  // namespace
 
-LineEditor::LineEditor(std::string_view name)
-    : history_(history_init(), history_end),
+LineEditor::LineEditor(std::string_view name, Completer complete)
+    : complete_(std::move(complete)),
+      history_(history_init(), history_end),
       editor_(el_init("colonnade", stdin, stderr, stderr), el_end) {
   HistEvent event{};
   ::history(history_.get(), &event, H_SETSIZE, kHistoryEntries);
@@ -38,15 +71,32 @@ LineEditor::LineEditor(std::string_view name)
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
   el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
-  // Otherwise the tabs of a pasted script would vanish and join its words.
-  el_set(editor, EL_BIND, "^I", "ed-insert", nullptr);
+  el_set(editor, EL_ADDFN, "complete", "Complete the word before the cursor", OnTab);
+  el_set(editor, EL_BIND, "^I", "complete", nullptr);
   el_source(editor, nullptr);
 }
 
-char* LineEditor::PromptOf(editline* editor) {
-  LineEditor* self = nullptr;
-  el_get(editor, EL_CLIENTDATA, &self);
-  return self->prompt_.data();
+char* LineEditor::PromptOf(editline* editor) { return OwnerOf(editor).prompt_.data(); }
+
+unsigned char LineEditor::OnTab(editline* editor, int /*key*/) try {
+  const LineInfo& line = *el_line(editor);
+  const Typed typed{{line.buffer, line.cursor}, {line.cursor, line.lastchar}};
+  if (KeysAreWaiting() || absl::StripAsciiWhitespace(typed.before).empty()) {
+    el_insertstr(editor, "\t");
+    return CC_REFRESH;
+  }
+  const Completion completion = OwnerOf(editor).complete_(typed);
+  if (!completion.text.empty()) {
+    const auto replaced = std::span(typed.before).last(completion.replaced_bytes);
+    el_deletestr(editor, static_cast<int>(std::ranges::count(replaced, false, ContinuesCharacter)));
+    el_insertstr(editor, completion.text.c_str());
+    return CC_REFRESH;
+  }
+  if (completion.matches.size() < 2) return completion.matches.empty() ? CC_ERROR : CC_NORM;
+  ShowInColumns(completion.matches);
+  return CC_REDISPLAY;
+} catch (const std::exception&) {
+  return CC_ERROR;  // It cannot pass through libedit, and the command will meet it again.
 }
 
 LineEditor::Outcome LineEditor::Read(std::string prompt) {
@@ -56,6 +106,8 @@ LineEditor::Outcome LineEditor::Read(std::string prompt) {
   struct sigaction previous{};
   wake.sa_handler = [](int) {};
   ::sigaction(SIGINT, &wake, &previous);
+  // Before the prompt shows, or the terminal would swallow a quick Ctrl-D.
+  el_set(editor_.get(), EL_PREP_TERM, 1);
   int count = 0;
   const char* line = el_gets(editor_.get(), &count);
   const bool interrupted = count < 0 && errno == EINTR;

@@ -2,23 +2,28 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+
+#include "cli/completion.h"
 
 struct editline;
 struct history;
 
 namespace colonnade {
 
-// Reads lines from the terminal, with Emacs keys and a history that outlives the process.
-// Prompts go to standard error.
+// Reads lines from the terminal, with Emacs keys, completion and a history that outlives the
+// process. Prompts go to standard error.
 class LineEditor {
  public:
   enum class Outcome : uint8_t { kLine, kInterrupted, kEnd };
 
+  using Completer = std::function<Completion(Typed line)>;
+
   // `name` picks the history file, ~/.colonnade_NAME_history.
-  explicit LineEditor(std::string_view name);
+  LineEditor(std::string_view name, Completer complete);
 
   Outcome Read(std::string prompt);
   // The line last read, with its newline.
@@ -29,7 +34,9 @@ class LineEditor {
 
  private:
   static char* PromptOf(editline* editor);
+  static unsigned char OnTab(editline* editor, int key);
 
+  Completer complete_;
   std::filesystem::path history_path_;
   std::unique_ptr<struct history, void (*)(struct history*)> history_;
   std::unique_ptr<editline, void (*)(editline*)> editor_;

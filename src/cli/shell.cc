@@ -46,8 +46,11 @@ void RunScript(Interpreter& interpreter, std::istream& script, const std::filesy
 }
 
 void RunAtPrompt(Interpreter& interpreter) {
-  LineEditor editor(interpreter.name());
   std::string command;
+  LineEditor editor(interpreter.name(), [&](Typed typed) {
+    typed.before.insert(0, command);
+    return Complete(typed.before, interpreter.WordsFor(typed));
+  });
   while (true) {
     std::string prompt = interpreter.Prompt();
     if (!command.empty()) prompt = fmt::format("{:>{}}", "...", prompt.size());
@@ -71,6 +74,8 @@ void RunAtPrompt(Interpreter& interpreter) {
 
 }  // namespace
 
+bool ScriptSource::prompts() const { return !text && !file && ::isatty(STDIN_FILENO) != 0; }
+
 void RunShell(Interpreter& interpreter, const ScriptSource& source) {
   if (source.text) {
     std::istringstream script(*source.text);
@@ -79,7 +84,7 @@ void RunShell(Interpreter& interpreter, const ScriptSource& source) {
     std::ifstream script(*source.file);
     if (!script) FailWithErrno("open", *source.file);
     RunScript(interpreter, script, *source.file);
-  } else if (::isatty(STDIN_FILENO) != 0) {
+  } else if (source.prompts()) {
     RunAtPrompt(interpreter);
   } else {
     std::ios::sync_with_stdio(false);

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "cli/completion.h"
+
 namespace colonnade {
 
 // One shell's language: it gathers text into commands, runs them and prints their results.
@@ -20,6 +22,8 @@ class Interpreter {
   virtual std::string_view name() const = 0;
   // Without its closing "> ".
   virtual std::string Prompt() const = 0;
+  // What Tab may complete.
+  virtual Vocabulary WordsFor(const Typed& /*typed*/) const { return {}; }
 
   // Takes whole lines, with their newlines.
   virtual void Feed(std::string_view text) = 0;
@@ -37,6 +41,9 @@ class Interpreter {
 
 // With neither, commands come from standard input.
 struct ScriptSource {
+  // Whether they come from someone at a terminal.
+  bool prompts() const;
+
   std::optional<std::string> text;
   std::optional<std::filesystem::path> file;
 };

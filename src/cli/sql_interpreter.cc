@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "api/sql_session.h"
 #include "base/error.h"
+#include "cli/sql_vocabulary.h"
 #include "cli/terminal.h"
 #include "sql/parse/splitter.h"
 
@@ -20,8 +21,6 @@ bool IsQuit(std::string_view text) {
   text = absl::StripAsciiWhitespace(text);
   return absl::EqualsIgnoreCase(text, "quit") || absl::EqualsIgnoreCase(text, "exit");
 }
-
-bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 
 // The part of the statement's line around `place`, over a caret.
 std::string PointAt(const ScriptStatement& statement, TextPosition place) {
@@ -51,10 +50,15 @@ std::string PointAt(const ScriptStatement& statement, TextPosition place) {
 
 class SqlInterpreter final : public Interpreter {
  public:
-  SqlInterpreter(Instance& database, OutputFormat format) : session_(database), format_(format) {}
+  SqlInterpreter(Instance& database, OutputFormat format)
+      : warehouse_(database.warehouse()), session_(database), format_(format) {}
 
   std::string_view name() const override { return "sql"; }
   std::string Prompt() const override { return "colonnade:" + session_.current_database(); }
+
+  Vocabulary WordsFor(const Typed& typed) const override {
+    return SqlVocabulary(warehouse_, session_.current_database(), typed);
+  }
 
   void Feed(std::string_view text) override {
     const bool quits = !splitter_.unfinished() && IsQuit(text);
@@ -96,6 +100,7 @@ class SqlInterpreter final : public Interpreter {
     if (timed_) WriteMessage(fmt::format("{} ({})", summary, stopwatch.Elapsed()));
   }
 
+  const Warehouse& warehouse_;
   SqlSession session_;
   StatementSplitter splitter_;
   const OutputFormat format_;

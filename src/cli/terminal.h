@@ -22,6 +22,9 @@ void WriteMessage(std::string_view message);
 // In columns, or 0 if `descriptor` is not a terminal.
 size_t TerminalWidth(int descriptor);
 
+// Whether a byte of UTF-8 is not its character's first.
+inline bool ContinuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
+
 // Text that is safe to show: control characters and bytes that are not UTF-8 become escapes.
 struct VisibleText {
   explicit VisibleText(std::string_view bytes);

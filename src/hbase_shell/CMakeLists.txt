@@ -1,1 +1,1 @@
-add_layer(hbase_shell LINKS tables sql_parse absl::strings re2::re2)
+add_layer(hbase_shell LINKS tables filters sql_parse absl::strings absl::time re2::re2)

@@ -10,7 +10,7 @@
 namespace colonnade::hbase {
 
 const std::string& TextOf(const Argument& argument, std::string_view what) {
-  if (argument.kind != Argument::Kind::kScalar) {
+  if (argument.kind != Argument::Kind::kScalar && argument.kind != Argument::Kind::kTable) {
     Fail(ErrorCode::kInvalid, "{} must be a string or a number", what);
   }
   return argument.text;
@@ -46,7 +46,6 @@ const Argument* Find(const Argument& hash, std::string_view key) {
 void RequireOptions(const Argument& argument, std::string_view known) {
   if (!argument.is_hash()) Fail(ErrorCode::kInvalid, "Expected options, written {{KEY => value}}");
   for (const std::string& key : argument.keys) {
-    if (key == "FILTER") Fail(ErrorCode::kUnsupported, "FILTER is not supported yet");
     if (!IsAmong(key, known)) {
       Fail(ErrorCode::kUnsupported, "The option {} is not supported here. These are: {}", key,
            absl::StrReplaceAll(known, {{" ", ", "}}));

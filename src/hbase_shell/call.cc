@@ -1,34 +1,93 @@
 #include "hbase_shell/call.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "hbase_shell/arguments.h"
+#include "tables/wide_name.h"
 
 namespace colonnade::hbase {
 
 TableName Call::table_name() const {
-  const std::string& text = TextOf(arguments.front(), "The table's name");
-  const size_t colon = text.find(':');
-  if (colon == std::string::npos) return {std::string(kDefaultDatabase), text};
-  return {text.substr(0, colon), text.substr(colon + 1)};
+  return ParseWideName(TextOf(arguments.front(), "The table's name"));
 }
 
-std::shared_ptr<WideTable> Call::OpenTable() const {
+std::shared_ptr<WideTable> Call::FindTable() const {
   std::shared_ptr<WideTable> table = warehouse.FindWideTable(table_name());
   if (!table) Fail(ErrorCode::kNotFound, "Unknown table {}!", arguments.front().text);
   return table;
 }
 
+std::shared_ptr<WideTable> Call::OpenTable() const {
+  std::shared_ptr<WideTable> table = FindTable();
+  if (!table->schema().enabled) {
+    Fail(ErrorCode::kInvalid, "Table {} is disabled!", arguments.front().text);
+  }
+  return table;
+}
+
+TableName Call::NewTableName(const Argument& name) const {
+  TableName table = ParseWideName(TextOf(name, "The table's name"));
+  CheckName("table", table.name);
+  if (table.database == kSystemNamespace) {
+    Fail(ErrorCode::kInvalid, "The namespace hbase is reserved. Choose another.");
+  }
+  RequireNamespace(table.database);
+  if (warehouse.FindWideTable(table)) {
+    Fail(ErrorCode::kAlreadyExists, "Table already exists: {}!", name.text);
+  }
+  return table;
+}
+
+void Call::RequireNamespace(const std::string& name) const {
+  if (name != kSystemNamespace && std::ranges::count(warehouse.ListDatabases(), name) == 0) {
+    Fail(ErrorCode::kNotFound, "Unknown namespace {}!", name);
+  }
+}
+
+ByteTest Call::NamePattern() const {
+  if (arguments.empty()) return {};
+  return ByteTest::Regex(fmt::format("^(?:{})$", TextOf(arguments.front(), "The pattern")));
+}
+
+void Call::PrintList(std::string_view heading, std::vector<std::string> names) const {
+  std::ranges::sort(names);
+  out.Line(heading);
+  result = {.kind = Argument::Kind::kArray};
+  for (std::string& name : names) {
+    out.Line(Printable(name));
+    result.items.push_back({.text = std::move(name)});
+  }
+  out.RowCount(names.size());
+}
+
 TimeScale::TimeScale(const WideTable& table)
     : per_milli_(NanosPer(TimeUnit::kMilliseconds) / NanosPer(table.schema().time_unit)) {}
 
+int64_t TimeScale::Bound(const Argument& millis) const {
+  // Only HQL's tables reach back before 1970.
+  const int64_t limit = kNow / per_milli_;
+  const int64_t value = IntegerOf(millis, "A timestamp", per_milli_ == 1 ? 0 : -limit, kNow);
+  return value >= limit ? kNow : value * per_milli_;
+}
+
 int64_t TimeScale::First(const Argument& millis) const {
-  const int64_t value = IntegerOf(millis, "A timestamp", 0, kNow);
-  return value >= kNow / per_milli_ ? kNow : value * per_milli_;
+  const int64_t first = Bound(millis);
+  if (first == kNow && millis.text != std::to_string(kNow)) {
+    Fail(ErrorCode::kInvalid, "The timestamp {} ms is past 2262, where this table's times end",
+         millis.text);
+  }
+  return first;
 }
 
 int64_t TimeScale::Last(const Argument& millis) const {
   const int64_t first = First(millis);
   return first == kNow ? kNow : first + (per_milli_ - 1);
+}
+
+void TimeScale::Select(const Argument& millis, ReadOptions& options) const {
+  options.min_time = First(millis);
+  options.max_time = std::min(Last(millis), kNow - 1) + 1;
 }
 
 ColumnSelector ParseColumn(std::string_view text) {
@@ -37,10 +96,12 @@ ColumnSelector ParseColumn(std::string_view text) {
   return {std::string(text.substr(0, colon)), std::string(text.substr(colon + 1))};
 }
 
-KeyRange RowsWithPrefix(const std::string& prefix) {
-  KeyRange range{prefix, prefix.substr(0, prefix.find_last_not_of('\xFF') + 1)};
-  if (!range.end.empty()) ++range.end.back();
-  return range;
+void CheckName(std::string_view what, const std::string& name) {
+  if (!ByteTest::Regex(R"(^[\pL\d_][\pL\d_.-]*$)", {.utf8 = true}).Matches(name)) {
+    Fail(ErrorCode::kInvalid,
+         "Illegal {} name '{}'. Use letters, digits and _, and after the first also - and .", what,
+         Printable(name));
+  }
 }
 
 }  // namespace colonnade::hbase

@@ -5,27 +5,43 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/cancel.h"
 #include "cells/read.h"
 #include "cells/wide_table.h"
+#include "filters/byte_test.h"
 #include "hbase_shell/command.h"
 #include "hbase_shell/output.h"
 #include "tables/warehouse.h"
 
 namespace colonnade::hbase {
 
+// Built in, and always empty.
+inline constexpr std::string_view kSystemNamespace = "hbase";
+
 // One run of a command. The table of commands has checked the number of arguments.
 struct Call {
   // The first argument, `[namespace:]table`.
   TableName table_name() const;
-  // Throws kNotFound.
+  // These throw kNotFound, and the second also kInvalid if the table is disabled.
+  std::shared_ptr<WideTable> FindTable() const;
   std::shared_ptr<WideTable> OpenTable() const;
+  // Throws unless a table of that name may be made.
+  TableName NewTableName(const Argument& name) const;
+  void RequireNamespace(const std::string& name) const;
+
+  // Whether the regular expression in the first argument, if any, matches a whole name.
+  ByteTest NamePattern() const;
+  // Prints `names`, in order, between a heading and their count, and returns them.
+  void PrintList(std::string_view heading, std::vector<std::string> names) const;
 
   std::span<const Argument> arguments;
   Warehouse& warehouse;
+  const Settings& settings;
   Output& out;
   const CancelToken& cancel;
+  Argument& result;  // Nil, unless the command returns something.
 };
 
 // The shell counts in milliseconds, whatever the table does.
@@ -36,7 +52,14 @@ class TimeScale {
   // The first and last of the table's timestamps within the millisecond given.
   int64_t First(const Argument& millis) const;
   int64_t Last(const Argument& millis) const;
-  int64_t Millis(int64_t timestamp) const { return timestamp / per_milli_; }
+  // The same as First, but any time too late for the table is the latest.
+  int64_t Bound(const Argument& millis) const;
+  // Reads only that millisecond.
+  void Select(const Argument& millis, ReadOptions& options) const;
+  // Rounds down, before 1970 too.
+  int64_t Millis(int64_t timestamp) const {
+    return timestamp / per_milli_ - (timestamp % per_milli_ < 0 ? 1 : 0);
+  }
 
  private:
   int64_t per_milli_;
@@ -45,9 +68,14 @@ class TimeScale {
 // `f` is a whole family, and `f:q` or `f:` one column.
 ColumnSelector ParseColumn(std::string_view text);
 
-KeyRange RowsWithPrefix(const std::string& prefix);
+// Throws kInvalid unless `name` is one that HBase allows for a table or snapshot.
+void CheckName(std::string_view what, const std::string& name);
 
 // read_commands.cc
+inline constexpr std::string_view kGetOptions =
+    "COLUMN COLUMNS TIMESTAMP TIMERANGE VERSIONS FILTER MAXLENGTH FORMATTER";
+inline constexpr std::string_view kScanOptions =
+    "STARTROW STOPROW ENDROW ROWPREFIXFILTER LIMIT REVERSED RAW CACHE CACHE_BLOCKS BATCH";
 void Get(const Call& call);
 void Scan(const Call& call);
 void Count(const Call& call);
@@ -62,8 +90,33 @@ void Append(const Call& call);
 
 // table_commands.cc
 void Create(const Call& call);
+void Alter(const Call& call);
 void Describe(const Call& call);
-void Exists(const Call& call);
 void List(const Call& call);
+void Exists(const Call& call);
+void GetTable(const Call& call);
+void Enable(const Call& call);
+void Disable(const Call& call);
+void IsEnabled(const Call& call);
+void IsDisabled(const Call& call);
+void Drop(const Call& call);
+void Truncate(const Call& call);
+void Compact(const Call& call);
+void Flush(const Call& call);
+void Status(const Call& call);
+
+// namespace_commands.cc
+void CreateNamespace(const Call& call);
+void DropNamespace(const Call& call);
+void DescribeNamespace(const Call& call);
+void ListNamespaces(const Call& call);
+void ListNamespaceTables(const Call& call);
+
+// snapshot_commands.cc
+void CreateSnapshot(const Call& call);
+void ListSnapshots(const Call& call);
+void CloneSnapshot(const Call& call);
+void RestoreSnapshot(const Call& call);
+void DeleteSnapshot(const Call& call);
 
 }  // namespace colonnade::hbase

@@ -6,14 +6,14 @@
 
 namespace colonnade::hbase {
 
-// A Ruby literal.
+// A Ruby value.
 struct Argument {
-  enum class Kind : uint8_t { kScalar, kNil, kArray, kHash };
+  enum class Kind : uint8_t { kScalar, kNil, kArray, kHash, kTable };
 
   bool is_hash() const { return kind == Kind::kHash; }
 
   Kind kind = Kind::kScalar;
-  // A string's bytes, a number in decimal, or a word such as `true` or `FOREVER`.
+  // A string's bytes, a number in decimal, a word such as `true`, or a table's name.
   std::string text;
   // An array's items or a hash's values.
   std::vector<Argument> items;
@@ -22,7 +22,8 @@ struct Argument {
 };
 
 struct Command {
-  std::string name;
+  std::string variable;  // To hold the result, if any.
+  std::string name;      // Empty if the result is just the one argument.
   std::vector<Argument> arguments;
 };
 

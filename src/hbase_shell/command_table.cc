@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <limits>
 
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/error.h"
+#include "filters/filter_parser.h"
 #include "hbase_shell/arguments.h"
-#include "hbase_shell/call.h"
+#include "hbase_shell/schema_options.h"
 
 namespace colonnade::hbase {
 namespace {
@@ -18,71 +20,121 @@ struct CommandEntry {
   size_t min_arguments;
   size_t max_arguments;
   std::string_view usage;
+  std::string_view summary;
 };
 
 void Help(const Call& call);
 
+void Version(const Call& call) {
+  call.out.Line(fmt::format("Colonnade {}", call.settings.version));
+}
+
 constexpr size_t kAny = std::numeric_limits<size_t>::max();
+constexpr std::string_view kAlterUsage = "'t', {NAME => 'f', VERSIONS => 3}, 'delete' => 'g', ...";
 
 constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"create", Create, 1, kAny, "'t', 'f', {NAME => 'g', VERSIONS => 3, TTL => 86400}, ..."},
-    {"describe", Describe, 1, 1, "'t'"},
-    {"exists", Exists, 1, 1, "'t'"},
-    {"list", List, 0, 1, "['regex']"},
-    {"put", Put, 4, 6, "'t', 'row', 'f:q', 'value'[, timestamp][, {TTL => milliseconds}]"},
+    {"put", Put, 4, 6, "'t', 'row', 'f:q', 'value'[, timestamp][, {TTL => milliseconds}]",
+     "Write a cell"},
     {"get", Get, 2, kAny,
-     "'t', 'row'[, 'f:q', ... | {COLUMN => 'f:q', VERSIONS => 3, TIMERANGE => [min, max]}]"},
+     "'t', 'row'[, 'f:q', ... | {COLUMN => 'f:q', VERSIONS => 3, TIMERANGE => [min, max]}]",
+     "Read a row"},
     {"scan", Scan, 1, 2,
-     "'t'[, {COLUMNS => ['f:q'], STARTROW => 'a', STOPROW => 'b', LIMIT => 10, ...}]"},
-    {"count", Count, 1, 2, "'t'[, {INTERVAL => 1000, ...}]"},
-    {"delete", Delete, 3, 4, "'t', 'row', 'f:q'[, timestamp]"},
-    {"deleteall", DeleteAll, 2, 4, "'t', 'row' | {ROWPREFIXFILTER => 'p'}[, 'f:q'[, timestamp]]"},
-    {"incr", Increment, 3, 4, "'t', 'row', 'f:q'[, amount]"},
-    {"get_counter", GetCounter, 3, 3, "'t', 'row', 'f:q'"},
-    {"append", Append, 4, 4, "'t', 'row', 'f:q', 'value'"},
-    {"help", Help, 0, 1, "['command']"},
+     "'t'[, {COLUMNS => ['f:q'], STARTROW => 'a', STOPROW => 'b', LIMIT => 10, FILTER => \"...\"}]",
+     "Read rows in order. For FILTER, see help 'filters'"},
+    {"count", Count, 1, 2, "'t'[, {INTERVAL => 1000, ...}]", "Count the rows of a scan"},
+    {"delete", Delete, 3, 4, "'t', 'row', 'f:q'[, timestamp]",
+     "Delete one version: the newest, or the one given"},
+    {"deleteall", DeleteAll, 2, 4, "'t', 'row' | {ROWPREFIXFILTER => 'p'}[, 'f:q'[, timestamp]]",
+     "Delete every version of a row, family or column, up to a time"},
+    {"incr", Increment, 3, 4, "'t', 'row', 'f:q'[, amount]", "Add to a counter"},
+    {"get_counter", GetCounter, 3, 3, "'t', 'row', 'f:q'", "Read a counter"},
+    {"append", Append, 4, 4, "'t', 'row', 'f:q', 'value'", "Add to the end of a value"},
+
+    {"create", Create, 1, kAny, "'t', 'f', {NAME => 'g', VERSIONS => 3, TTL => 86400}, ...",
+     "Make a table with these column families"},
+    {"alter", Alter, 2, kAny, kAlterUsage, "Add, change or delete column families"},
+    {"alter_async", Alter, 2, kAny, kAlterUsage, "The same as alter"},
+    {"describe", Describe, 1, 1, "'t'", "Show a table's column families"},
+    {"desc", Describe, 1, 1, "'t'", "The same as describe"},
+    {"list", List, 0, 1, "['regex']", "List tables"},
+    {"exists", Exists, 1, 1, "'t'", "Say whether a table exists"},
+    {"get_table", GetTable, 1, 1, "'t'", "Name a table, as in t = get_table 't'; t.scan"},
+    {"disable", Disable, 1, 1, "'t'", "Make a table refuse reads and writes"},
+    {"enable", Enable, 1, 1, "'t'", "Undo disable"},
+    {"is_disabled", IsDisabled, 1, 1, "'t'", "Say whether a table is disabled"},
+    {"is_enabled", IsEnabled, 1, 1, "'t'", "Say whether a table is enabled"},
+    {"drop", Drop, 1, 1, "'t'", "Remove a disabled table"},
+    {"truncate", Truncate, 1, 1, "'t'", "Empty a table, and keep its schema"},
+    {"truncate_preserve", Truncate, 1, 1, "'t'", "The same as truncate"},
+    {"major_compact", Compact, 1, 2, "'t'", "Free the space of deleted and expired cells now"},
+    {"compact", Compact, 1, 2, "'t'", "The same as major_compact"},
+    {"flush", Flush, 1, 2, "'t'", "Nothing: every write is on disk already"},
+
+    {"create_namespace", CreateNamespace, 1, 2, "'n'", "Make a namespace, for tables named n:t"},
+    {"drop_namespace", DropNamespace, 1, 1, "'n'", "Remove an empty namespace"},
+    {"describe_namespace", DescribeNamespace, 1, 1, "'n'", "Show a namespace"},
+    {"list_namespace", ListNamespaces, 0, 1, "['regex']", "List namespaces"},
+    {"list_namespace_tables", ListNamespaceTables, 1, 1, "'n'", "List a namespace's tables"},
+
+    {"snapshot", CreateSnapshot, 2, 3, "'t', 's'", "Keep a copy of a table as it is now"},
+    {"list_snapshots", ListSnapshots, 0, 1, "['regex']", "List snapshots"},
+    {"clone_snapshot", CloneSnapshot, 2, 2, "'s', 'new'", "Make a table from a snapshot"},
+    {"restore_snapshot", RestoreSnapshot, 1, 1, "'s'",
+     "Take a disabled or dropped table back to a snapshot"},
+    {"delete_snapshot", DeleteSnapshot, 1, 1, "'s'", "Remove a snapshot"},
+
+    {"status", Status, 0, 1, "", "Count the namespaces, tables and snapshots"},
+    {"version", Version, 0, 0, "", "Show Colonnade's version"},
+    {"help", Help, 0, 1, "['command']", "List the commands, or show how to write one"},
 });
 
-constexpr std::string_view kUnsupportedCommands =
-    "alter clone_snapshot compact create_namespace delete_snapshot disable drop drop_namespace "
-    "enable flush get_table is_disabled is_enabled list_namespace list_namespace_tables "
-    "list_snapshots major_compact restore_snapshot snapshot status truncate version whoami";
-
 const CommandEntry& FindCommand(std::string_view name) {
-  const auto* found =
-      std::ranges::find(kCommands, name == "desc" ? "describe" : name, &CommandEntry::name);
-  if (found != kCommands.end()) return *found;
-  if (IsAmong(name, kUnsupportedCommands)) {
-    Fail(ErrorCode::kUnsupported, "The command {} is not supported yet", name);
+  const auto* found = std::ranges::find(kCommands, name, &CommandEntry::name);
+  if (found == kCommands.end()) {
+    Fail(ErrorCode::kUnsupported, "Colonnade has no command {}", Printable(name));
   }
-  Fail(ErrorCode::kInvalid, "Unknown command {}. For a list, type help", name);
+  return *found;
 }
 
 void Help(const Call& call) {
-  const std::span<const CommandEntry> entries =
-      call.arguments.empty() ? std::span<const CommandEntry>(kCommands)
-                             : std::span(&FindCommand(call.arguments.front().text), 1);
-  for (const CommandEntry& entry : entries) {
-    call.out.Line(fmt::format("{} {}", entry.name, entry.usage));
+  if (call.arguments.empty()) {
+    for (const CommandEntry& entry : kCommands) {
+      call.out.Line(fmt::format("{:<22} {}", entry.name, entry.summary));
+    }
+  } else if (call.arguments.front().text == "filters") {
+    call.out.Line(absl::StrJoin(FilterUsages(), "\n"));
+    call.out.Line(
+        "\nCombine them with SKIP, WHILE, AND, OR and parentheses. Operators: < <= = != >= >\n"
+        "Comparators: 'binary:x', 'binaryprefix:x', 'substring:x', 'regexstring:x', "
+        "'regexstringnocase:x'");
+  } else {
+    const CommandEntry& entry = FindCommand(call.arguments.front().text);
+    call.out.Line(fmt::format("{} {}\n{}", entry.name, entry.usage, entry.summary));
   }
 }
 
 }  // namespace
 
-void RunCommand(const Command& command, Warehouse& warehouse, const Console& console,
-                const CancelToken& cancel) {
-  const auto start = std::chrono::steady_clock::now();
-  const CommandEntry& entry = FindCommand(command.name);
-  const size_t count = command.arguments.size();
+void RunCommand(std::string_view name, const Call& call) {
+  const CommandEntry& entry = FindCommand(name);
+  const size_t count = call.arguments.size();
   if (count < entry.min_arguments || count > entry.max_arguments) {
     Fail(ErrorCode::kInvalid, "Wrong number of arguments ({}). Usage: {} {}", count, entry.name,
          entry.usage);
   }
-  Output out(console);
-  entry.run({command.arguments, warehouse, out, cancel});
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  out.Line(fmt::format("Took {:.4f} seconds", time.count()));
-  out.Flush();
+  entry.run(call);
+}
+
+std::vector<std::string> CommandNames() {
+  std::vector<std::string> names;
+  names.reserve(kCommands.size());
+  for (const CommandEntry& entry : kCommands) names.emplace_back(entry.name);
+  return names;
+}
+
+std::vector<std::string> OptionNames() {
+  return absl::StrSplit(
+      fmt::format("INTERVAL METHOD {} {} {}", kGetOptions, kScanOptions, kSchemaOptions), ' ');
 }
 
 }  // namespace colonnade::hbase

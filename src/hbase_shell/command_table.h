@@ -1,14 +1,17 @@
 #pragma once
 
-#include "base/cancel.h"
-#include "hbase_shell/command.h"
-#include "hbase_shell/output.h"
-#include "tables/warehouse.h"
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hbase_shell/call.h"
 
 namespace colonnade::hbase {
 
-// Runs one command of the HBase shell, and writes what that shell prints.
-void RunCommand(const Command& command, Warehouse& warehouse, const Console& console,
-                const CancelToken& cancel);
+void RunCommand(std::string_view name, const Call& call);
+
+std::vector<std::string> CommandNames();
+// The keys of all the commands' hashes.
+std::vector<std::string> OptionNames();
 
 }  // namespace colonnade::hbase

@@ -4,6 +4,8 @@
 
 #include <iterator>
 
+#include "absl/time/time.h"
+
 namespace colonnade::hbase {
 namespace {
 
@@ -29,6 +31,11 @@ std::string Printable(std::string_view bytes) {
     }
   }
   return text;
+}
+
+std::string LocalTime(std::string_view format, int64_t millis) {
+  static const absl::TimeZone kZone = absl::LocalTimeZone();
+  return absl::FormatTime(format, absl::FromUnixMillis(millis), kZone);
 }
 
 void Output::Line(std::string_view text) {

@@ -8,6 +8,14 @@
 
 namespace colonnade::hbase {
 
+struct Settings {
+  std::string_view version;
+  // Shows what each command returns, and leaves line numbers out of errors.
+  bool at_prompt = false;
+  // Prints timestamps as local time, where the default is milliseconds.
+  bool iso_times = false;
+};
+
 // Where a command's text goes.
 struct Console {
   std::function<void(std::string_view text)> write;
@@ -18,6 +26,9 @@ struct Console {
 
 // Printable ASCII as it is, and backslash and all other bytes as \xNN.
 std::string Printable(std::string_view bytes);
+
+// In the local zone. `format` is strftime's, with %E3S for seconds to the millisecond.
+std::string LocalTime(std::string_view format, int64_t millis);
 
 // Buffers lines in the HBase shell's layout.
 class Output {

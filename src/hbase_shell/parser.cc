@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/error.h"
+#include "hbase_shell/arguments.h"
 
 namespace colonnade::hbase {
 namespace {
@@ -14,31 +15,62 @@ using Kind = Token::Kind;
 
 constexpr int kMaxNesting = 32;
 
+bool IsConstant(const Token& token) {
+  return token.kind == Kind::kWord && (token.text == "true" || token.text == "false" ||
+                                       std::ranges::none_of(token.text, absl::ascii_islower));
+}
+
 class Parser {
  public:
-  explicit Parser(std::span<const Token> tokens) : tokens_(tokens) {}
+  Parser(std::span<const Token> tokens, const Variables& variables)
+      : tokens_(tokens), variables_(variables) {}
 
   Command Parse() {
     if (const auto bad = std::ranges::find(tokens_, Kind::kError, &Token::kind);
         bad != tokens_.end()) {
       FailAt(*bad, ErrorCode::kInvalid, bad->text);
     }
-    if (Peek().kind != Kind::kWord) FailExpected("a command");
-    Command command{.name = Take().text};
-    if (Is("=") || Is(".")) {
-      FailAt(Peek(), ErrorCode::kUnsupported,
-             "Ruby variables and methods are not supported. Name the table, as in scan 't'");
+    Command command;
+    if (Peek().kind == Kind::kWord && Follows("=")) {
+      command.variable = Take().text;
+      Take();
     }
-    if (Accept("(")) {
-      command.arguments = ParseList(")", 0);
-    } else if (Peek().kind != Kind::kEnd) {
-      command.arguments = ParseList("", 0);
+    const bool is_variable = Peek().kind == Kind::kWord && variables_.contains(Peek().text);
+    if ((is_variable && tokens_[next_ + 1].kind == Kind::kEnd) ||
+        (!command.variable.empty() && (Peek().kind != Kind::kWord || IsConstant(Peek())))) {
+      command.arguments.push_back(ParseValue(0));
+    } else {
+      ParseCall(command);
     }
     if (Peek().kind != Kind::kEnd) FailExpected("the end of the command");
     return command;
   }
 
  private:
+  void ParseCall(Command& command) {
+    if (Peek().kind == Kind::kWord && Follows(".")) {
+      const auto table = variables_.find(Peek().text);
+      if (table == variables_.end() || table->second.kind != Argument::Kind::kTable) {
+        FailAt(Peek(), ErrorCode::kUnsupported,
+               fmt::format("{0} is no table, and other Ruby methods are not supported. To name a "
+                           "table, write {0} = get_table 'name'",
+                           Peek().text));
+      }
+      command.arguments.push_back(table->second);
+      next_ += 2;
+    }
+    if (Peek().kind != Kind::kWord) FailExpected("a command");
+    if (IsAmong(Peek().text,
+                "begin class def for if import include java_import print puts "
+                "require unless until while")) {
+      FailAt(Peek(), ErrorCode::kUnsupported,
+             fmt::format("Ruby's {} is not supported, only HBase's commands", Peek().text));
+    }
+    command.name = Take().text;
+    if (Peek().kind == Kind::kEnd) return;
+    std::ranges::move(ParseList(Accept("(") ? ")" : "", 0), std::back_inserter(command.arguments));
+  }
+
   // Items up to `closer`, or to the end if that is empty. A run of `key => value` is one hash.
   std::vector<Argument> ParseList(std::string_view closer, int depth) {
     std::vector<Argument> items;
@@ -77,10 +109,22 @@ class Parser {
       Take();
       return {.kind = Argument::Kind::kNil};
     }
-    const bool is_constant =
-        token.kind == Kind::kWord && (token.text == "true" || token.text == "false" ||
-                                      std::ranges::none_of(token.text, absl::ascii_islower));
-    if (token.kind != Kind::kString && token.kind != Kind::kNumber && !is_constant) {
+    if (token.kind == Kind::kWord && variables_.contains(token.text)) {
+      // Otherwise a few lines such as `a = [a, a]` would fill memory.
+      const Argument& value = variables_.at(token.text);
+      if (depth > 0 && !std::ranges::all_of(
+                           value.items, [](const Argument& item) { return item.items.empty(); })) {
+        FailAt(token, ErrorCode::kLimit, "a variable with nested brackets cannot go inside others");
+      }
+      Take();
+      return value;
+    }
+    if (token.kind == Kind::kWord && Follows(".")) {
+      FailAt(token, ErrorCode::kUnsupported,
+             "Java and Ruby objects are not supported. Write bytes as \"\\x00\\x01\", and a filter "
+             "as text");
+    }
+    if (token.kind != Kind::kString && token.kind != Kind::kNumber && !IsConstant(token)) {
       FailExpected("a value, such as 'text' or 1");
     }
     return {.text = Take().text};
@@ -90,6 +134,10 @@ class Parser {
   const Token& Take() { return tokens_[next_++]; }
   bool Is(std::string_view text) const {
     return Peek().kind == Kind::kPunctuation && Peek().text == text;
+  }
+  // The present token must not be the last.
+  bool Follows(std::string_view text) const {
+    return tokens_[next_ + 1].kind == Kind::kPunctuation && tokens_[next_ + 1].text == text;
   }
   bool Accept(std::string_view text) {
     if (!Is(text)) return false;
@@ -110,11 +158,14 @@ class Parser {
   }
 
   std::span<const Token> tokens_;
+  const Variables& variables_;
   size_t next_ = 0;
 };
 
 }  // namespace
 
-Command ParseCommand(std::span<const Token> tokens) { return Parser(tokens).Parse(); }
+Command ParseCommand(std::span<const Token> tokens, const Variables& variables) {
+  return Parser(tokens, variables).Parse();
+}
 
 }  // namespace colonnade::hbase

@@ -1,10 +1,14 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <map>
 #include <utility>
 
 #include "base/coding.h"
 #include "base/error.h"
+#include "filters/filter_parser.h"
+#include "filters/filtered_read.h"
+#include "filters/limits.h"
 #include "hbase_shell/arguments.h"
 #include "hbase_shell/call.h"
 
@@ -14,9 +18,16 @@ namespace {
 constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
 constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
 
-constexpr std::string_view kGetOptions = "COLUMN COLUMNS TIMESTAMP TIMERANGE VERSIONS MAXLENGTH";
-constexpr std::string_view kScanOptions =
-    "STARTROW STOPROW ENDROW ROWPREFIXFILTER LIMIT REVERSED RAW CACHE CACHE_BLOCKS BATCH";
+// How to show a value.
+enum class Format : uint8_t { kEscaped, kText, kInt, kLong };
+
+std::optional<Format> FormatNamed(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kNames = {"toStringBinary", "toString", "toInt",
+                                                      "toLong"};
+  const auto* found = std::ranges::find(kNames, name);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<Format>(found - kNames.begin());
+}
 
 std::string_view MarkerName(Op op) {
   switch (op) {
@@ -34,18 +45,22 @@ std::string_view MarkerName(Op op) {
 // Which cells to read and how to show them: what get, scan and count share.
 class CellRequest {
  public:
-  explicit CellRequest(const WideTable& table) : time_(table) {}
+  CellRequest(const Call& call, const WideTable& table)
+      : time_(table),
+        unit_(table.schema().time_unit),
+        iso_times_(call.settings.iso_times),
+        read_{.cancel = &call.cancel} {}
 
   void AddColumns(const Argument& columns) {
     for (const Argument& item : ItemsOf(columns)) {
       std::string_view text = TextOf(item, "A column");
-      for (const auto& [suffix, bytes] : {std::pair<std::string_view, size_t>(":toInt", 4),
-                                          std::pair<std::string_view, size_t>(":toLong", 8)}) {
-        if (!text.ends_with(suffix) || text.find(':') == text.size() - suffix.size()) continue;
-        text.remove_suffix(suffix.size());
-        number_bytes_[Printable(text)] = bytes;
+      const size_t colon = text.rfind(':');
+      const auto format = FormatNamed(text.substr(colon + 1));
+      if (format && colon != text.find(':')) {
+        text = text.substr(0, colon);
+        formats_[Printable(text)] = *format;
       }
-      options_.columns.push_back(ParseColumn(text));
+      read_.cells.columns.push_back(ParseColumn(text));
     }
   }
 
@@ -54,27 +69,38 @@ class CellRequest {
       if (const Argument* columns = Find(hash, key)) AddColumns(*columns);
     }
     if (const Argument* timestamp = Find(hash, "TIMESTAMP")) {
-      options_.min_time = time_.First(*timestamp);
-      options_.max_time = std::min(time_.Last(*timestamp), kMaxLong - 1) + 1;
+      time_.Select(*timestamp, read_.cells);
     }
     if (const Argument* range = Find(hash, "TIMERANGE")) SetTimeRange(*range);
     if (const Argument* versions = Find(hash, "VERSIONS")) {
-      options_.versions = static_cast<uint32_t>(IntegerOf(*versions, "VERSIONS", 1, kMaxInt));
+      read_.cells.versions = static_cast<uint32_t>(IntegerOf(*versions, "VERSIONS", 1, kMaxInt));
     }
     if (const Argument* length = Find(hash, "MAXLENGTH")) {
       max_length_ = static_cast<size_t>(IntegerOf(*length, "MAXLENGTH", -1, kMaxInt));
     }
-    if (const Argument* raw = Find(hash, "RAW")) options_.raw = BooleanOf(*raw, "RAW");
+    if (const Argument* raw = Find(hash, "RAW")) read_.cells.raw = BooleanOf(*raw, "RAW");
+    if (const Argument* filter = Find(hash, "FILTER")) {
+      read_.filter = ParseFilter(TextOf(*filter, "FILTER"), unit_);
+    }
+    if (const Argument* formatter = Find(hash, "FORMATTER")) {
+      const auto format = FormatNamed(formatter->text);
+      if (!format) {
+        Fail(ErrorCode::kUnsupported, "FORMATTER may be toStringBinary, toString, toInt or toLong");
+      }
+      usual_format_ = *format;
+    }
   }
 
-  const ReadOptions& options() const { return options_; }
+  const FilteredRead& read() const { return read_; }
 
   static std::string ColumnOf(const Cell& cell) {
     return Printable(cell.family) + ':' + Printable(cell.qualifier);
   }
 
   std::string Describe(const Cell& cell, const std::string& column) const {
-    std::string text = fmt::format("timestamp={}, ", time_.Millis(cell.timestamp));
+    const int64_t millis = time_.Millis(cell.timestamp);
+    std::string text = iso_times_ ? LocalTime("timestamp=%Y-%m-%dT%H:%M:%E3S, ", millis)
+                                  : fmt::format("timestamp={}, ", millis);
     if (cell.op == Op::kPut) {
       text.append("value=").append(ValueOf(cell, column));
     } else {
@@ -87,17 +113,19 @@ class CellRequest {
  private:
   void SetTimeRange(const Argument& range) {
     if (ItemsOf(range).size() != 2) Fail(ErrorCode::kInvalid, "TIMERANGE must be [min, max]");
-    options_.min_time = time_.First(range.items[0]);
-    options_.max_time = time_.First(range.items[1]);
-    if (options_.max_time < options_.min_time) {
+    read_.cells.min_time = time_.Bound(range.items[0]);
+    read_.cells.max_time = time_.Bound(range.items[1]);
+    if (read_.cells.max_time < read_.cells.min_time) {
       Fail(ErrorCode::kInvalid, "TIMERANGE ends before it begins");
     }
   }
 
   std::string ValueOf(const Cell& cell, const std::string& column) const {
-    const auto found = number_bytes_.find(column);
-    if (found == number_bytes_.end()) return Printable(cell.value);
-    const size_t bytes = found->second;
+    const auto found = formats_.find(column);
+    const Format format = found != formats_.end() ? found->second : usual_format_;
+    if (format == Format::kEscaped) return Printable(cell.value);
+    if (format == Format::kText) return std::string(cell.value);
+    const size_t bytes = format == Format::kInt ? 4 : 8;
     if (cell.value.size() != bytes) {
       Fail(ErrorCode::kInvalid, "{} of row {} is {} bytes wide, so it is no {}-byte number", column,
            Printable(cell.row), cell.value.size(), bytes);
@@ -107,8 +135,11 @@ class CellRequest {
   }
 
   TimeScale time_;
-  ReadOptions options_;
-  std::map<std::string, size_t> number_bytes_;  // Of columns to show as numbers.
+  TimeUnit unit_;
+  bool iso_times_;
+  FilteredRead read_;
+  std::map<std::string, Format> formats_;  // By column.
+  Format usual_format_ = Format::kEscaped;
   size_t max_length_ = std::string::npos;
 };
 
@@ -118,10 +149,10 @@ KeyRange RowsOf(const Argument& hash, Direction direction) {
     const Argument* value = Find(hash, key);
     return value != nullptr ? TextOf(*value, key) : std::string();
   };
-  if (Find(hash, "ROWPREFIXFILTER") != nullptr) return RowsWithPrefix(text_of("ROWPREFIXFILTER"));
+  if (Find(hash, "ROWPREFIXFILTER") != nullptr) return KeysWithPrefix(text_of("ROWPREFIXFILTER"));
   const std::string start = text_of("STARTROW");
   const std::string stop = text_of(Find(hash, "STOPROW") != nullptr ? "STOPROW" : "ENDROW");
-  const auto after = [](const std::string& key) { return key.empty() ? key : key + '\0'; };
+  const auto after = [](const std::string& key) { return key.empty() ? key : KeyAfter(key); };
   if (start == stop) return {start, after(start)};
   return direction == Direction::kForward ? KeyRange{start, stop}
                                           : KeyRange{after(stop), after(start)};
@@ -131,24 +162,24 @@ KeyRange RowsOf(const Argument& hash, Direction direction) {
 class ShellScan {
  public:
   ShellScan(const Call& call, const Argument& hash)
-      : cancel_(call.cancel), table_(call.OpenTable()), request_(*table_) {
+      : cancel_(call.cancel), table_(call.OpenTable()), request_(call, *table_) {
     request_.AddOptions(hash);
+    ScanLimits limits;
     if (const Argument* limit = Find(hash, "LIMIT")) {
-      limit_ = IntegerOf(*limit, "LIMIT", -1, kMaxLong);
+      limits.rows = std::max<int64_t>(IntegerOf(*limit, "LIMIT", -1, kMaxLong), 0);
     }
     const Argument* reversed = Find(hash, "REVERSED");
     const Direction direction = reversed != nullptr && BooleanOf(*reversed, "REVERSED")
                                     ? Direction::kReverse
                                     : Direction::kForward;
-    cursor_ = table_->Scan(RowsOf(hash, direction), request_.options(), direction);
+    cursor_ =
+        Limited(ScanFiltered(*table_, RowsOf(hash, direction), request_.read(), direction), limits);
   }
 
   const Cell* Next() {
     cancel_.ThrowIfCancelled();
     const Cell* cell = cursor_->Next();
-    if (cell == nullptr || !cell->starts_row) return cell;
-    if (limit_ > 0 && rows_ == limit_) return nullptr;
-    ++rows_;
+    if (cell != nullptr && cell->starts_row) ++rows_;
     return cell;
   }
   void SkipRow() { cursor_->SkipRow(); }
@@ -162,7 +193,6 @@ class ShellScan {
   const std::shared_ptr<WideTable> table_;
   CellRequest request_;
   std::unique_ptr<CellCursor> cursor_;
-  int64_t limit_ = 0;
   int64_t rows_ = 0;
 };
 
@@ -176,7 +206,7 @@ Argument ScanOptions(const Call& call, std::string_view more = "") {
 
 void Get(const Call& call) {
   const std::shared_ptr<WideTable> table = call.OpenTable();
-  CellRequest request(*table);
+  CellRequest request(call, *table);
   for (const Argument& argument : call.arguments.subspan(2)) {
     if (!argument.is_hash()) {
       request.AddColumns(argument);
@@ -188,7 +218,7 @@ void Get(const Call& call) {
     }
     request.AddOptions(argument);
   }
-  const auto cursor = table->Get(TextOf(call.arguments[1], "The row"), request.options());
+  const auto cursor = GetFiltered(*table, TextOf(call.arguments[1], "The row"), request.read());
   call.out.Heading("COLUMN", "CELL");
   uint64_t rows = 0;
   for (; const Cell* cell = cursor->Next(); rows = 1) {
@@ -236,6 +266,7 @@ void Count(const Call& call) {
     call.out.Flush();
   }
   call.out.RowCount(scan.rows());
+  call.result = {.text = std::to_string(scan.rows())};
 }
 
 void GetCounter(const Call& call) {
@@ -246,6 +277,10 @@ void GetCounter(const Call& call) {
   const Cell* cell = cursor->Next();
   if (cell == nullptr) {
     call.out.Line("No counter found at specified coordinates");
+    return;
+  }
+  if (table->schema().families[cell->family_id - 1].counter) {
+    call.out.Line(fmt::format("COUNTER VALUE = {}", cell->value));
     return;
   }
   if (cell->value.size() != sizeof(int64_t)) {

@@ -27,13 +27,29 @@ void ApplyTo(WideTable& table, const std::string& row, const CellMutation& cell)
   table.Apply({&mutation, 1});
 }
 
+// The timestamps that the shell shows as `millis`. In nanoseconds, a column may have several.
+std::vector<int64_t> TimestampsShownAs(const Argument& millis, const WideTable& table,
+                                       const std::string& row, const ColumnSelector& column) {
+  std::vector<int64_t> timestamps;
+  const TimeScale scale(table);
+  if (table.schema().time_unit != TimeUnit::kMilliseconds) {
+    ReadOptions options{.columns = {column}, .versions = 0};
+    scale.Select(millis, options);
+    for (const auto cursor = table.Get(row, options); const Cell* cell = cursor->Next();) {
+      timestamps.push_back(cell->timestamp);
+    }
+  }
+  if (timestamps.empty()) timestamps.push_back(scale.First(millis));
+  return timestamps;
+}
+
 void DeleteRowsWithPrefix(const Call& call, WideTable& table, const CellMutation& cell) {
   constexpr size_t kRowsPerWrite = 10'000;
   const Argument& hash = call.arguments[1];
   RequireOptions(hash, "ROWPREFIXFILTER CACHE");
   const Argument* prefix = Find(hash, "ROWPREFIXFILTER");
   if (prefix == nullptr) Fail(ErrorCode::kInvalid, "Give a row, or {{ROWPREFIXFILTER => 'p'}}");
-  const auto cursor = table.Scan(RowsWithPrefix(TextOf(*prefix, "ROWPREFIXFILTER")));
+  const auto cursor = table.Scan(KeysWithPrefix(TextOf(*prefix, "ROWPREFIXFILTER")));
   std::vector<RowMutation> rows;
   for (; const Cell* first = cursor->Next(); cursor->SkipRow()) {
     rows.push_back({std::string(first->row), {cell}});
@@ -54,7 +70,9 @@ void Put(const Call& call) {
                     TextOf(call.arguments[3], "The value")};
   for (const Argument& argument : call.arguments.subspan(4)) {
     if (!argument.is_hash()) {
-      cell.timestamp = TimeScale(*table).First(argument);
+      cell.timestamp =
+          TimestampsShownAs(argument, *table, RowOf(call), {column.family, column.qualifier})
+              .front();
       continue;
     }
     RequireOptions(argument, "TTL");
@@ -70,8 +88,17 @@ void Delete(const Call& call) {
   const ColumnSelector column = SelectorOf(call);
   CellMutation cell{column.qualifier ? Op::kDeleteVersion : Op::kDeleteFamilyVersion, column.family,
                     column.qualifier.value_or("")};
-  if (call.arguments.size() > 3) cell.timestamp = TimeScale(*table).First(call.arguments[3]);
-  ApplyTo(*table, RowOf(call), cell);
+  if (call.arguments.size() == 3) {
+    if (!column.qualifier)
+      call.out.Warn("This deletes no older cell. For a family, use deleteall.");
+    return ApplyTo(*table, RowOf(call), cell);
+  }
+  RowMutation row{RowOf(call)};
+  for (const int64_t timestamp : TimestampsShownAs(call.arguments[3], *table, row.key, column)) {
+    cell.timestamp = timestamp;
+    row.cells.push_back(cell);
+  }
+  table->Apply({&row, 1});
 }
 
 void DeleteAll(const Call& call) {

@@ -1,6 +1,8 @@
 """`colonnade hbase`: its syntax, commands and output shapes."""
 
 import re
+import subprocess
+import time
 
 import pytest
 from terminal import Terminal
@@ -118,6 +120,137 @@ def test_table_commands(shell):
     assert "TTL => '90000 SECONDS (1 DAY 1 HOUR)'" in shell("describe 'u'")[3]
 
 
+def test_filters(shell):
+    for options, expected in {
+        "FILTER => \"ValueFilter(=, 'binary:one')\"": ["one"],
+        "FILTER => \"PrefixFilter('b') AND KeyOnlyFilter(true)\", LIMIT => 1": [
+            r"\x00\x00\x00\x02"
+        ],
+        "FILTER => \"SingleColumnValueFilter('g', '', =, 'substring:AR', true, true)\"": [
+            "two",
+            "bare",
+        ],
+        "FILTER => \"InclusiveStopFilter('b2')\", REVERSED => true": ["y", "x"],
+    }.items():
+        assert values(shell(f"scan 't', {{{options}}}")) == expected, options
+    assert values(shell("get 't', 'a', FILTER => 'TimestampsFilter(1, 3)'")) == ["one", "bare"]
+    assert shell("count 't', FILTER => \"RowFilter(=, 'regexstring:\\\\d')\"") == ["2 row(s)"]
+
+
+def test_variables(shell):
+    script = """u = create 'u', 'f'; row = 'r'; u.put row, 'f:q', 'é'
+                v = get_table 'u'; v.scan(FORMATTER => 'toString'); disable v; v.drop"""
+    assert values(shell(script)) == ["é"]
+    assert shell("exists 'u'") == ["Table u does not exist"]
+
+
+def test_alter_changes_only_what_it_names(shell):
+    assert shell("alter 't', {NAME => 'f', TTL => 'FOREVER'}, 'h', 'delete' => 'g'") == [
+        "Updating all regions with the new schema...",
+        "1/1 regions updated.",
+        "Done.",
+    ]
+    lines = shell("alter 't', MAX_FILESIZE => 9; describe 't'")[3:]
+    assert lines[:2] == ["Table t is ENABLED", "t, {TABLE_ATTRIBUTES => {MAX_FILESIZE => '9'}}"]
+    assert re.match("{NAME => 'f', VERSIONS => '3'.*COMPRESSION => 'GZ'}", lines[3])
+    assert lines[5].startswith("{NAME => 'h'") and lines[7] == "2 row(s)"
+    assert shell(f"create 'u', {lines[3]}, {lines[5]}; describe 'u'")[3:] == lines[2:]
+
+    shell("alter 't', 'g', NAME => 'f', VERSIONS => 1; alter 't', NAME => 'f', VERSIONS => 5")
+    assert values(shell("get 't', 'a', {COLUMNS => ['f', 'g'], VERSIONS => 5}")) == ["two"]
+
+
+def test_disable_truncate_and_drop(colonnade, shell):
+    assert shell("disable 't'; disable 't'; is_enabled 't'; is_disabled 't'") == ["false", "true"]
+    for command in ("scan 't'", "put 't', 'a', 'f:q', 1"):
+        assert "ERROR: Table t is disabled!" in colonnade.fails("hbase", stdin=command)
+    assert shell("enable 't'; major_compact 't'; count 't'") == ["4 row(s)"]
+    assert shell("disable 't'; truncate 't'; count 't'") == [
+        "Truncating 't' table (it may take a while):",
+        "Disabling table...",
+        "Truncating table...",
+        "0 row(s)",
+    ]
+    assert shell("disable 't'; drop 't'; list") == ["TABLE", "0 row(s)"]
+
+
+def test_namespaces(colonnade, shell):
+    shell("create_namespace 'n'; create 'n:t', 'f'")
+    assert shell("list_namespace") == ["NAMESPACE", "default", "hbase", "n", "3 row(s)"]
+    assert shell("list; list_namespace_tables 'n'") == [
+        *("TABLE", "n:t", "t", "2 row(s)"),
+        *("TABLE", "t", "1 row(s)"),
+    ]
+    assert colonnade.sql("show databases") == [["default"], ["n"]]
+    assert "has 1 tables" in colonnade.fails("hbase", stdin="drop_namespace 'n'")
+    shell("disable 'n:t'; drop 'n:t'; drop_namespace 'n'")
+    assert colonnade.sql("show databases") == [["default"]]
+
+
+def test_snapshots_outlive_their_table_and_sql_follows_a_restore(colonnade, shell):
+    colonnade.sql("""create external table t (k string, q string)
+        stored by 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
+        with serdeproperties ('hbase.columns.mapping' = ':key,f:q')""")
+    before = shell("scan 't', VERSIONS => 9")
+    assert shell("snapshot 't', 's'; deleteall 't', 'a'") == []
+    assert colonnade.sql("select count(*) from t") == [["3"]]
+    assert "Disable it first" in colonnade.fails("hbase", stdin="restore_snapshot 's'")
+    assert shell("disable 't'; restore_snapshot 's'; enable 't'; scan 't', VERSIONS => 9") == before
+    assert colonnade.sql("select count(*) from t") == [["4"]]
+
+    shell("disable 't'; drop 't'")
+    heading, line, count = shell("list_snapshots")
+    assert (heading, count) == ("SNAPSHOT  TABLE + CREATION TIME", "1 row(s)")
+    assert re.fullmatch(r" s t \(\d{4}-\d\d-\d\d [\d:]{8} [+-]\d{4}\)", line)
+    shell("clone_snapshot 's', 'u'; delete_snapshot 's'")
+    assert shell("scan 'u', VERSIONS => 9") == before
+
+
+def test_a_kill_leaves_each_change_whole_or_undone(colonnade, shell, tmp_path):
+    whole = shell("snapshot 't', 's'; scan 't'")
+    script = tmp_path / "script"
+    script.write_text("truncate 't'; disable 't'; restore_snapshot 's'; alter 't', 'h'\n" * 10_000)
+    for millis in range(0, 40, 5):
+        command = colonnade.command("hbase", "-f", script)
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            time.sleep(millis / 1000)
+            process.kill()
+        assert shell("enable 't'; scan 't'") in (whole, ["ROW  COLUMN+CELL", "0 row(s)"])
+    assert shell("clone_snapshot 's', 'u'; scan 'u'") == whole
+
+
+def test_timestamps_print_as_local_time_on_request(colonnade, shell):
+    colonnade.env["TZ"] = "UTC"
+    done = colonnade.run("hbase", "--timestamp-format", "iso", "-e", "get 't', 'c'")
+    assert "timestamp=1970-01-01T00:00:00.006, value=y" in done.stdout
+
+
+def test_a_table_made_in_hql_counts_in_milliseconds_here(colonnade):
+    colonnade.env["TZ"] = "UTC"
+    script = """create table h (f, n counter);
+        insert into h values ('1970-01-01 00:00:02.000000001', 'r', 'f:q', 'a'),
+            ('1970-01-01 00:00:02.000000002', 'r', 'f:q', 'b'),
+            ('1969-12-31 23:59:59.9999', 'r', 'f:q', 'old'), ('r', 'n', '40');"""
+    colonnade.run("hql", stdin=script)
+
+    def shown(commands):
+        return re.findall(r"timestamp=(\S+), value=(.*)", colonnade.hbase(commands))
+
+    everything = "get 'h', 'r', {COLUMN => 'f', VERSIONS => 9}"
+    assert shown(everything) == [("2000", "b"), ("2000", "a"), ("-1", "old")]
+    assert shown("scan 'h', FILTER => 'TimestampsFilter(2000)'") == [("2000", "b")]
+    assert shown("put 'h', 'r', 'f:q', 'c', 2000; get 'h', 'r', TIMESTAMP => 2000") == [
+        ("2000", "c")
+    ]
+    assert shown(f"delete 'h', 'r', 'f:q', 2000; {everything}") == [("-1", "old")]
+    counted = colonnade.hbase("incr 'h', 'r', 'n', 2; get_counter 'h', 'r', 'n'")
+    assert counted.count("COUNTER VALUE = 42") == 2
+    colonnade.hbase("put 'h', 's', 'f:q', 'new', 3000")
+    cell = colonnade.run("hql", "-e", "select f from h where row = 's' display_timestamps;").stdout
+    assert cell == "1970-01-01 00:00:03.000000000\ts\tf:q\tnew\n"
+
+
 def test_errors_name_their_cause_and_end_the_script(colonnade, shell):
     for command, cause in {
         "get 'x', 'a'": "Unknown table x!",
@@ -131,9 +264,21 @@ def test_errors_name_their_cause_and_end_the_script(colonnade, shell):
         "get 't', 010": "write '010'",
         "scan \u2018t\u2019": "typographic quote",
         "put 't\u2019,\u2019a','f:q','v'": "typographic quote",
-        "scan 't', {FILTER => 'KeyOnlyFilter()'}": "FILTER is not supported",
+        "scan 't', {FILTER => 'KeyOnlyFilter(1)'}": "position 15: expected true or false",
+        "scan 't', {FILTER => \"PrefixFilter(\u2018a\u2019)\"}": "typographic quote",
+        "scan 't', {FILTER => PrefixFilter.new('a')}": "objects are not supported",
         "scan 't', {LIMT => 1}": "LIMT",
-        "disable 't'": "disable is not supported",
+        "grant 'u', 'RW'": "no command grant",
+        "\n\ndrop 't'": "Table t is enabled. Disable it first.\nAt line 3. For usage try 'help",
+        "u.scan": "u is no table",
+        "import java.util.Date": "Ruby's import",
+        "create 'u', '.f'": "cannot start with .",
+        "create 'hbase:u', 'f'": "reserved",
+        "alter 't', 'delete' => 'x'": "Unknown column family 'x'",
+        "alter 't', 'delete' => ['f', 'g']": "at least one column family",
+        "create_namespace 'a-b'": "Illegal namespace name",
+        "drop_namespace 'default'": "Reserved namespace",
+        "restore_snapshot 's'": "Unknown snapshot s!",
         "scan " + "[" * 100_000: "limit of 32",
     }.items():
         assert cause in colonnade.fails("hbase", stdin=command + "\nput 't', 'z', 'f:q', 1")
@@ -147,5 +292,7 @@ def test_a_terminal_gets_padded_columns_and_survives_errors(colonnade, shell):
         assert "typographic" in terminal.expect("hbase> ")
         terminal.type("get 't', 'c'\r")
         assert f"{' f:q':<20} timestamp=6, value=y\n" in terminal.expect("hbase> ")
+        terminal.type("list\r")
+        assert '=> ["t"]\n' in terminal.expect("hbase> ")
         terminal.type("exit\r")
         assert terminal.status() == 0
