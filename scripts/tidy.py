@@ -72,7 +72,7 @@ def clang_options(command: str) -> Options:
 
 @cache
 def included_by(file: Path) -> list[Path]:
-    folders = [file.parent, ROOT / "src", ROOT / "tests"]
+    folders = [file.parent, ROOT / "include", ROOT / "src", ROOT / "tests"]
     paths = [folder / name for name in INCLUDE.findall(file.read_text()) for folder in folders]
     return [path.resolve() for path in paths if path.exists()]
 

@@ -99,9 +99,11 @@ std::optional<int64_t> TakeHistory(ast::Properties& properties, const SqlTable& 
   return seconds;
 }
 
-void KeepHistory(const TableName& wide_table, int64_t seconds, Warehouse& warehouse) {
-  warehouse.admin().Alter(
-      wide_table, [&](TableSchema& schema) { schema.history_seconds = seconds; }, CancelToken());
+void KeepHistory(const SqlTable& mapped, int64_t seconds, const SessionState& session) {
+  if (session.names().HistorySeconds(mapped) == seconds) return;
+  session.warehouse.admin().Alter(
+      mapped.mapping.value().wide_table,
+      [&](TableSchema& schema) { schema.history_seconds = seconds; }, CancelToken());
 }
 
 }  // namespace
@@ -169,7 +171,7 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
   } else {
     writer->Commit();
   }
-  if (history) KeepHistory(table.mapping.value().wide_table, *history, session.warehouse);
+  if (history) KeepHistory(table, *history, session);
   return result;
 }
 
@@ -181,7 +183,7 @@ Result Run(const ast::SetProperties& alter, SessionState& session) {
     FailUnsupported(alter.table.table.offset,
                     fmt::format("Changing the property '{}'", others.begin()->first));
   }
-  KeepHistory(table->mapping.value().wide_table, history.value(), session.warehouse);
+  KeepHistory(*table, history.value(), session);
   return {};
 }
 
