@@ -57,7 +57,7 @@ class RunningQuery final : public BatchSource {
   void Start() {
     inputs_ = ReadInputs(route_.query, session_.warehouse, context_);
     rows_ = route_.on_kernels ? RunOnKernels(route_.query, inputs_, context_) : nullptr;
-    if (!rows_) rows_ = RunOnDuck(session_.duck, route_.query, std::move(inputs_), context_);
+    if (!rows_) rows_ = RunOnDuck(session_.duck, route_.query, inputs_, context_);
   }
 
   bool TakeSecondChance(const Error& error) {
