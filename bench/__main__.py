@@ -2,10 +2,11 @@ import argparse
 import os
 import sys
 
+from bench.cells import command as cells
 from bench.harness.report import Report, describe_machine
 from bench.live import command as live
 
-BENCHMARKS = {"live": live}
+BENCHMARKS = {"live": live, "cells": cells}
 
 
 def main() -> int:

@@ -20,6 +20,7 @@
 #include "api/instance.h"
 #include "api/sql_session.h"
 #include "base/error.h"
+#include "serving.h"
 #include "types/text.h"
 #include "upserts.h"
 
@@ -27,13 +28,6 @@ namespace colonnade {
 namespace {
 
 using nlohmann::json;
-
-template <typename Work>
-double SecondsOf(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 std::vector<std::string> TextOfRow(const Batch& batch, size_t row) {
   std::vector<std::string> texts;
@@ -46,7 +40,10 @@ std::vector<std::string> TextOfRow(const Batch& batch, size_t row) {
 
 class Driver {
  public:
-  explicit Driver(Instance& database) : warehouse_(database.warehouse()), session_(database) {}
+  Driver(const std::filesystem::path& folder, size_t threads)
+      : database_(folder, {.threads = threads}),
+        warehouse_(database_.warehouse()),
+        session_(database_) {}
 
   json Answer(const json& request) {
     const std::string action = request.at("action");
@@ -86,18 +83,11 @@ class Driver {
     return SecondsOf([&] { WriteUpserts(warehouse_, upserts); });
   }
 
+  Instance database_;
   Warehouse& warehouse_;
   SqlSession session_;
   std::future<double> background_;
 };
-
-void Serve(const std::filesystem::path& folder, size_t threads) {
-  Instance database(folder, {.threads = threads});
-  Driver driver(database);
-  for (std::string line; std::getline(std::cin, line);) {
-    std::cout << driver.Answer(json::parse(line)) << '\n' << std::flush;
-  }
-}
 
 }  // namespace
 }  // namespace colonnade
@@ -107,11 +97,5 @@ int main(int argc, char** argv) {
     std::cerr << "Usage: bench_driver FOLDER THREADS\n";
     return 2;
   }
-  try {
-    colonnade::Serve(argv[1], std::stoul(argv[2]));
-    return 0;
-  } catch (const std::exception& error) {
-    std::cerr << "ERROR: " << error.what() << '\n';
-    return 1;
-  }
+  return colonnade::Serve([&] { return colonnade::Driver(argv[1], std::stoul(argv[2])); });
 }

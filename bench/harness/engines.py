@@ -25,51 +25,61 @@ class Engine(ABC):
         self.close()
 
 
+class Driver:
+    """A program that answers each line of JSON with another."""
+
+    def __init__(self, command: list[str]) -> None:
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
+
+    def ask(self, action: str, **arguments: object) -> Any:
+        assert self._process.stdin and self._process.stdout
+        print(json.dumps({"action": action, **arguments}), file=self._process.stdin, flush=True)
+        reply = self._process.stdout.readline()
+        if not reply:
+            raise RuntimeError(f"Status {self._process.wait()} from {action} {arguments}")
+        return json.loads(reply)
+
+    def close(self) -> None:
+        self._process.communicate()
+
+
 class Colonnade(Engine):
     """Talks to bench/driver.cc, which describes the requests."""
 
     def __init__(self, folder: Path, threads: int) -> None:
-        self._driver = subprocess.Popen(
-            ["bench_driver", str(folder), str(threads)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
+        self._driver = Driver(["bench_driver", str(folder), str(threads)])
 
     @staticmethod
     def command(subcommand: str, folder: Path, threads: int, *args: object) -> list[str]:
         return ["colonnade", subcommand, f"--db={folder}", f"--threads={threads}", *map(str, args)]
 
     def run(self, statement: str) -> Timed:
-        return Timed(**self._ask("sql", text=statement))
+        return Timed(**self._driver.ask("sql", text=statement))
 
     def settle(self) -> None:
         """Waits until the background work on mirrors is done."""
-        self._ask("settle")
+        self._driver.ask("settle")
 
     def upsert(self, table: str, csv: Path, batch_rows: int) -> float:
         """Writes a file's rows through the cells API in synced batches, and returns the seconds."""
-        return float(self._ask("upsert", table=table, file=str(csv), batch=batch_rows)["seconds"])
+        return float(
+            self._driver.ask("upsert", table=table, file=str(csv), batch=batch_rows)["seconds"]
+        )
 
     def start_upserts(self, table: str, csv: Path, batch_rows: int, rows_per_second: int) -> None:
         """Like upsert, but paced and in the background."""
-        self._ask("start", table=table, file=str(csv), batch=batch_rows, rate=rows_per_second)
+        self._driver.ask(
+            "start", table=table, file=str(csv), batch=batch_rows, rate=rows_per_second
+        )
 
     def finished_upserts(self) -> float | None:
         """Returns the seconds that the background upserts took, once they are done."""
-        seconds: float | None = self._ask("poll").get("seconds")
+        seconds: float | None = self._driver.ask("poll").get("seconds")
         return seconds
 
     def close(self) -> None:
-        self._driver.communicate()
-
-    def _ask(self, action: str, **arguments: object) -> Any:
-        assert self._driver.stdin and self._driver.stdout
-        print(json.dumps({"action": action, **arguments}), file=self._driver.stdin, flush=True)
-        reply = self._driver.stdout.readline()
-        if not reply:
-            raise RuntimeError(f"Status {self._driver.wait()} from {action} {arguments}")
-        return json.loads(reply)
+        self._driver.close()
 
 
 class DuckDB(Engine):

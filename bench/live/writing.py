@@ -27,7 +27,7 @@ SOAK_BATCH_ROWS = 100
 # rows in a table in memory before its clock starts.
 Upserter = tuple[Engine, Callable[[pa.Table], float]]
 
-DUCKDB_REPLACE = "INSERT OR REPLACE INTO flights FROM batch"
+# INSERT OR REPLACE is left out: on 20M rows it is fifty times slower than this.
 DUCKDB_DELETE = """BEGIN; DELETE FROM flights WHERE id IN (SELECT id FROM batch);
     INSERT INTO flights FROM batch; COMMIT"""
 CLICKHOUSE_SYNCED = "ORDER BY id SETTINGS fsync_after_insert = 1, fsync_part_directory = 1"
@@ -41,13 +41,13 @@ def colonnade_upserter(work: Workspace, mapping: str) -> Iterator[Upserter]:
 
 
 @contextmanager
-def duckdb_upserter(work: Workspace, statement: str, key: bool) -> Iterator[Upserter]:
+def duckdb_upserter(work: Workspace, key: bool) -> Iterator[Upserter]:
     with work.scratch(work.duckdb("VARCHAR", key)) as folder, DuckDB(folder, work.threads) as duck:
 
         def upsert(rows: pa.Table) -> float:
             duck.connection.register("arriving", rows)
             duck.run("CREATE OR REPLACE TEMP TABLE batch AS FROM arriving")
-            return duck.run(statement).seconds
+            return duck.run(DUCKDB_DELETE).seconds
 
         yield duck, upsert
 
@@ -81,14 +81,11 @@ def ways_to_upsert(work: Workspace) -> dict[str, Callable[[], AbstractContextMan
     ways = {name: partial(colonnade_upserter, work, name) for name in work.ours}
     if "duckdb" in work.engines:
         ways |= {
-            "duckdb with a key, INSERT OR REPLACE": partial(
-                duckdb_upserter, work, DUCKDB_REPLACE, True
-            ),
             "duckdb with a key, DELETE and INSERT": partial(
-                duckdb_upserter, work, DUCKDB_DELETE, True
+                duckdb_upserter, work, key=True
             ),
             "duckdb with no key, DELETE and INSERT": partial(
-                duckdb_upserter, work, DUCKDB_DELETE, False
+                duckdb_upserter, work, key=False
             ),
         }
     if "clickhouse" in work.engines:

@@ -1,0 +1,1 @@
+"""The benchmark of reads and writes by key."""

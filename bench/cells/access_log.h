@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace colonnade::bench {
+
+// Writes a header and then tab-separated lines of URL, date, referrer and status, in order of date.
+// A URL comes four times on average, and no date comes twice.
+void WriteAccessLog(const std::string& path, size_t lines);
+
+// Makes a SQLite database whose table `log` is clustered on URL and date, in one synced
+// transaction. With `sort_first`, the lines pass through a temporary table and SQLite's sorter.
+void ImportIntoSqlite(const std::string& log, const std::string& database, size_t threads,
+                      bool sort_first);
+
+}  // namespace colonnade::bench
