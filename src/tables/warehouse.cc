@@ -225,10 +225,10 @@ std::unique_ptr<TableWriter> Warehouse::Insert(std::shared_ptr<const SqlTable> t
                                                const InsertOptions& options,
                                                const CancelToken& cancel) {
   const std::scoped_lock lock(state_->mutex);
+  table = state_->catalog.RequireCurrent(*table);  // Its families may have been renamed.
   if (table->mapping) {
     auto wide = state_->tables.MirrorOf(state_->catalog, *table)->source();
-    return NewMappedWriter(state_->catalog.RequireCurrent(*table), std::move(wide), options, cancel,
-                           [] {});
+    return NewMappedWriter(std::move(table), std::move(wide), options, cancel, [] {});
   }
   const auto managed = state_->tables.Managed(state_->catalog, table);
   return NewManagedWriter(managed, options, state_->tables.folder(), state_->resources, cancel,

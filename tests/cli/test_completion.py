@@ -35,7 +35,8 @@ def test_sql_keywords_functions_tables_and_columns(colonnade):
 
 def test_hbase_commands_tables_options_columns_and_filters(colonnade):
     colonnade.hbase(
-        "create_namespace 'air'; create 'air:flüge', 'dims'; put 'air:flüge', 'r', 'dims:carrier', 1"
+        "create_namespace 'air'; create 'air:flüge', 'dims'; "
+        "put 'air:flüge', 'r', 'dims:carrier', 1"
     )
     with Terminal(colonnade, "hbase") as terminal:
         terminal.expect("hbase> ")
