@@ -10,6 +10,7 @@
 #include "api/instance.h"
 #include "base/error.h"
 #include "cli/hbase_interpreter.h"
+#include "cli/hql_command.h"
 #include "cli/import_command.h"
 #include "cli/shell.h"
 #include "cli/sql_interpreter.h"
@@ -31,7 +32,10 @@ struct Arguments {
   DatabaseOptions database;
   ScriptSource script;
   OutputFormat format = ::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv;
+  bool iso_times = false;
   ImportOptions import;
+  HqlOptions hql;
+  int status = 0;
 };
 
 // Adds an option whose value is one of the words in `choices`.
@@ -111,12 +115,47 @@ void AddSql(CLI::App& app, Arguments& arguments) {
 void AddHBase(CLI::App& app, Arguments& arguments) {
   CLI::App& command = AddShell(app, "hbase", "Run HBase shell commands", arguments);
   command.add_flag("-n,--noninteractive", "Accepted for HBase's scripts; it changes nothing");
+  AddChoice(command, "--timestamp-format", arguments.iso_times, {{"epoch", false}, {"iso", true}},
+            "Print timestamps as milliseconds, or as local time (default: epoch)");
   command.footer(
       "Without -e or -f, commands come from standard input. The first error ends a script.\n"
       "The command `help` lists the others.");
   command.callback([&] {
     Instance database = arguments.Open();
-    RunShell(*MakeHBaseInterpreter(database), arguments.script);
+    const hbase::Settings settings{COLONNADE_VERSION, arguments.script.prompts(),
+                                   arguments.iso_times};
+    RunShell(*MakeHBaseInterpreter(database, settings), arguments.script);
+  });
+}
+
+void AddHql(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = AddShell(app, "hql", "Run Hypertable's HQL", arguments);
+  HqlOptions& options = arguments.hql;
+  const auto add_synonym = [&](const std::string& name, const std::string& original, auto& target) {
+    command
+        .add_option_function<std::string>(
+            name, [&target](const std::string& value) { target = value; },
+            "The same as " + original)
+        ->option_text(command.get_option(original)->get_option_text())
+        ->excludes("-e", "-f");
+  };
+  add_synonym("--exec", "-e", arguments.script.text);
+  add_synonym("--command-file", "-f", arguments.script.file);
+  command.add_option("--namespace", options.initial_namespace, "Start in this namespace")
+      ->option_text("PATH");
+  command.add_flag("--batch", options.batch, "Do not prompt, and echo standard input");
+  command.add_flag("--no-prompt", options.no_prompt, "Do not prompt");
+  command.add_flag("--silent", options.silent, "Hide progress, statistics and notices");
+  command.add_flag("--test-mode", options.test_mode,
+                   "Be silent, echo standard input among the results, and go on after errors");
+  AddChoice(command, "--timestamp-format", options.times_as_nanoseconds,
+            {{"default", false}, {"nanoseconds", true}}, "How DISPLAY_TIMESTAMPS prints");
+  command.footer(
+      "Without -e or -f, statements come from standard input. The first error ends a script,\n"
+      "with status 2. The command `help` lists the statements.");
+  command.callback([&] {
+    Instance database = arguments.Open();
+    arguments.status = RunHql(database, arguments.script, options);
   });
 }
 
@@ -182,13 +221,14 @@ int Main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   AddSql(app, arguments);
   AddHBase(app, arguments);
+  AddHql(app, arguments);
   AddImport(app, arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }
-  if (!app.get_subcommands().empty()) return 0;
+  if (!app.get_subcommands().empty()) return arguments.status;
   WriteMessage(app.help());
   return kBadUsage;
 }
