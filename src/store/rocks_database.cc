@@ -7,11 +7,13 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/sst_partitioner.h>
 #include <rocksdb/table.h>
+#include <rocksdb/user_write_callback.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <functional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -32,6 +34,17 @@ class SilentLogger final : public rocksdb::Logger {
   SilentLogger() : Logger(rocksdb::NUM_INFO_LOG_LEVELS) {}
   void Logv(const char* /*format*/, va_list /*args*/) override {}
   void Logv(rocksdb::InfoLogLevel /*level*/, const char* /*format*/, va_list /*args*/) override {}
+};
+
+class WhenLogged final : public rocksdb::UserWriteCallback {
+ public:
+  explicit WhenLogged(std::function<void()> action) : action_(std::move(action)) {}
+
+  void OnWriteEnqueued() override {}
+  void OnWalWriteFinish() override { action_(); }
+
+ private:
+  const std::function<void()> action_;
 };
 
 class PruningFilter final : public rocksdb::CompactionFilter {
@@ -66,6 +79,9 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   table.block_cache = rocksdb::HyperClockCacheOptions(cache_bytes).MakeSharedCache();
   // Scans are faster than with 4 KiB, and point reads no slower.
   table.block_size = 8 << 10;
+  // A search within a block is bound by cache misses, which these cut to a few.
+  table.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinaryAndHash;
+  table.block_restart_interval = 4;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   // In small pieces within the cache, so that neither memory nor opening time grows with the data.
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
@@ -91,6 +107,8 @@ rocksdb::Options TunedOptions(size_t memory_bytes) {
   options.allow_concurrent_memtable_write = false;
 
   options.write_buffer_size = std::clamp(memory_bytes / 6, kMiB, 64 * kMiB);
+  // Most lookups find their key, and a filter on the last level would only delay them.
+  options.optimize_filters_for_hits = true;
   options.memtable_whole_key_filtering = true;
   options.memtable_prefix_bloom_size_ratio = 0.02;
   const size_t buffer_bytes = options.write_buffer_size * options.max_write_buffer_number;
@@ -186,11 +204,33 @@ RocksDatabase::~RocksDatabase() {
 }
 
 void RocksDatabase::Write(rocksdb::WriteBatch& batch) {
-  Check(db_->Write(rocksdb::WriteOptions(), &batch));
-  ++writes_;
+  // A batch this long takes about as long to enter the write buffer as the log takes to sync. If
+  // the writer before it asked for a sync, this one probably will, so the two run side by side.
+  constexpr uint32_t kLongBatch = 200;
+  if (sync_was_asked_.exchange(false) && batch.Count() >= kLongBatch) {
+    std::promise<void> logged;
+    // A failure leaves the writes unsynced, for the writer's own Sync to report.
+    early_sync_ = std::async(std::launch::async, [this, start = logged.get_future()]() mutable {
+      start.get();
+      SyncWrites();
+    });
+    WhenLogged start_sync([&] {
+      ++writes_;
+      logged.set_value();
+    });
+    Check(db_->WriteWithCallback(rocksdb::WriteOptions(), &batch, &start_sync));
+  } else {
+    Check(db_->Write(rocksdb::WriteOptions(), &batch));
+    ++writes_;
+  }
 }
 
 void RocksDatabase::Sync() {
+  sync_was_asked_ = true;
+  SyncWrites();
+}
+
+void RocksDatabase::SyncWrites() {
   const uint64_t wanted = writes_;
   std::unique_lock lock(sync_mutex_);
   sync_ended_.wait(lock, [&] { return !syncing_ || synced_writes_ >= wanted; });

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -46,7 +47,7 @@ class RocksDatabase {
   const rocksdb::Options& options() const { return *options_; }
   Timeline& timeline() { return timeline_; }
 
-  // Does not sync.
+  // Does not wait for a sync. Callers must take turns.
   void Write(rocksdb::WriteBatch& batch);
   // Returns once every earlier Write is durable. Concurrent callers share one sync.
   void Sync();
@@ -62,6 +63,8 @@ class RocksDatabase {
   class FolderLock;
   class Pruners;
 
+  void SyncWrites();
+
   std::unique_ptr<FolderLock> lock_;
   Timeline timeline_;
   std::shared_ptr<Pruners> pruners_;
@@ -71,8 +74,10 @@ class RocksDatabase {
   std::atomic<uint64_t> writes_ = 0;
   std::mutex sync_mutex_;
   std::condition_variable sync_ended_;
-  bool syncing_ = false;        // Guarded by sync_mutex_.
-  uint64_t synced_writes_ = 0;  // Guarded by sync_mutex_.
+  bool syncing_ = false;                      // Guarded by sync_mutex_.
+  uint64_t synced_writes_ = 0;                // Guarded by sync_mutex_.
+  std::atomic<bool> sync_was_asked_ = false;  // Since the latest Write.
+  std::future<void> early_sync_;              // Last, so that it is waited for first.
 };
 
 }  // namespace colonnade
