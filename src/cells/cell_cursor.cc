@@ -105,10 +105,7 @@ class CellScanner final : public CellCursor {
 
   const Cell* Next() override {
     cell_.starts_row = false;
-    while (true) {
-      if (plain_ ? NextInPlainRun() : NextInRow()) return &cell_;
-      if (!NextRow()) return nullptr;
-    }
+    return plain_ && NextInPlainRun() ? &cell_ : NextSlowly();
   }
 
   void SkipRow() override {
@@ -144,6 +141,15 @@ class CellScanner final : public CellCursor {
  private:
   enum class Step : uint8_t { kShow, kPass, kJumpToTimeRange, kJumpToVersions, kJumpPastColumn };
 
+  // Kept apart, so that Next stays small.
+  [[gnu::noinline]] const Cell* NextSlowly() {
+    if (!plain_ && NextInRow()) return &cell_;
+    while (NextRow()) {
+      if (plain_ ? NextInPlainRun() : NextInRow()) return &cell_;
+    }
+    return nullptr;
+  }
+
   bool NextRow() {
     SkipRow();
     if (!rows_.NextRow()) return false;
@@ -171,16 +177,14 @@ class CellScanner final : public CellCursor {
   }
 
   // The common case, in one pass over the bytes.
-  bool NextInPlainRun() {
+  [[gnu::always_inline]] bool NextInPlainRun() {
     while (plain_->Next()) {
       const Dictionary::Column& column = plain_->column();
-      while (target_->Precedes(column)) {
-        if (next_target_ == targets_.size()) return false;
-        EnterTarget();
-      }
       if (plain_->starts_column()) shown_ = 0;
       const int64_t time = plain_->time();
-      if (!target_->Holds(column) || time < min_time_ || time >= max_time_ ||
+      const bool in_target =
+          target_->family == column.family && target_->scope == Target::Scope::kFamily;
+      if (!(in_target || FindTarget(column)) || time < min_time_ || time >= max_time_ ||
           (versions_ != 0 && shown_ == versions_)) {
         continue;
       }
@@ -191,6 +195,12 @@ class CellScanner final : public CellCursor {
       return true;
     }
     return false;
+  }
+
+  // Moves on to the target that holds `column`, and returns whether there is one.
+  [[gnu::noinline]] bool FindTarget(const Dictionary::Column& column) {
+    while (target_->Precedes(column) && next_target_ < targets_.size()) EnterTarget();
+    return target_->Holds(column);
   }
 
   // Seeking needs the row's entries.

@@ -93,7 +93,9 @@ class RecordSorter::Buffer {
   void Sort(std::span<Slot> slots, size_t depth) const {
     constexpr size_t kFewTies = 8;
     constexpr size_t kMaxDepth = 256;
-    std::ranges::sort(slots, {}, &Slot::prefix);
+    // Keys often share a long start.
+    if (!std::ranges::is_sorted(slots, {}, &Slot::prefix))
+      std::ranges::sort(slots, {}, &Slot::prefix);
     while (!slots.empty()) {
       const auto differs = [&](const Slot& slot) { return slot.prefix != slots.front().prefix; };
       const std::span<Slot> ties(slots.begin(), std::ranges::find_if(slots, differs));

@@ -24,6 +24,7 @@ constexpr Size kMaxChunk = {256, 16 << 10};
 constexpr Size kNewChunk = {kMaxChunk.entries / 2, kMaxChunk.bytes / 2};
 // Markers change no result, so a head sheds them rather than slow its readers.
 constexpr size_t kMaxHeadMarkers = 64;
+constexpr size_t kUsualEntries = 14;
 
 Size SizeOf(std::span<const Entry> entries) {
   Size size;
@@ -44,7 +45,7 @@ RowEntries::RowEntries(const TableState& table, uint32_t group, const Dictionary
 
 void RowEntries::Open(std::string_view key, std::string_view head) {
   key_ = key;
-  if (!owned_.empty()) owned_.clear();
+  owned_.clear();
   // From one small row to the next, the only chunk and its memory are reused.
   if (!is_one_run()) chunks_.clear();
   stored_chunks_.reset();
@@ -58,7 +59,8 @@ void RowEntries::Open(std::string_view key, std::string_view head) {
     stored_chunks_ = table_.store.Scan(group_.chunk_space, ChunkRange(chunk_prefix_));
     return;
   }
-  if (chunks_.empty()) chunks_.emplace(kLastBound, Chunk());
+  if (chunks_.empty())
+    chunks_.emplace(kLastBound, Chunk()).first->second.entries.reserve(kUsualEntries);
   Chunk& run = chunks_.begin()->second;
   head_ = head;
   DecodeRun(head_, dictionary_, run.entries);

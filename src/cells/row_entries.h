@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
+#include <forward_list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -45,7 +45,7 @@ class RowEntries {
   void Walk(const Entry& from, const Visit& visit);
 
   // Keeps `bytes` until the next Open.
-  std::string_view Own(std::string bytes) { return owned_.emplace_back(std::move(bytes)); }
+  std::string_view Own(std::string bytes) { return owned_.emplace_front(std::move(bytes)); }
 
   // Call between edits. Once they are very many, moves the entries to a temporary file, which
   // ends the life of all views that were given out.
@@ -90,7 +90,7 @@ class RowEntries {
   Chunks chunks_;
   std::string chunk_prefix_;
   std::unique_ptr<StoreCursor> stored_chunks_;
-  std::deque<std::string> owned_;
+  std::forward_list<std::string> owned_;
   std::string buffer_;
   Entry replaced_;
   const size_t edits_per_spill_;

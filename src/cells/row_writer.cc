@@ -24,6 +24,7 @@ RowWriter::RowWriter(const TableState& table, WriteSink& sink, Options options)
       groups_(static_cast<uint32_t>(table.schema.groups.size())),
       opened_(groups_),
       last_seen_(dictionary_->columns.size()) {
+  editors_.reserve(groups_);
   for (uint32_t group = 0; group < groups_; ++group) {
     editors_.emplace_back(table, group, *dictionary_, sink, options.leave_markers);
   }
@@ -86,6 +87,11 @@ void RowWriter::FetchHeads(std::span<const RowChange> changes, const EditsOf& ed
       if (Overwrites(edits, group)) continue;
       keys.push_back(changes[i].key);
       wanted.push_back(&head);
+    }
+    if (keys.size() == 1) {
+      wanted[0]->bytes =
+          table_.store.Get(table_.schema.groups[group].head_space, keys[0]).value_or("");
+      continue;
     }
     const size_t tasks = (keys.size() + kReadsPerTask - 1) / kReadsPerTask;
     table_.resources.pool.ForEach(tasks, [&](size_t task, size_t /*worker*/) {

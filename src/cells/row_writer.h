@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -86,7 +85,7 @@ class RowWriter {
   const Options options_;
   const std::shared_ptr<const Dictionary> dictionary_;
   const uint32_t groups_;
-  std::deque<RowEditor> editors_;    // By group.
+  std::vector<RowEditor> editors_;   // By group.
   std::vector<RowEditor*> opened_;   // By group: null until the current row needs it.
   std::string_view key_;             // The current row.
   std::vector<Head> heads_;          // By change, then group.

@@ -42,9 +42,9 @@ std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view k
   auto bytes = std::make_shared<const RowBytes>(std::string(key), *std::move(head),
                                                 table.dictionary->Current());
   const Dictionary& dictionary = *bytes->dictionary;
-  constexpr size_t kUsualCells = 12;
+  constexpr size_t kMaxReserved = 32;
   Row row;
-  row.cells.reserve(kUsualCells);
+  row.cells.reserve(std::min(dictionary.columns.size(), kMaxReserved));
   for (PlainRun run(bytes->head, dictionary); run.Next();) {
     if (!run.starts_column()) continue;
     const auto& [family, qualifier] = run.column();

@@ -2,7 +2,7 @@
 //
 //   "format"      the version of everything kept in the store, rows included
 //   "last-space"  the greatest space id given out
-//   "time"        the greatest time given out before the latest write
+//   "time"        the greatest time given out before the latest write, rounded up
 //   "space" id    present while that space exists
 //
 // A position is a RocksDB sequence number.
@@ -27,6 +27,7 @@ namespace colonnade {
 namespace {
 
 constexpr uint64_t kFormatVersion = 1;
+constexpr size_t kRoomForRecords = 128;
 constexpr SpaceId kOwnSpace = 0;
 constexpr std::string_view kFormatKey = "format";
 constexpr std::string_view kLastSpaceKey = "last-space";
@@ -205,8 +206,10 @@ class RocksStore final : public Store {
 
   std::optional<std::string> Get(SpaceId space, std::string_view key,
                                  const Snapshot* snapshot) const override {
+    thread_local std::string full_key;  // Spares an allocation.
+    full_key.assign(SpaceKey(space)).append(key);
     std::string value;
-    const rocksdb::Status status = db_.Get(ReadAt(snapshot), SpaceKey(space, key), &value);
+    const rocksdb::Status status = db_.Get(ReadAt(snapshot), full_key, &value);
     if (status.IsNotFound()) return std::nullopt;
     Check(status);
     return value;
@@ -239,7 +242,7 @@ class RocksStore final : public Store {
   }
 
   bool Write(const WriteBatch& writes, Durability durability) override {
-    rocksdb::WriteBatch batch(writes.write_bytes() * 5 / 4);
+    rocksdb::WriteBatch batch(writes.write_bytes() * 5 / 4 + kRoomForRecords);
     Translate(writes, batch);
     {
       const std::lock_guard lock(commit_mutex_);
@@ -339,7 +342,9 @@ class RocksStore final : public Store {
   Position NextPosition() const { return db_.GetLatestSequenceNumber() + 1; }
 
   void Commit(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch()) {
-    const int64_t time = database_.timeline().latest();
+    // Rounded up, so that most of a stream of small commits need not save it.
+    constexpr int64_t kStep = 250'000;
+    const int64_t time = database_.timeline().latest() / kStep * kStep + kStep - 1;
     if (time > saved_time_) records.Put(kOwnSpace, kTimeKey, EncodeNumber(time));
     Translate(records, batch);
     if (batch.Count() > 0) database_.Write(batch);
