@@ -107,7 +107,9 @@ def families_by_group(xml):
     def settings(family):
         pairs = {(item.tag.lower(), (item.text or "").strip()) for item in family.iter()}
         ignored = ("generation", "accessgroup")
-        return {tag: text for tag, text in pairs if tag not in ignored and text not in ("", "false")}
+        return {
+            tag: text for tag, text in pairs if tag not in ignored and text not in ("", "false")
+        }
 
     groups = {}
     for group in ElementTree.fromstring(xml).findall("AccessGroup"):
@@ -224,3 +226,19 @@ def test_qualifiers_with_spaces(folder):
         SELECT metric:"2012-05-14 00" FROM metrics WHERE ROW = '{key}';
         SELECT metric:^"2012-05-14" FROM metrics WHERE ROW = '{key}' CELL_LIMIT 1;"""
     assert files.run(script, "--silent") == files.read("test.golden")
+
+
+def test_the_2009_tutorial_as_printed(hql):
+    """Its access log is lost, which leaves the statements that need no loaded rows."""
+    text = (SCRIPTS.parents[1] / "sources" / "hypertable-hql-tutorial.txt").read_text()
+    hql.env["TZ"] = "PST8PDT,M3.2.0,M11.1.0"
+    steps = re.findall(r"^hypertable> (.+;)\n(\nCREATE.+\n)?((?:(?!hypertable>).+\n)*)", text, re.M)
+    steps = [
+        step
+        for step in steps
+        if not step[0].lower().startswith(("select", "load", "source")) or ".org" in step[0]
+    ]
+    assert len(steps) == 20
+    for statement, *printed in steps:
+        done = hql.start("-e", statement, stderr=subprocess.STDOUT)
+        assert done.stdout.split() == "".join(printed).replace(",\n)", "\n)").split(), statement

@@ -24,13 +24,20 @@ def load(options="", name="in"):
         ("", "\ufeff\n \n" + ROWS.replace("\n", "\n\n").rstrip()),
         ("", gzip.compress(ROWS.encode(), mtime=0)),
         ("", "#key\ta\tb:q\nr1\t1\t2\nr2\tNULL\t3\nr3\t\\N\t\n"),
+        ("", "\t\t\n" + ROWS + "\t\t\n\t\n"),
         ("FS=','", ROWS.replace("\t", ",")),
         ("ROW_KEY_COLUMN=key NO_LOG", "a\tkey\tb:q\n1\tr1\t2\n\tr2\t3\n"),
         ("IGNORE_UNKNOWN_COLUMNS", "#key\tc\ta\tb:q\nr1\tx\t1\t2\nr2\tx\t\t3\n"),
         ("HEADER_FILE='file://header'", ROWS.split("\n", 1)[1]),
         ("", "r1\ta\t1\nr2\tb:q\t3\nr1\tb:q\t2\n"),
-        ("ROW_KEY_COLUMN=x", "rowkey\tcolumnkey\tvalue\r\nr1\ta\t1\r\nr2\tb:q\t3\r\nr1\tb:q\t2\r\n"),
-        ("IGNORE_UNKNOWN_CFS", "7\tr1\ta\t1\n-7\tr2\tb:q\t3\n2020-01-01T01:02\tr1\tb:q\t2\n7\tr\tc\t1"),
+        (
+            "ROW_KEY_COLUMN=x",
+            "rowkey\tcolumnkey\tvalue\r\nr1\ta\t1\r\nr2\tb:q\t3\r\nr1\tb:q\t2\r\n",
+        ),
+        (
+            "IGNORE_UNKNOWN_CFS",
+            "7\tr1\ta\t1\n-7\tr2\tb:q\t3\n2020-01-01T01:02\tr1\tb:q\t2\n7\tr\tc\t1",
+        ),
         ("", "r9\t\t\tDELETE\nr1\ta\t1\nr2\ta:x\t0\nr2\tb:q\t3\nr2\ta\t\tDELETE\nr1\tb:q\t2\n"),
     ],
 )
@@ -46,7 +53,9 @@ def test_key_and_timestamp_options(hql):
     options = 'ROW_KEY_COLUMN="%-3a"+"%03n"+"%2n" TIMESTAMP_COLUMN=when'
     assert hql(CREATE + load(options) + "DUMP TABLE t") == ["1000000005 x   007  7 b v"]
     hql.write("in", "#a\tb\nx\t1\nx\t2\n")
-    lines = hql(f"DROP TABLE t; {CREATE} {load('DUP_KEY_COLS ROW_UNIQUIFY_CHARS=9')} SELECT a FROM t")
+    lines = hql(
+        f"DROP TABLE t; {CREATE} {load('DUP_KEY_COLS ROW_UNIQUIFY_CHARS=9')} SELECT a FROM t"
+    )
     assert len(set(lines)) == 2
     assert all(re.fullmatch(r"x \w{9} a x", line) for line in lines)
 
@@ -91,6 +100,9 @@ def test_each_skipped_line_is_reported_in_order(hql):
         ("", ROWS.replace("\t", ";"), "add FS=';'"),
         ("", "key,a,b\nr,1,2\n", "add FS=','"),
         ("", "key\ta\tb\tn\nr\t1\t2\t3\n", "neither a header"),
+        ("", ROWS.replace("\n", "\t\n"), "field 4 of the header has no name"),
+        ("", '"r"\t"a"\t"1"\t"2"\n', "Fields cannot be quoted"),
+        ("", "1.5E+18\tr\ta\t1\n", "'1.5E+18' is not a time"),
         ("", "#key\ta\ta\nr\t1\t2\n", "names 'a' twice"),
         ("", ROWS.replace("\n", "\r"), "bare carriage return"),
         ("", ROWS.encode("utf-16"), "UTF-16"),

@@ -236,4 +236,6 @@ def test_bad_scans(hql, where, message):
 def test_empty_ranges_give_nothing(hql):
     hql("CREATE TABLE t (a, INDEX a); INSERT INTO t VALUES ('r', 'a', 'v');")
     for where in ("ROW = ''", "ROW < ''", "'r' < ROW < 'r'", "ROW = 'r' AND ROW = 's'"):
-        assert hql(f"SELECT * FROM t WHERE {where}; SELECT * FROM t WHERE {where} AND a = 'v'") == []
+        assert (
+            hql(f"SELECT * FROM t WHERE {where}; SELECT * FROM t WHERE {where} AND a = 'v'") == []
+        )

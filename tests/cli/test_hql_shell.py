@@ -2,6 +2,7 @@
 
 import pytest
 from terminal import Terminal
+from test_completion import complete
 
 PROMPT = "hypertable> "
 SETUP = "CREATE TABLE t (a); INSERT INTO t VALUES ('2020-01-01', 'r', 'a', 'v');\n"
@@ -39,7 +40,8 @@ def test_batch_echoes_to_standard_error(hql):
     done = hql.run(SETUP + "  DELETE a\n   FROM t WHERE ROW = 'q';\nSELECT * FROM t", "--batch")
     assert done.stdout == "r\ta\tv\n"
     assert done.stderr == (
-        f"{SETUP}DELETE a\nFROM t WHERE ROW = 'q';\ndelete: row='q' family=1 ts=0\nSELECT * FROM t\n"
+        f"{SETUP}DELETE a\nFROM t WHERE ROW = 'q';\n"
+        "delete: row='q' family=1 ts=0\nSELECT * FROM t\n"
     )
     assert hql.run("DELETE * FROM t WHERE ROW = 'q';", "--silent").stderr == ""
 
@@ -62,7 +64,9 @@ def test_test_mode_echoes_and_carries_on(hql):
 
 
 def test_shell_commands(hql):
-    assert hql("SELECT *\n\\p\nFROM nothing \\c\nDROP\nclear\nsystem echo a; echo b;\n\\! echo c") == [
+    assert hql(
+        "SELECT *\n\\p\nFROM nothing \\c\nDROP\nclear\nsystem echo a; echo b;\n\\! echo c"
+    ) == [
         "SELECT *",
         "a",
         "b",
@@ -82,7 +86,9 @@ def test_help_covers_each_statement_that_it_lists(hql):
     statements = [name for name in statements if name.isupper()]
     assert len(statements) > 20
     shown = hql("".join(f"help {name.lower()}\n" for name in statements))
-    assert [line.split(":")[0] for line in shown if line.split(": ")[0] in statements and ": " in line] == statements
+    assert [
+        line.split(":")[0] for line in shown if line.split(": ")[0] in statements and ": " in line
+    ] == statements
     assert "No statement is called 'frob'" in hql.error("help frob")
 
 
@@ -137,10 +143,19 @@ def test_the_prompt(colonnade):
         terminal.expect("false")
         terminal.expect("waiting")
         terminal.expect(PROMPT)
-        terminal.type("CREATE TABLE pages (referrer); INSERT INTO pages VALUES ('r', 'referrer', 'v');\n")
-        terminal.expect(PROMPT)
-        terminal.type("sele\t * from pag\t where refe\t = 'v' keys_o\t display_t\t;\n")
-        assert "Error" not in terminal.expect("\tr\r\n")
-        terminal.expect(PROMPT)
         terminal.type("quit\n")
         assert terminal.status() == 0
+    history = (colonnade.db.parent / ".colonnade_hql_history").read_text()
+    assert "TABLE\\012skipped;" in history
+
+
+def test_tab_completes_keywords_tables_and_families(colonnade, hql):
+    hql("CREATE TABLE pages (referrer); INSERT INTO pages VALUES ('r', 'referrer', 'v');")
+    with Terminal(colonnade, "hql") as terminal:
+        terminal.expect(PROMPT)
+        complete(terminal, "sele", "ct")
+        complete(terminal, " * from pag", "es")
+        complete(terminal, " where refe", "rrer")
+        complete(terminal, " = 'v' KEYS", "_ONLY")
+        terminal.type(";\r")
+        terminal.expect("\nr\r\n")

@@ -113,11 +113,14 @@ def test_an_insert_is_atomic(hql):
 def test_a_delete_hides_only_earlier_writes(hql):
     put = "INSERT INTO t VALUES ('2020-01-01', 'r', 'a:q', '{}');"
     assert hql(f"""CREATE TABLE t (a); {put.format("old")} DELETE * FROM t WHERE ROW = 'r';
-        SELECT * FROM t; {put.format("new")} COMPACT RANGES ALL; SELECT * FROM t;""") == ["r a:q new"]
+        SELECT * FROM t; {put.format("new")} COMPACT RANGES ALL; SELECT * FROM t;""") == [
+        "r a:q new"
+    ]
 
 
 def test_guids_differ_and_quotes_in_values_stay(hql):
-    lines = hql("""CREATE TABLE t (a); INSERT INTO t VALUES (GUID(), 'a', guid()), ('~', 'a', "'q'");
+    lines = hql("""CREATE TABLE t (a);
+        INSERT INTO t VALUES (GUID(), 'a', guid()), ('~', 'a', "'q'");
         SELECT * FROM t;""")
     row, _, value = lines[0].split()
     assert row != value

@@ -48,13 +48,8 @@ bool BeginsWithCommand(std::string_view text, std::string_view word) {
 }  // namespace
 
 void Splitter::Feed(std::string_view text) {
-  input_.erase(0, std::exchange(next_, 0));
-  input_ += text;
-}
-
-std::optional<ScriptItem> Splitter::Next() {
-  while (next_ < input_.size()) {
-    const char byte = input_[next_];
+  for (rest_ = text; !rest_.empty();) {
+    const char byte = rest_.front();
     if (closer_ != 0) {
       if (byte == closer_ && !escaped_) closer_ = 0;
       escaped_ = byte == '\\' && !escaped_;
@@ -65,14 +60,12 @@ std::optional<ScriptItem> Splitter::Next() {
       Skip(1);
       continue;
     }
-    if (statement_.empty() || position_.column == 1 || byte == '\\') {
-      if (std::optional<ScriptItem> command = TakeCommand()) return command;
-    }
+    if ((statement_.empty() || position_.column == 1 || byte == '\\') && TakeCommand()) continue;
     if (byte == '#') {
       Skip(RestOfLine().size());
     } else if (byte == ';') {
       Skip(1);
-      return TakeStatement();
+      ready_.push_back(TakeStatement());
     } else {
       const bool opens_regexp = byte == '/' && (last_mark_ == ':' || last_mark_ == '~');
       if (byte == '\'' || byte == '"' || opens_regexp) closer_ = byte;
@@ -81,16 +74,24 @@ std::optional<ScriptItem> Splitter::Next() {
       Take();
     }
   }
-  if (finished_ && unfinished()) return TakeStatement();
-  return std::nullopt;
 }
 
-std::string_view Splitter::RestOfLine() const {
-  return std::string_view(input_).substr(next_, input_.find('\n', next_) - next_);
+void Splitter::Finish() {
+  if (unfinished()) ready_.push_back(TakeStatement());
 }
+
+std::optional<ScriptItem> Splitter::Next() {
+  if (ready_.empty()) return std::nullopt;
+  ScriptItem item = std::move(ready_.front());
+  ready_.pop_front();
+  return item;
+}
+
+std::string_view Splitter::RestOfLine() const { return rest_.substr(0, rest_.find('\n')); }
 
 void Splitter::Skip(size_t bytes) {
-  for (; bytes > 0; --bytes) position_.Advance(input_[next_++]);
+  for (const char byte : rest_.substr(0, bytes)) position_.Advance(byte);
+  rest_.remove_prefix(bytes);
 }
 
 void Splitter::Take() {
@@ -99,19 +100,18 @@ void Splitter::Take() {
     Fail(ErrorCode::kLimit, "line {}: the statement is longer than the limit of {} MiB",
          TakeStatement().origin.line, kMaxStatementBytes >> 20);
   }
-  const char byte = input_[next_];
+  const char byte = rest_.front();
   statement_ += byte;
   if (!absl::ascii_isspace(byte)) last_mark_ = byte;
   Skip(1);
 }
 
-std::optional<ScriptItem> Splitter::TakeCommand() {
-  const std::string_view rest = std::string_view(input_).substr(next_);
-  const size_t indent = std::min(rest.find_first_not_of(" \t"), rest.size());
+bool Splitter::TakeCommand() {
+  const size_t indent = std::min(rest_.find_first_not_of(" \t"), rest_.size());
   const auto* command = std::ranges::find_if(kCommands, [&](const Spelling& spelling) {
-    return BeginsWithCommand(rest.substr(indent), spelling.word);
+    return BeginsWithCommand(rest_.substr(indent), spelling.word);
   });
-  if (command == kCommands.end()) return std::nullopt;
+  if (command == kCommands.end()) return false;
 
   std::string_view line = RestOfLine();
   if (command->kind != Kind::kSystem) line = line.substr(0, line.find(';'));
@@ -122,14 +122,15 @@ std::optional<ScriptItem> Splitter::TakeCommand() {
     const bool acts_on_statement = command->kind == Kind::kClear || command->kind == Kind::kPrint ||
                                    command->kind == Kind::kQuit;
     const bool is_alone = argument.empty() && line.size() == RestOfLine().size();
-    if (!acts_on_statement || !is_alone || open_parentheses_ > 0) return std::nullopt;
+    if (!acts_on_statement || !is_alone || open_parentheses_ > 0) return false;
   }
 
   ScriptItem item{command->kind, std::string(argument), position_};
   Skip(line.size());
   if (item.kind == Kind::kPrint) item.text = absl::StripAsciiWhitespace(statement_);
   if (item.kind == Kind::kClear) TakeStatement();
-  return item;
+  ready_.push_back(std::move(item));
+  return true;
 }
 
 ScriptItem Splitter::TakeStatement() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,27 +25,26 @@ struct ScriptItem {
 // Cuts a script into items as its lines arrive, in linear time.
 class Splitter {
  public:
-  // Takes whole lines.
+  // Takes whole lines. Throws kLimit for a statement over 128 MiB.
   void Feed(std::string_view text);
   // The last statement then needs no `;`.
-  void Finish() { finished_ = true; }
+  void Finish();
 
-  // Returns nothing if more input is needed. Throws kLimit for a statement over 128 MiB.
+  // Returns nothing if more input is needed.
   std::optional<ScriptItem> Next();
-  // Whether a statement has begun and not ended in the text that Next has seen.
+  // Whether a statement has begun and not ended.
   bool unfinished() const { return !statement_.empty(); }
 
  private:
   std::string_view RestOfLine() const;
   void Skip(size_t bytes);
   void Take();
-  std::optional<ScriptItem> TakeCommand();
+  bool TakeCommand();
   ScriptItem TakeStatement();
 
-  std::string input_;
-  size_t next_ = 0;  // In input_.
+  std::deque<ScriptItem> ready_;
+  std::string_view rest_;  // Of the text being fed.
   TextPosition position_;
-  bool finished_ = false;
 
   std::string statement_;
   TextPosition origin_;

@@ -20,10 +20,10 @@ void DropFirstLine(Chunk& chunk) {
 }
 
 // Begins at the first line that is not blank, or is empty if there is none.
-Chunk FirstChunk(ChunkReader& reader) {
+Chunk FirstChunk(ChunkReader& reader, const TextFormat& format) {
   while (std::optional<Chunk> chunk = reader.Next()) {
     for (; chunk->size > 0; DropFirstLine(*chunk)) {
-      if (FirstLine(*chunk).find_first_not_of(" \t\r") != std::string_view::npos) return *chunk;
+      if (!IsBlank(FirstLine(*chunk), format)) return *chunk;
     }
   }
   return {.bytes = nullptr, .first_line = reader.next_line()};
@@ -44,11 +44,11 @@ void Run(const Load& load, Context& context) {
   const std::shared_ptr<WideTable> table =
       load.into_file ? nullptr : context.OpenTable(load.target);
   ChunkReader reader = Open(load.file, context.host);
-  Chunk first = FirstChunk(reader);
+  Chunk first = FirstChunk(reader, load.format);
 
   std::optional<ChunkReader> header_reader;
   if (load.header_file) header_reader.emplace(Open(*load.header_file, context.host));
-  const Chunk header = header_reader ? FirstChunk(*header_reader) : first;
+  const Chunk header = header_reader ? FirstChunk(*header_reader, load.format) : first;
   const FileLine header_place{(header_reader ? *header_reader : reader).file().name(),
                               header.first_line};
   if (header.size == 0 && header_reader)

@@ -58,14 +58,17 @@ bool OptionsNameAField(const Load& load, const Fields& names) {
   });
 }
 
-std::string SeparatorAdvice(std::string_view line, char separator) {
+// A guess at why a first line makes no sense, as a further sentence, or nothing.
+std::string Advice(std::string_view line, char separator) {
+  if (line.starts_with('"')) return ". Fields cannot be quoted: `colonnade import` reads CSV";
+  if (line.ends_with(separator)) return ". It ends in a separator, so its last field is empty";
   const size_t other = line.find_first_of(",;|\t");
   if (other == std::string_view::npos || line.find(separator) != std::string_view::npos) return "";
   return fmt::format(". If its fields are separated by {0:?}, add FS={0:?}", line[other]);
 }
 
 void LayOutRows(const Fields& names, const Load& load, const FileLine& place, LoadLayout& layout) {
-  const std::string advice = SeparatorAdvice(layout.header, load.format.separator);
+  const std::string advice = Advice(layout.header, load.format.separator);
   const auto index_of = [&](std::string_view name) {
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) {
@@ -82,7 +85,10 @@ void LayOutRows(const Fields& names, const Load& load, const FileLine& place, Lo
 
   std::set<std::string_view> seen;
   for (size_t index = 0; index < names.size(); ++index) {
-    if (!seen.insert(names[index]).second) {
+    if (names[index].empty() && !load.ignore_unknown_families && index != layout.key_fields[0]) {
+      Reject(place, fmt::format("field {} of the header has no name", index + 1));
+    }
+    if (!names[index].empty() && !seen.insert(names[index]).second) {
       Reject(place, fmt::format("the header names {} twice", QuoteExcerpt(names[index])));
     }
     const bool is_key = std::ranges::count(layout.key_fields, index) > 0;
@@ -103,9 +109,13 @@ size_t CellFieldCount(std::string_view line, const Load& load, const FileLine& p
   if (fields.size() == 5 && ends_in_delete) return 4;
   if (fields.size() == 4 && ParseLoadTime(fields[0])) return 4;
   if (fields.size() == 4 && ends_in_delete) return 3;
+  std::string advice = Advice(line, load.format.separator);
+  if (advice.empty() && fields.size() == 4) {
+    advice = fmt::format(". {} is not a time or nanoseconds", QuoteExcerpt(fields[0]));
+  }
   Reject(place, fmt::format("{} is neither a header, which begins with `#`, nor a cell, which is "
                             "[timestamp,] row, column and value{}",
-                            QuoteExcerpt(line), SeparatorAdvice(line, load.format.separator)));
+                            QuoteExcerpt(line), advice));
 }
 
 }  // namespace

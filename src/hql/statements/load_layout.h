@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +36,12 @@ struct LoadLayout {
 
 // `first_line` lacks its newline. Throws kInvalid or kUnsupported, naming `place`.
 LoadLayout LayoutOf(std::string_view first_line, const Load& load, const FileLine& place);
+
+// Spreadsheets write an empty row as its separators.
+inline bool IsBlank(std::string_view line, const TextFormat& format) {
+  return std::ranges::all_of(
+      line, [&](char byte) { return byte == ' ' || byte == '\r' || byte == format.separator; });
+}
 
 // Whether the field after a cell's value makes the line a delete.
 bool IsDeleteWord(std::string_view field);

@@ -97,12 +97,11 @@ class LineLoader::Pass {
   }
 
   void LoadLine(std::string_view line, size_t field_count) {
-    if (line.empty()) return;
+    if (IsBlank(line, load_.format)) return;
     const size_t expected = layout_.field_count;
     const bool is_delete =
         field_count == expected + 1 && !layout_.row_per_line && IsDeleteWord(Raw(expected));
     if (field_count != expected && !is_delete) {
-      if (line.find_first_not_of(" \r") == std::string_view::npos) return;
       return Skip(fmt::format("it has {} field{}, not {}", field_count, field_count == 1 ? "" : "s",
                               expected));
     }
