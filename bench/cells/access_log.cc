@@ -35,8 +35,7 @@ void WriteAccessLog(const std::string& path, size_t lines) {
   }
 }
 
-void ImportIntoSqlite(const std::string& log, const std::string& database, size_t threads,
-                      bool sort_first) {
+void ImportIntoSqlite(const std::string& log, const std::string& database, size_t threads) {
   sqlite3* db = nullptr;
   const auto check = [&](int status) {
     if (status != SQLITE_OK) Fail(ErrorCode::kIo, "SQLite: {}", sqlite3_errmsg(db));
@@ -50,18 +49,16 @@ void ImportIntoSqlite(const std::string& log, const std::string& database, size_
   const std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> closer(db, sqlite3_close_v2);
   // The cache also sets the size of the sorter's runs, which sort faster when small.
   run(fmt::format(R"(
-      PRAGMA page_size = 16384; PRAGMA cache_size = -{}; PRAGMA threads = {};
+      PRAGMA page_size = 16384; PRAGMA cache_size = -32768; PRAGMA threads = {};
       PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;
       CREATE TABLE log (url TEXT, date TEXT, referrer TEXT, status TEXT, PRIMARY KEY (url, date))
         WITHOUT ROWID;
       CREATE TEMP TABLE unsorted (url TEXT, date TEXT, referrer TEXT, status TEXT);
       BEGIN)",
-                  sort_first ? 32 << 10 : 4 << 20, threads));
+                  threads));
 
   sqlite3_stmt* insert = nullptr;
-  const std::string sql =
-      fmt::format("INSERT INTO {} VALUES (?, ?, ?, ?)", sort_first ? "unsorted" : "log");
-  check(sqlite3_prepare_v2(db, sql.c_str(), -1, &insert, nullptr));
+  check(sqlite3_prepare_v2(db, "INSERT INTO unsorted VALUES (?, ?, ?, ?)", -1, &insert, nullptr));
   const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> ender(insert, sqlite3_finalize);
   const MappedFile file(log);
   const std::string_view body = file.bytes().substr(file.bytes().find('\n'));

@@ -10,8 +10,8 @@ namespace colonnade::bench {
 void WriteAccessLog(const std::string& path, size_t lines);
 
 // Makes a SQLite database whose table `log` is clustered on URL and date, in one synced
-// transaction. With `sort_first`, the lines pass through a temporary table and SQLite's sorter.
-void ImportIntoSqlite(const std::string& log, const std::string& database, size_t threads,
-                      bool sort_first);
+// transaction. The lines pass through a temporary table and SQLite's sorter, which is twice as fast
+// as inserting them in place.
+void ImportIntoSqlite(const std::string& log, const std::string& database, size_t threads);
 
 }  // namespace colonnade::bench

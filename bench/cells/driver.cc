@@ -9,7 +9,7 @@
 //   get       count, zipfian
 //   scan      count, length: from random rows, or from the start if there is only one scan
 //   make_log  file, lines
-//   sqlite    file, database, threads, sort_first
+//   sqlite    file, database, threads
 //
 // Each request that writes or reads draws from one seeded sequence, so engines that are asked the
 // same must answer the same.
@@ -49,8 +49,7 @@ class Driver {
       return [&] { WriteAccessLog(request.at("file"), request.at("lines")); };
     if (action == "sqlite") {
       return [&] {
-        ImportIntoSqlite(request.at("file"), request.at("database"), request.at("threads"),
-                         request.at("sort_first"));
+        ImportIntoSqlite(request.at("file"), request.at("database"), request.at("threads"));
       };
     }
     ChooseKeys(request);

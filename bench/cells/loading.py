@@ -24,13 +24,11 @@ def load_ours(log: Path, folder: Path, threads: int) -> Timed:
     return Timed(loaded.seconds, cells.rows)
 
 
-def load_sqlite(log: Path, folder: Path, threads: int, sort_first: bool) -> Timed:
+def load_sqlite(log: Path, folder: Path, threads: int) -> Timed:
     folder.mkdir()
     path = str(folder / "log.db")
     with closing(Driver(["cells_driver"])) as driver:
-        reply = driver.ask(
-            "sqlite", file=str(log), database=path, threads=threads, sort_first=sort_first
-        )
+        reply = driver.ask("sqlite", file=str(log), database=path, threads=threads)
     columns = {"date": "date", "refer-url": "referrer", "http-code": "status"}
     cells = " UNION ALL ".join(
         f"SELECT url, '{family}', {column}, {place}, date FROM log WHERE url >= ?1 AND url < ?2"
@@ -45,18 +43,14 @@ def measure(args: argparse.Namespace, home: Path, report: Report) -> None:
     log = home / "access.tsv"
     with closing(Driver(["cells_driver"])) as driver:
         driver.ask("make_log", file=str(log), lines=args.lines)
-    loaders = {
-        "Colonnade": lambda folder: load_ours(log, folder, args.threads),
-        "SQLite, sorting first": lambda folder: load_sqlite(log, folder, args.threads, True),
-        "SQLite, directly": lambda folder: load_sqlite(log, folder, args.threads, False),
-    }
+    loaders = {"Colonnade": load_ours, "SQLite": load_sqlite}
     loads: dict[str, Timed] = {}
     lines: Rows = []
-    for number, (name, load) in enumerate(loaders.items()):
+    for name, load in loaders.items():
         progress(f"load: {name}")
         os.sync()
-        folder = home / f"load-{number}"
-        loads[name] = load(folder)
+        folder = home / name
+        loads[name] = load(log, folder, args.threads)
         lines.append([name, f"{loads[name].seconds:.1f}", mebibytes(bytes_in(folder))])
     report.compare("loaded cells", {name: timed.rows for name, timed in loads.items()})
     report.table(
@@ -65,8 +59,7 @@ def measure(args: argparse.Namespace, home: Path, report: Report) -> None:
         lines,
         f"{args.lines:,} unsorted lines ({mebibytes(log.stat().st_size)} MiB), loaded once, "
         f"atomically and synced. SQLite {sqlite3.sqlite_version} is fed by a prepared statement "
-        "in C++. Colonnade's time is that of the whole `colonnade hql` process.",
+        "in C++, and sorts first. Colonnade's time is that of the whole `colonnade hql` process.",
     )
-    ours, *peers = (timed.seconds for timed in loads.values())
-    ratio = min(peers) / ours
+    ratio = loads["SQLite"].seconds / loads["Colonnade"].seconds
     report.target("LOAD DATA INFILE", "2x SQLite", f"{ratio:.2f}x", ratio >= 2)
