@@ -82,16 +82,65 @@ void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<cons
   if (!size) plan.numbering.reset();
 }
 
-class GroupStream final : public BatchSource {
+// Each thread's groups, and then their union as a stream.
+class Groups final : public BatchSource {
  public:
-  GroupStream(std::unique_ptr<GroupingPlan> plan, Grouping groups)
-      : plan_(std::move(plan)), groups_(std::move(groups)) {}
+  Groups(GroupingPlan plan, size_t threads, size_t memory_bytes)
+      : plan_(std::move(plan)),
+        bytes_per_thread_(memory_bytes / threads / (plan_.direct ? 1 : kPeakBytesPerByte)) {
+    own_.reserve(threads);
+    for (size_t i = 0; i < threads; ++i) own_.emplace_back(plan_);
+  }
 
-  std::optional<Batch> Next() override { return groups_.NextResult(); }
+  void AddPiece(const ScanSource& source, const Piece& piece, size_t thread,
+                const CancelToken& cancel) {
+    if (!fits_) return;
+    PartScan scan(source, *piece.part);
+    scan.Start(piece.ranges);
+    BatchReader* rows = scan.Next();
+    if (rows == nullptr) return;
+    // Histograms are sized for the rows that will reach them, going by the first batch.
+    const size_t expected = piece.rows * rows->size() / std::min(piece.rows, kBatchRows);
+    PartAggregator aggregator(plan_, scan.columns(), expected, own_[thread]);
+    for (; rows != nullptr && StillFits(thread); rows = scan.Next()) {
+      cancel.ThrowIfCancelled();
+      aggregator.Add(*rows);
+    }
+    aggregator.Flush();
+    StillFits(thread);
+  }
+
+  void AddStream(BatchSource& rows, size_t thread, const CancelToken& cancel) {
+    Grouping& grouping = own_[thread];
+    for (std::optional<Batch> batch; StillFits(thread) && (batch = rows.Next());) {
+      cancel.ThrowIfCancelled();
+      std::vector<Operand> keys;
+      for (const ExprPtr& key : plan_.keys) keys.push_back({Evaluate(*key, *batch)});
+      const GroupedRows grouped{batch->rows, grouping.FindHashed(keys, batch->rows)};
+      for (size_t i = 0; i < plan_.inputs.size(); ++i) {
+        const ExprPtr& argument = plan_.inputs[i].argument;
+        grouping.accumulator(i).Add(grouped, {argument ? Evaluate(*argument, *batch) : Vector()});
+      }
+    }
+  }
+
+  bool fits() const { return fits_; }
+
+  std::optional<Batch> Next() override {
+    for (; own_.size() > 1; own_.pop_back()) own_.front().Merge(own_.back());
+    return own_.front().NextResult();
+  }
 
  private:
-  std::unique_ptr<GroupingPlan> plan_;
-  Grouping groups_;
+  bool StillFits(size_t thread) {
+    if (own_[thread].bytes() > bytes_per_thread_) fits_ = false;
+    return fits_;
+  }
+
+  const GroupingPlan plan_;
+  const size_t bytes_per_thread_;
+  std::vector<Grouping> own_;
+  std::atomic<bool> fits_ = true;
 };
 
 }  // namespace
@@ -110,56 +159,25 @@ std::unique_ptr<BatchSource> AggregateRows(const ScanSource& source, std::span<c
   }
   const std::vector<Piece> pieces = SplitForThreads(source, context.threads);
   const size_t threads = UsefulThreads(pieces, context.threads);
-  auto plan = std::make_unique<GroupingPlan>(keys, aggregates);
-  ChooseIndexing(*plan, source, pieces, threads, context.memory_bytes);
-  const size_t bytes_per_thread =
-      context.memory_bytes / threads / (plan->direct ? 1 : kPeakBytesPerByte);
-  std::vector<Grouping> groupings;
-  groupings.reserve(threads);
-  for (size_t i = 0; i < threads; ++i) groupings.emplace_back(*plan);
-
-  std::atomic<bool> fits = true;
+  GroupingPlan plan(keys, aggregates);
+  ChooseIndexing(plan, source, pieces, threads, context.memory_bytes);
+  auto groups = std::make_unique<Groups>(std::move(plan), threads, context.memory_bytes);
   context.pool.ForEach(pieces.size(), threads, [&](size_t index, size_t worker) {
-    if (!fits) return;
-    const Piece& piece = pieces[index];
-    Grouping& grouping = groupings[worker];
-    PartScan scan(source, *piece.part);
-    scan.Start(piece.ranges);
-    BatchReader* rows = scan.Next();
-    if (rows == nullptr) return;
-    // Histograms are sized for the rows that will reach them, going by the first batch.
-    const size_t expected = piece.rows * rows->size() / std::min(piece.rows, kBatchRows);
-    PartAggregator aggregator(*plan, scan.columns(), expected, grouping);
-    for (; rows != nullptr && fits; rows = scan.Next()) {
-      context.cancel.ThrowIfCancelled();
-      aggregator.Add(*rows);
-      if (grouping.bytes() > bytes_per_thread) fits = false;
-    }
-    aggregator.Flush();
-    if (grouping.bytes() > bytes_per_thread) fits = false;
+    groups->AddPiece(source, pieces[index], worker, context.cancel);
   });
-  if (!fits) return nullptr;
-
-  for (; groupings.size() > 1; groupings.pop_back()) groupings.front().Merge(groupings.back());
-  return std::make_unique<GroupStream>(std::move(plan), std::move(groupings.front()));
+  return groups->fits() ? std::move(groups) : nullptr;
 }
 
-std::unique_ptr<BatchSource> AggregateRows(BatchSource& rows, std::span<const ExprPtr> keys,
+std::unique_ptr<BatchSource> AggregateRows(std::span<const std::unique_ptr<BatchSource>> streams,
+                                           std::span<const ExprPtr> keys,
                                            std::span<const Aggregate> aggregates,
-                                           size_t memory_bytes) {
-  auto plan = std::make_unique<GroupingPlan>(keys, aggregates);
-  Grouping grouping(*plan);
-  while (const std::optional<Batch> batch = rows.Next()) {
-    std::vector<Operand> key_values;
-    for (const ExprPtr& key : keys) key_values.push_back({Evaluate(*key, *batch)});
-    const GroupedRows grouped{batch->rows, grouping.FindHashed(key_values, batch->rows)};
-    for (size_t i = 0; i < plan->inputs.size(); ++i) {
-      const ExprPtr& argument = plan->inputs[i].argument;
-      grouping.accumulator(i).Add(grouped, {argument ? Evaluate(*argument, *batch) : Vector()});
-    }
-    if (grouping.bytes() * kPeakBytesPerByte > memory_bytes) return nullptr;
-  }
-  return std::make_unique<GroupStream>(std::move(plan), std::move(grouping));
+                                           const ScanContext& context) {
+  auto groups = std::make_unique<Groups>(GroupingPlan(keys, aggregates), streams.size(),
+                                         context.memory_bytes);
+  context.pool.ForEach(streams.size(), [&](size_t index, size_t /*worker*/) {
+    groups->AddStream(*streams[index], index, context.cancel);
+  });
+  return groups->fits() ? std::move(groups) : nullptr;
 }
 
 }  // namespace colonnade

@@ -16,9 +16,10 @@ std::unique_ptr<BatchSource> AggregateRows(const ScanSource& source, std::span<c
                                            std::span<const Aggregate> aggregates,
                                            const ScanContext& context);
 
-// The same for a stream of rows, on the caller's thread.
-std::unique_ptr<BatchSource> AggregateRows(BatchSource& rows, std::span<const ExprPtr> keys,
+// The same for the rows of one or more streams, each of which gets a thread.
+std::unique_ptr<BatchSource> AggregateRows(std::span<const std::unique_ptr<BatchSource>> streams,
+                                           std::span<const ExprPtr> keys,
                                            std::span<const Aggregate> aggregates,
-                                           size_t memory_bytes);
+                                           const ScanContext& context);
 
 }  // namespace colonnade

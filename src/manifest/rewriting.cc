@@ -11,28 +11,6 @@ constexpr size_t kPeakBytesPerByte = 2;
 // Keeps a block's strings within its 32-bit offsets, however much memory there is.
 constexpr size_t kMaxWriterBytes = size_t{512} << 20;
 
-class PartsReader final : public BatchSource {
- public:
-  PartsReader(ScanSource source, std::vector<ExprPtr> columns)
-      : column_count_(columns.size()),
-        scan_(SharedScan::Open(std::move(source), std::move(columns))),
-        reader_(scan_->NewReader()) {}
-
-  std::optional<Batch> Next() override {
-    Batch batch{.rows = reader_->Next()};
-    if (batch.rows == 0) return std::nullopt;
-    for (size_t i = 0; i < column_count_; ++i) {
-      batch.columns.push_back(reader_->Output(i).Flatten(batch.rows));
-    }
-    return batch;
-  }
-
- private:
-  size_t column_count_;
-  std::unique_ptr<SharedScan> scan_;
-  std::unique_ptr<SharedScan::Reader> reader_;
-};
-
 }  // namespace
 
 SegmentCutter::SegmentCutter(std::span<const Type> types, std::optional<size_t> unique_column,
@@ -78,7 +56,7 @@ std::unique_ptr<BatchSource> ReadParts(std::span<const Type> types, std::vector<
   for (ColumnId i = 0; i < types.size(); ++i) columns.push_back(MakeColumn(i, types[i]));
   auto table =
       std::make_shared<const TableData>(std::vector(types.begin(), types.end()), std::move(parts));
-  return std::make_unique<PartsReader>(ScanSource{std::move(table)}, std::move(columns));
+  return ReadBatches(SharedScan::Open({std::move(table)}, std::move(columns)), types.size());
 }
 
 }  // namespace colonnade

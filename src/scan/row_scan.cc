@@ -89,6 +89,26 @@ class QueuedScan final : public SharedScan {
   PieceQueue queue_;
 };
 
+class DecodingReader final : public BatchSource {
+ public:
+  DecodingReader(std::shared_ptr<SharedScan> scan, size_t output_count)
+      : output_count_(output_count), scan_(std::move(scan)), reader_(scan_->NewReader()) {}
+
+  std::optional<Batch> Next() override {
+    Batch batch{.rows = reader_->Next()};
+    if (batch.rows == 0) return std::nullopt;
+    for (size_t i = 0; i < output_count_; ++i) {
+      batch.columns.push_back(reader_->Output(i).Flatten(batch.rows));
+    }
+    return batch;
+  }
+
+ private:
+  size_t output_count_;
+  std::shared_ptr<SharedScan> scan_;
+  std::unique_ptr<SharedScan::Reader> reader_;
+};
+
 // Reads in waves, each until it has found a quota of bytes. The quota starts at one row and grows,
 // so a small LIMIT reads little and a long scan seldom stops its threads.
 class RowStream final : public BatchSource {
@@ -143,6 +163,10 @@ class RowStream final : public BatchSource {
 
 std::unique_ptr<SharedScan> SharedScan::Open(ScanSource source, std::vector<ExprPtr> outputs) {
   return std::make_unique<QueuedScan>(std::move(source), std::move(outputs));
+}
+
+std::unique_ptr<BatchSource> ReadBatches(std::shared_ptr<SharedScan> scan, size_t output_count) {
+  return std::make_unique<DecodingReader>(std::move(scan), output_count);
 }
 
 std::unique_ptr<BatchSource> StreamRows(ScanSource source, std::vector<ExprPtr> outputs,

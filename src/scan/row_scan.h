@@ -52,6 +52,9 @@ class SharedScan {
   virtual std::unique_ptr<Reader> NewReader() = 0;
 };
 
+// One reader's share of a scan that has `output_count` outputs, decoded.
+std::unique_ptr<BatchSource> ReadBatches(std::shared_ptr<SharedScan> scan, size_t output_count);
+
 // Streams `outputs` in table order, reading a bounded way ahead on several threads.
 std::unique_ptr<BatchSource> StreamRows(ScanSource source, std::vector<ExprPtr> outputs,
                                         const ScanContext& context);

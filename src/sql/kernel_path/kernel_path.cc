@@ -119,27 +119,35 @@ class Runner {
     return source;
   }
 
-  // Only steps that end in a scan of segments can be done on encoded data.
-  std::optional<FusedScan> FuseOverSegments(const Plan& plan) const {
-    std::optional<FusedScan> fused = Fuse(plan);
-    const bool fits =
-        fused && fused->CanInline() && std::holds_alternative<ScanSource>(inputs_.at(fused->scan));
-    return fits ? fused : std::nullopt;
-  }
-
   Stream Group(AggregateStep step, const Plan& input) const {
-    const std::optional<FusedScan> fused = FuseOverSegments(input);
-    const auto bind = [&](ExprPtr& expr) {
-      expr = fused ? fused->Inline(expr, input) : ByPosition(expr, input.columns);
+    const auto rewrite = [&](const auto& bind) {
+      for (ExprPtr& key : step.keys) key = bind(key);
+      for (Aggregate& aggregate : step.aggregates) {
+        for (ExprPtr& argument : aggregate.args) argument = bind(argument);
+      }
     };
-    std::ranges::for_each(step.keys, bind);
-    for (Aggregate& aggregate : step.aggregates) std::ranges::for_each(aggregate.args, bind);
-    if (fused) {
-      return AggregateRows(std::get<ScanSource>(SourceOf(*fused)), step.keys, step.aggregates,
-                           context_);
+    std::vector<Stream> streams;
+    const std::optional<FusedScan> fused = Fuse(input);
+    if (!fused || !fused->CanInline()) {
+      rewrite([&](const ExprPtr& expr) { return ByPosition(expr, input.columns); });
+      if (!streams.emplace_back(Run(input, kNoLimit))) return nullptr;
+      return AggregateRows(streams, step.keys, step.aggregates, context_);
     }
-    const Stream rows = Run(input, kNoLimit);
-    return rows ? AggregateRows(*rows, step.keys, step.aggregates, context_.memory_bytes) : nullptr;
+    rewrite([&](const ExprPtr& expr) { return fused->Inline(expr, input); });
+    QueryInput source = SourceOf(*fused);
+    if (const auto* segments = std::get_if<ScanSource>(&source)) {
+      return AggregateRows(*segments, step.keys, step.aggregates, context_);
+    }
+    // The scan computes each expression, and so reads only the columns that they need.
+    std::vector<ExprPtr> outputs;
+    rewrite([&](const ExprPtr& expr) {
+      outputs.push_back(expr);
+      return MakeColumn(static_cast<ColumnId>(outputs.size() - 1), expr->type);
+    });
+    const std::shared_ptr scan = OpenScan(std::get<StreamedTable>(std::move(source)), outputs);
+    streams.resize(std::clamp<size_t>(scan->pieces(), 1, context_.threads));
+    for (Stream& stream : streams) stream = ReadBatches(scan, outputs.size());
+    return AggregateRows(streams, step.keys, step.aggregates, context_);
   }
 
   Stream Sort(const SortStep& step, const Plan& input, size_t wanted) const {
@@ -148,7 +156,8 @@ class Runner {
       keys.push_back({PositionOf(key.column, input.columns), key.descending, key.nulls_first});
     }
     std::optional<Batch> top;
-    if (const std::optional<FusedScan> fused = FuseOverSegments(input)) {
+    const std::optional<FusedScan> fused = Fuse(input);
+    if (fused && std::holds_alternative<ScanSource>(inputs_.at(fused->scan))) {
       top = TopRows(std::get<ScanSource>(SourceOf(*fused)), fused->columns, keys, wanted, context_);
     } else if (const Stream rows = Run(input, kNoLimit)) {
       top = TopRows(*rows, keys, wanted, context_.memory_bytes);
