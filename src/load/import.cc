@@ -2,11 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include <array>
-
 #include "base/error.h"
 #include "load/column_survey.h"
 #include "load/import_target.h"
+#include "load/prepare.h"
 #include "load/row_builder.h"
 #include "load/source_files.h"
 #include "load/text_shape.h"
@@ -46,18 +45,6 @@ std::vector<std::string> NoticesOnColumns(const ImportTarget& target, const Colu
     notices.push_back(fmt::format("Not in the file, and so NULL: {}", fmt::join(absent, ", ")));
   }
   return notices;
-}
-
-// Does now what the first query would otherwise wait for.
-void PrepareForQueries(ImportReport& report, Warehouse& warehouse, const CancelToken& cancel) {
-  try {
-    if (report.table->mapping) warehouse.Read(std::array{TableRead{report.table}}, cancel);
-    warehouse.Settle(cancel);
-  } catch (const Error& error) {
-    // The rows are committed, so this must not look like a failed import.
-    report.notices.push_back(fmt::format(
-        "The rows are stored, but preparing them for queries stopped: {}", error.what()));
-  }
 }
 
 }  // namespace
@@ -106,7 +93,7 @@ ImportReport Import(const ImportOptions& options, Warehouse& warehouse,
                                          builder.rows_without_cells()));
   }
   context.progress("Preparing for queries", std::nullopt);
-  PrepareForQueries(report, warehouse, context.cancel);
+  PrepareForQueries(report.table, warehouse, context.cancel, report.notices);
   return report;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/coding.h"
 #include "colonnade/mutation.h"
+#include "types/calendar.h"
 #include "types/text.h"
 
 namespace colonnade {
@@ -32,7 +33,8 @@ Vector DecodeBinary(const Vector& cells, const Type& type, size_t width) {
   VectorBuilder values(type);
   for (size_t row = 0; row < cells.size(); ++row) {
     const std::string_view cell = cells.values<std::string_view>()[row];
-    if (cells.IsNull(row) || cell.size() != width) {
+    // As in Hive, a longer cell is read as far as the type needs.
+    if (cells.IsNull(row) || cell.size() < width) {
       values.AppendNull();
       continue;
     }
@@ -57,8 +59,6 @@ uint64_t BitsOf(const Vector& values, size_t row) {
   if (values.type().id == TypeId::kDouble) return std::bit_cast<uint64_t>(value);
   return std::bit_cast<uint32_t>(static_cast<float>(value));
 }
-
-Int128 FloorDiv(Int128 value, int64_t unit) { return value / unit - (value % unit < 0 ? 1 : 0); }
 
 }  // namespace
 
@@ -89,7 +89,7 @@ Vector DecodeTimestamps(const Vector& stamps, TimeUnit unit, const Type& type) {
     if (type.id == TypeId::kTimestamp) {
       values.Append(nanos);
     } else {
-      values.Append(static_cast<int64_t>(FloorDiv(nanos, NanosPer(TimeUnit::kMilliseconds))));
+      values.Append(static_cast<int64_t>(FloorDivide(nanos, NanosPer(TimeUnit::kMilliseconds))));
     }
   }
   return values.Finish();
@@ -102,7 +102,7 @@ Vector EncodeTimestamps(const Vector& values, TimeUnit unit) {
         values.type().id == TypeId::kTimestamp
             ? values.values<Int128>()[row]
             : Int128{values.values<int64_t>()[row]} * NanosPer(TimeUnit::kMilliseconds);
-    const Int128 stamp = values.IsNull(row) ? kNow : FloorDiv(nanos, NanosPer(unit));
+    const Int128 stamp = values.IsNull(row) ? kNow : FloorDivide(nanos, NanosPer(unit));
     if (stamp != static_cast<int64_t>(stamp)) {
       Fail(ErrorCode::kInvalid, "A `:timestamp` value is outside the years 1678 to 2261");
     }

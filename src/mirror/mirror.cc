@@ -242,6 +242,14 @@ bool Mirror::Merge(size_t max_rows, const CancelToken& cancel) {
   return true;
 }
 
+bool Mirror::IsFarBehind() {
+  const std::scoped_lock lock(mutex_);
+  if (!state_) return false;
+  size_t rows = 0;
+  for (const Run& run : state_->runs) rows += run.rows();
+  return state_->runs.size() > kMaxRuns / 2 || rows > 2 * data_->LiveRows();
+}
+
 void Mirror::Save() {
   const std::scoped_lock save_lock(save_mutex_);
   Lock lock(mutex_);

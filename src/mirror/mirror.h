@@ -50,6 +50,8 @@ class Mirror {
   void CatchUp(const CancelToken& cancel);
   // Makes one merge that is due, of at most `max_rows`, and returns whether there was one.
   bool Merge(size_t max_rows, const CancelToken& cancel);
+  // Whether merges have been put off for so long that queries or the disk suffer.
+  bool IsFarBehind();
   // Commits the present state, if it differs from the saved one.
   void Save();
 

@@ -56,7 +56,10 @@ MirrorKeeper::~MirrorKeeper() {
   small_work_.join();
   large_merges_.join();
   // A series of short-lived processes must not pile up runs.
-  for (const auto& mirror : All()) TryQuietly([&] { MergeAllDue(*mirror, kSmallMergeRows, {}); });
+  for (const auto& mirror : All()) {
+    TryQuietly(
+        [&] { MergeAllDue(*mirror, mirror->IsFarBehind() ? kAnyRows : kSmallMergeRows, {}); });
+  }
   TryQuietly([&] { SaveAndTrim(); });
 }
 

@@ -66,6 +66,22 @@ TEST_F(Accounts, ARestartUsesTheSavedMirrorAndCatchesUp) {
   EXPECT_EQ(Files(), saved);
 }
 
+TEST_F(Accounts, ALargeInsertLeavesTheMirrorBuilt) {
+  db_.Rows("CREATE TABLE digits (d int)");
+  db_.Rows("INSERT INTO digits VALUES (0), (1), (2), (3), (4)");
+  db_.Rows(
+      "CREATE TABLE more AS SELECT concat(row, '-', d), 1, value FROM cells('accounts'), digits "
+      "WHERE qualifier = 'note'");
+  const std::set<fs::path> before = Files();
+  db_.Rows("INSERT INTO accounts SELECT * FROM more");
+  db_.Open();
+  const std::set<fs::path> saved = Files();
+  EXPECT_GT(saved.size(), before.size());
+  EXPECT_EQ(db_.Rows("SELECT count(*), sum(balance) FROM accounts"), Lines{"120000 | 2100000"});
+  db_.Close();
+  EXPECT_EQ(Files(), saved);
+}
+
 TEST_F(Accounts, ADamagedMirrorIsRebuilt) {
   const std::function<void(const fs::path&)> damages[] = {
       [](const fs::path& file) { fs::remove(file); },

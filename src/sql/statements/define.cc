@@ -167,7 +167,7 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
   const auto writer = session.warehouse.CreateTable(table, {}, session.cancel);
   Result result;
   if (insertion) {
-    result.rows_affected = WriteRows(*rows, insertion->columns, *writer, session);
+    result = Written(table.name, WriteRows(*rows, insertion->columns, *writer, session), session);
   } else {
     writer->Commit();
   }

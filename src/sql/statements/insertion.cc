@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "expr/functions.h"
+#include "load/prepare.h"
 #include "sql/parse/statement_error.h"
 #include "sql/statements/partition_spec.h"
 #include "types/cast.h"
@@ -164,6 +165,15 @@ uint64_t WriteRows(BatchSource& rows, const std::vector<ExprPtr>& columns, Table
   });
   writer.Commit();
   return source.rows();
+}
+
+Result Written(const TableName& table, uint64_t rows, SessionState& session) {
+  Result result{.rows_affected = rows};
+  if (rows >= kRowsOfALoad) {
+    PrepareForQueries(session.warehouse.FindTable(table), session.warehouse, session.cancel,
+                      result.notices);
+  }
+  return result;
 }
 
 }  // namespace colonnade

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sql/parse/statement.h"
+#include "sql/statements/result.h"
 #include "sql/statements/session_state.h"
 
 namespace colonnade {
@@ -30,5 +31,8 @@ ExprPtr StoredValue(ExprPtr value, const SqlTable& table, size_t column);
 // Appends the reshaped `rows` to `writer` and commits. Returns their count.
 uint64_t WriteRows(BatchSource& rows, const std::vector<ExprPtr>& columns, TableWriter& writer,
                    SessionState& session);
+
+// The result of a statement that has committed `rows` rows to `table`.
+Result Written(const TableName& table, uint64_t rows, SessionState& session);
 
 }  // namespace colonnade

@@ -37,7 +37,7 @@ Result Run(const ast::Insert& insert, SessionState& session) {
   }
   const auto rows = RunQuery(insertion.query, session);
   const auto writer = session.warehouse.Insert(table, options, session.cancel);
-  return {.rows_affected = WriteRows(*rows, insertion.columns, *writer, session)};
+  return Written(table->name, WriteRows(*rows, insertion.columns, *writer, session), session);
 }
 
 Result Run(const ast::LoadData& load, SessionState& session) {
@@ -57,7 +57,7 @@ Result Run(const ast::LoadData& load, SessionState& session) {
   });
   writer->Commit();
 
-  Result result{.rows_affected = report.rows};
+  Result result = Written(table->name, report.rows, session);
   if (report.unparsed_fields > 0) {
     result.notices.push_back(fmt::format(
         "{} field{} did not parse and became NULL. The first: {}", report.unparsed_fields,
