@@ -81,12 +81,8 @@ def ways_to_upsert(work: Workspace) -> dict[str, Callable[[], AbstractContextMan
     ways = {name: partial(colonnade_upserter, work, name) for name in work.ours}
     if "duckdb" in work.engines:
         ways |= {
-            "duckdb with a key, DELETE and INSERT": partial(
-                duckdb_upserter, work, key=True
-            ),
-            "duckdb with no key, DELETE and INSERT": partial(
-                duckdb_upserter, work, key=False
-            ),
+            "duckdb with a key, DELETE and INSERT": partial(duckdb_upserter, work, key=True),
+            "duckdb with no key, DELETE and INSERT": partial(duckdb_upserter, work, key=False),
         }
     if "clickhouse" in work.engines:
         ways |= {

@@ -67,6 +67,14 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
   const T* input = values.values<T>();
   const uint8_t* nulls = values.nulls();
   const size_t count = values.size();
+  // Sorted data often gives a batch of one value.
+  if (count > 1 && nulls == nullptr && std::all_of(input + 1, input + count, [&](const T& value) {
+        return Same(value, input[0]);
+      })) {
+    InternAs<T>(values.Slice(0, 1), ids);
+    std::fill_n(ids + 1, count - 1, ids[0]);
+    return;
+  }
   // Each hash waits in the place of its id.
   for (size_t i = 0; i < count; ++i) ids[i] = Hash(input[i]);
 

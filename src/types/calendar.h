@@ -21,8 +21,13 @@ inline constexpr int64_t kFirstDay = -719'162;  // 0001-01-01
 inline constexpr int64_t kLastDay = 2'932'896;  // 9999-12-31
 
 // Requires divisor > 0.
+// Requires a positive divisor.
 inline Int128 FloorDivide(Int128 value, Int128 divisor) {
-  const Int128 quotient = value / divisor;
+  // Times from 1678 to 2261 fit 64 bits, where dividing by a constant is a multiplication.
+  const bool narrow =
+      value == static_cast<int64_t>(value) && divisor == static_cast<int64_t>(divisor);
+  const Int128 quotient =
+      narrow ? static_cast<int64_t>(value) / static_cast<int64_t>(divisor) : value / divisor;
   return quotient * divisor > value ? quotient - 1 : quotient;
 }
 
