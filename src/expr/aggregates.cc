@@ -52,7 +52,7 @@ ExprPtr Total(AggregateCall& call) {
 }
 
 ExprPtr BindSum(AggregateCall& call) {
-  const ExprPtr total = Total(call);
+  ExprPtr total = Total(call);
   const Type& type = call.type(0);
   if (type.id == kDouble) return total;
   Call finish{"finish_sum", {total}};

@@ -133,7 +133,9 @@ std::optional<Int128> DatePattern::Parse(std::string_view text) const {
   std::array<std::optional<int64_t>, kLetters.size()> fields;
   for (const auto& [letter, width, literal] : parts_) {
     if (letter != 0) {
-      if (!(fields[kLetters.find(letter)] = TakeField(text, letter, width))) return std::nullopt;
+      const std::optional<int64_t> field = TakeField(text, letter, width);
+      if (!field) return std::nullopt;
+      fields[kLetters.find(letter)] = field;
     } else if (text.starts_with(literal)) {
       text.remove_prefix(1);
     } else {

@@ -137,7 +137,8 @@ ExprPtr BindRegexExtract(Call& call) {
 bool AppendReplacement(std::string& out, Text replacement, std::span<const Text> groups) {
   for (size_t i = 0; i < replacement.size(); ++i) {
     if (replacement[i] != '$') {
-      if (replacement[i] == '\\' && ++i == replacement.size()) return false;
+      if (replacement[i] == '\\') ++i;
+      if (i == replacement.size()) return false;
       out += replacement[i];
       continue;
     }

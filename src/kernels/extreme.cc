@@ -74,20 +74,18 @@ class Extreme final : public Accumulator {
   }
 
   void Consider(const GroupedRows& rows, const Vector& vector, const uint32_t* codes) {
-    rows.ForEach(codes,
-                 [this, values = vector.values<T>(), nulls = vector.nulls(), best = best_.data(),
-                  empty = empty_.data()](uint32_t group, uint32_t /*weight*/, size_t place) {
-                   // Few rows improve on the best, so this branch is predictable where one on NULL
-                   // is not.
-                   const bool wanted = Beats(values[place], best[group]) | empty[group];
-                   if (!(wanted & !(nulls && nulls[place]))) [[likely]] {
-                     return;
-                   }
-                   if constexpr (kStrings)
-                     string_bytes_ += values[place].size() - best[group].size();
-                   best[group] = values[place];
-                   empty[group] = 0;
-                 });
+    const auto visit = [&, values = vector.values<T>(), nulls = vector.nulls(), best = best_.data(),
+                        empty = empty_.data()](uint32_t group, uint32_t /*weight*/, size_t place) {
+      // Few rows improve on the best, so this branch is predictable where one on NULL is not.
+      const bool wanted = Beats(values[place], best[group]) | empty[group];
+      if (!(wanted & !(nulls && nulls[place]))) [[likely]] {
+        return;
+      }
+      if constexpr (kStrings) string_bytes_ += values[place].size() - best[group].size();
+      best[group] = values[place];
+      empty[group] = 0;
+    };
+    rows.ForEach(codes, visit);
   }
 
   Vector Values(std::span<const uint32_t> groups) const {

@@ -120,7 +120,7 @@ bool Mirror::Advance(const std::shared_ptr<const Snapshot>& snapshot, const Canc
   };
   const auto add = [&](std::string_view key) {
     keys.push_back(heap.Add(key));
-    if (heap.bytes() + keys.size() * sizeof(key) > kMaxKeyBytes) refresh();
+    if (heap.bytes() + keys.size() * sizeof(std::string_view) > kMaxKeyBytes) refresh();
   };
   while (const std::optional<std::string_view> key = changes->Next()) add(*key);
   for (size_t run = 0; run < state_->runs.size(); ++run) {

@@ -28,7 +28,7 @@ inline bool FitsPrecision(Int128 value, int precision) {
 template <typename T>
 T DivideRounded(const T& value, const T& divisor) {
   const auto magnitude = [](const T& x) { return x < 0 ? T(-x) : x; };
-  const T quotient = value / divisor;
+  T quotient = value / divisor;
   const T rest = magnitude(value - quotient * divisor);
   if (rest < magnitude(divisor) - rest) return quotient;
   return (value < 0) == (divisor < 0) ? T(quotient + 1) : T(quotient - 1);
