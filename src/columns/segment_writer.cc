@@ -74,18 +74,20 @@ void AppendIntegers(std::string& out, const Vector& values, Block& block) {
 }
 
 void AppendStrings(std::string& out, const Vector& values, Block& block) {
-  std::string text;
+  const auto text_of = [&](size_t row) {
+    return values.IsNull(row) ? std::string_view() : values.values<std::string_view>()[row];
+  };
+  size_t size = 0;
   std::vector<uint32_t> ends(values.size());
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (!values.IsNull(i)) text += values.values<std::string_view>()[i];
-    ends[i] = static_cast<uint32_t>(text.size());
-  }
-  if (text.size() > std::numeric_limits<uint32_t>::max()) {
+  for (size_t i = 0; i < values.size(); ++i)
+    ends[i] = static_cast<uint32_t>(size += text_of(i).size());
+  if (size > std::numeric_limits<uint32_t>::max()) {
     Fail(ErrorCode::kLimit, "{} consecutive values of one column exceed 4 GiB", values.size());
   }
-  block.width = std::bit_width(text.size());
+  block.width = std::bit_width(size);
   AppendPacked(out, ends, block.width);
-  out += text;
+  out.reserve(out.size() + size);
+  for (size_t i = 0; i < values.size(); ++i) out += text_of(i);
 }
 
 class Encoder {

@@ -6,8 +6,8 @@
 namespace colonnade {
 namespace {
 
-// Encoding needs about as much memory again as the writer holds.
-constexpr size_t kPeakBytesPerByte = 2;
+// While large values are encoded they lie in the writer, in their block and in the segment.
+constexpr size_t kPeakBytesPerByte = 3;
 // Keeps a block's strings within its 32-bit offsets, however much memory there is.
 constexpr size_t kMaxWriterBytes = size_t{512} << 20;
 

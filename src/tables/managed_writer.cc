@@ -122,7 +122,9 @@ class ManagedWriter final : public TableWriter {
            kMaxPartitionsWritten);
     }
     while (targets_.size() < partition_ids_.size()) {
-      targets_.push_back({SegmentCutter(stored, std::nullopt, resources_.segment_bytes())});
+      // Every thread may be encoding a full writer at once.
+      const size_t share = resources_.segment_bytes() / resources_.pool.threads();
+      targets_.push_back({SegmentCutter(stored, std::nullopt, share)});
     }
     return partition_of;
   }
