@@ -50,6 +50,8 @@ struct Cell {
   Op op = Op::kPut;  // Or, for a marker, the kind of delete.
   bool starts_row = false;
   uint32_t family_id = 0;  // From 1, in the order in which the families were added.
+  // When it was written, in the table's unit, or 0 if that is its timestamp.
+  int64_t written_at = 0;
 };
 
 // Streams cells by row, family, qualifier, then the family's time order. Views last until the next

@@ -192,6 +192,7 @@ class CellScanner final : public CellCursor {
       cell_.qualifier = column.qualifier;
       cell_.value = plain_->value();
       cell_.timestamp = time;
+      cell_.written_at = plain_->written_at();
       return true;
     }
     return false;
@@ -272,6 +273,7 @@ class CellScanner final : public CellCursor {
     cell_.qualifier = entry.qualifier;
     cell_.value = entry.value;
     cell_.timestamp = family_->Flip(entry.time);
+    cell_.written_at = entry.written_at;
     cell_.op = entry.op;
   }
 

@@ -19,6 +19,10 @@ bool InScope(const Entry& entry, const Entry& from, bool whole_family) {
   return whole_family ? entry.family == from.family : CompareColumns(entry, from) == 0;
 }
 
+int64_t WrittenAt(int64_t timestamp, const WriteTime& time) {
+  return timestamp == time.timestamp ? 0 : time.timestamp;
+}
+
 // Counters are unsigned here, so that they wrap.
 uint64_t RequireCounter(std::string_view text) {
   const std::optional<int64_t> value = ParseCounter(text);
@@ -80,7 +84,7 @@ std::optional<Entry> RowEditor::Current(uint32_t family, std::string_view qualif
 std::optional<CellResult> RowEditor::Apply(const Edit& edit, const WriteTime& time) {
   entries_.BoundMemory();
   if (edit.op == Op::kPut && !table_.families[edit.family].counter) [[likely]] {
-    Put(edit, edit.value, edit.timestamp == kNow ? time.timestamp : edit.timestamp, time.now);
+    Put(edit, edit.value, edit.timestamp == kNow ? time.timestamp : edit.timestamp, time);
   } else if (!edit.writes_cell()) {
     Delete(edit, time);
   } else if (CellResult result = Modify(edit, time); edit.op != Op::kPut) {
@@ -89,8 +93,10 @@ std::optional<CellResult> RowEditor::Apply(const Edit& edit, const WriteTime& ti
   return std::nullopt;
 }
 
-void RowEditor::Put(const Edit& edit, std::string_view value, int64_t timestamp, int64_t now) {
+void RowEditor::Put(const Edit& edit, std::string_view value, int64_t timestamp,
+                    const WriteTime& time) {
   const Family& family = table_.families[edit.family];
+  const int64_t now = time.now;
   int64_t nanos = 0;
   irregular_ |= edit.column == kUnlisted ||
                 __builtin_mul_overflow(timestamp, family.nanos_per_tick, &nanos) || nanos > now;
@@ -99,6 +105,7 @@ void RowEditor::Put(const Edit& edit, std::string_view value, int64_t timestamp,
                        .qualifier = edit.qualifier,
                        .value = value,
                        .time = family.Flip(timestamp),
+                       .written_at = WrittenAt(timestamp, time),
                        .ttl_millis = edit.ttl_millis};
   const Inserted inserted = entries_.Insert(entry);
   if (family.indexed()) {
@@ -190,7 +197,7 @@ CellResult RowEditor::Modify(const Edit& edit, const WriteTime& time) {
     CheckSize("value", result.value, kMaxValueBytes);
     stored = result.value;
   }
-  Put(edit, entries_.Own(std::move(stored)), result.timestamp, time.now);
+  Put(edit, entries_.Own(std::move(stored)), result.timestamp, time);
   return result;
 }
 
@@ -214,7 +221,8 @@ void RowEditor::Delete(const Edit& edit, const WriteTime& time) {
                      .family = edit.family,
                      .column = edit.column,
                      .qualifier = edit.qualifier,
-                     .time = family.Flip(timestamp)});
+                     .time = family.Flip(timestamp),
+                     .written_at = WrittenAt(timestamp, time)});
   }
 }
 

@@ -46,7 +46,7 @@ class RowEditor {
  private:
   struct Tally;
 
-  void Put(const Edit& edit, std::string_view value, int64_t timestamp, int64_t now);
+  void Put(const Edit& edit, std::string_view value, int64_t timestamp, const WriteTime& time);
   CellResult Modify(const Edit& edit, const WriteTime& time);
   void Delete(const Edit& edit, const WriteTime& time);
   void DeleteIn(uint32_t family, const Edit& edit, int64_t timestamp, int64_t now);

@@ -9,7 +9,12 @@ constexpr unsigned kOpMask = 7;
 constexpr unsigned kIsUnlisted = 1 << 3;
 constexpr unsigned kHasTtl = 1 << 4;
 constexpr unsigned kIsDeleted = 1 << 5;
-constexpr size_t kMaxEntryOverhead = 8 * kMaxVarintBytes;
+constexpr size_t kMaxEntryOverhead = 10 * kMaxVarintBytes;
+
+char* WriteStep(char* out, int64_t from, int64_t to) {
+  const uint64_t step = static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
+  return WriteVarint(out, (step << 1) ^ (0 - (step >> 63)));
+}
 
 char* WriteDetails(char* out, const Entry& entry) {
   const bool unlisted = entry.column == kUnlisted;
@@ -46,6 +51,7 @@ void DecodeRun(std::string_view run, const Dictionary& dictionary, std::vector<E
     Entry& entry = entries.emplace_back();
     const uint64_t column = parser.Column();
     entry.time = parser.time();
+    entry.written_at = parser.written_at();
     if (!parser.has_details() || !parser.Details(entry)) {
       if (column >= dictionary.columns.size()) FailUnknownColumn();
       entry.column = static_cast<uint32_t>(column);
@@ -65,19 +71,21 @@ std::string_view EncodeRun(std::span<const Entry> entries, std::string& buffer) 
 
   Layout layout = Layout::kPlain;
   int64_t time = entries.front().time;
+  int64_t written_at = 0;
   char* out = WriteInt64(buffer.data() + 1, time);
   for (const Entry& entry : entries) {
     const bool listed = entry.column != kUnlisted;
     const bool detailed =
         !listed || entry.is_marker() || entry.ttl_millis != 0 || entry.is_deleted();
+    const bool timed = entry.time != time || entry.written_at != written_at;
     out = WriteVarint(out, (listed ? entry.column << RunParser::kFlagBits : 0) |
                                (detailed ? RunParser::kHasDetails : 0) |
-                               (entry.time != time ? RunParser::kHasTime : 0));
-    if (entry.time != time) {
-      const uint64_t step = static_cast<uint64_t>(entry.time) - static_cast<uint64_t>(time);
-      out = WriteVarint(out, (step << 1) ^ (0 - (step >> 63)));
-      time = entry.time;
-    }
+                               (timed ? RunParser::kHasTime : 0));
+    if (entry.written_at != written_at)
+      out = WriteStep(WriteVarint(out, 0), written_at, entry.written_at);
+    if (timed) out = WriteStep(out, time, entry.time);
+    time = entry.time;
+    written_at = entry.written_at;
     if (detailed) {
       layout = Layout::kMixed;
       out = WriteDetails(out, entry);

@@ -6,7 +6,8 @@
 //   head    run | kChunked, varint: at least the number of entries in the row
 //   run     kPlain or kMixed, time: 8 bytes, entry...      (kPlain if no entry has details)
 //   entry   varint: column id << 2 | has details << 1 | has a new time
-//           [zigzag varint: its time less that of the entry before]
+//           [[0, zigzag varint: its written_at less that of the entry before]
+//            zigzag varint: its time less that of the entry before]
 //           [details]
 //           varint length, value
 //   details byte: op | unlisted << 3 | has TTL << 4 | deleted << 5
@@ -71,6 +72,8 @@ struct Entry {
   std::string_view value;
   // The timestamp, with its bits inverted in a family that puts the oldest first.
   int64_t time = kFirstTime;
+  // When it was written, or 0 if that is its timestamp.
+  int64_t written_at = 0;
   int64_t ttl_millis = 0;
   // In a family that keeps deleted cells, the least timestamp of a delete that hid this one.
   int64_t deleted_at = kNotDeleted;
@@ -112,13 +115,18 @@ class RunParser {
 
   bool done() const { return in_.done(); }
   int64_t time() const { return static_cast<int64_t>(time_); }
+  int64_t written_at() const { return static_cast<int64_t>(written_at_); }
   bool has_details() const { return (tag_ & kHasDetails) != 0; }
 
   uint64_t Column() {
     tag_ = in_.Varint();
     if ((tag_ & kHasTime) != 0) [[unlikely]] {
-      const uint64_t zigzag = in_.Varint();
-      time_ += (zigzag >> 1) ^ (0 - (zigzag & 1));
+      uint64_t step = Step();
+      if (step == 0) {
+        written_at_ += Step();
+        step = Step();
+      }
+      time_ += step;
     }
     return tag_ >> kFlagBits;
   }
@@ -128,8 +136,14 @@ class RunParser {
   std::string_view Value() { return in_.Sized(); }
 
  private:
+  uint64_t Step() {
+    const uint64_t zigzag = in_.Varint();
+    return (zigzag >> 1) ^ (0 - (zigzag & 1));
+  }
+
   ByteReader in_;
   uint64_t time_;
+  uint64_t written_at_ = 0;
   uint64_t tag_ = 0;
 };
 
@@ -154,6 +168,7 @@ class PlainRun {
   const Dictionary::Column& column() const { return *column_; }
   bool starts_column() const { return starts_column_; }
   int64_t time() const { return parser_.time(); }
+  int64_t written_at() const { return parser_.written_at(); }
   std::string_view value() const { return value_; }
 
  private:

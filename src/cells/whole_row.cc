@@ -49,7 +49,7 @@ std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view k
     if (!run.starts_column()) continue;
     const auto& [family, qualifier] = run.column();
     row.cells.push_back({bytes->key, dictionary.family_names[family - 1], qualifier, run.value(),
-                         run.time(), Op::kPut, row.cells.empty(), family});
+                         run.time(), Op::kPut, row.cells.empty(), family, run.written_at()});
   }
   if (options.families_by_name && row.cells.front().family_id != row.cells.back().family_id &&
       !std::ranges::is_sorted(row.cells, {}, &Cell::family)) {

@@ -1,5 +1,7 @@
 """`colonnade hql`: scripts, the shell's own commands, errors and the terminal."""
 
+import time
+
 import pytest
 from terminal import Terminal
 from test_completion import complete
@@ -92,6 +94,30 @@ def test_help_covers_each_statement_that_it_lists(hql):
     assert "No statement is called 'frob'" in hql.error("help frob")
 
 
+def test_revisions_are_the_times_of_writing(hql):
+    start = time.time_ns()
+    hql(SETUP + "INSERT INTO t VALUES ('r', 'a', 'auto');")
+    hql(
+        "INSERT INTO t VALUES ('2020-01-01', 'r', 'a:q', 'same time'), ('2030-01-01', 'r', 'a', 'w')"
+    )
+    hql("DELETE 'a:gone' FROM t WHERE ROW = 'r' TIMESTAMP '2001-01-01'")
+    select = "SELECT * FROM t DISPLAY_REVISIONS DISPLAY_TIMESTAMPS"
+    flags = ["--timestamp-format", "nanoseconds"]
+    marked = hql(select + " RETURN_DELETES", *flags)
+    assert [line for line in marked if "DELETE" not in line] == hql(select, *flags)
+    cells = sorted(line.split(" ", 4) for line in marked)
+    values = [cell[4].strip() for cell in cells]
+    assert values == ["v", "auto", "same time", "w", "DELETE CELL"]
+    assert start < int(cells[0][0]) < int(cells[-1][0]) < time.time_ns()
+    assert [revision == stamp for revision, stamp, *_ in cells] == [
+        False,
+        True,
+        False,
+        False,
+        False,
+    ]
+
+
 def test_namespace_and_timestamp_flags(hql):
     hql("CREATE NAMESPACE n; USE n;" + SETUP)
     flags = ["--namespace", "n", "--timestamp-format", "nanoseconds"]
@@ -108,7 +134,6 @@ def test_namespace_and_timestamp_flags(hql):
         ("SELECT * FROM t LIMIT -1", "expected a number from 0"),
         ("SELECT * FROM t LIMIT 99999999999999999999", "expected a number from 0"),
         ("SELECT * FROM t LIMIT 1 LIMIT 2", "LIMIT is given twice"),
-        ("SELECT * FROM t DISPLAY_REVISIONS", "DISPLAY_REVISIONS is not supported"),
         ("SELECT * FROM t WHERE " + "(" * 100_000, "parentheses nest 32 deep at most"),
         ("SELECT * FROM t WHERE ROW = 'a' OR a = 'v'", "OR joins two column tests"),
         ("SELECT * FROM t WHERE ROW > 'a' AND ROW < 'c' OR ROW = 'x'", "OR joins"),

@@ -61,10 +61,8 @@ class SelectOptionParser {
       select_.keys_only = true;
     } else if (in_.Accept("INTO FILE")) {
       select_.file = in_.String("a file's name");
-    } else if (in_.Peek("DISPLAY_REVISIONS")) {
-      in_.Reject(
-          "DISPLAY_REVISIONS is not supported, because cells do not keep their commit time. "
-          "DISPLAY_TIMESTAMPS shows it for those written without a time");
+    } else if (in_.Accept("DISPLAY_REVISIONS")) {
+      select_.revisions = true;
     } else {
       return AcceptFormatOption(in_, select_.format);
     }

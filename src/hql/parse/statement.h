@@ -228,6 +228,7 @@ struct Select {
   bool return_deletes = false;
 
   Times times = Times::kHidden;
+  bool revisions = false;
   bool keys_only = false;
   TextFormat format;
   std::optional<std::string> file;

@@ -132,7 +132,8 @@ test, which picks rows if the family has an index, and otherwise cells:
 option:
   MAX_VERSIONS n, LIMIT n, OFFSET n
   CELL_LIMIT n, CELL_OFFSET n, CELL_LIMIT_PER_FAMILY n
-  DISPLAY_TIMESTAMPS, KEYS_ONLY, RETURN_DELETES, SCAN_AND_FILTER_ROWS
+  DISPLAY_TIMESTAMPS, DISPLAY_REVISIONS, KEYS_ONLY, RETURN_DELETES
+  SCAN_AND_FILTER_ROWS
   INTO FILE 'file[.gz]', FS='c', NO_ESCAPE)"},
     {"SHOW CREATE TABLE", "Prints the statement that makes a table", "SHOW CREATE TABLE t"},
     {"SHOW TABLES", "Lists tables", "SHOW TABLES"},

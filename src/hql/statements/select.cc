@@ -1,3 +1,6 @@
+#include <string>
+#include <utility>
+
 #include "hql/parse/times.h"
 #include "hql/statements/line_writer.h"
 #include "hql/statements/query.h"
@@ -29,13 +32,19 @@ class CellPrinter {
   CellPrinter(const Select& select, bool as_nanoseconds, TimeUnit unit, LineWriter& out)
       : times_(select.times == Times::kShown && as_nanoseconds ? Times::kNanoseconds
                                                                : select.times),
+        revisions_(!select.revisions ? Times::kHidden
+                   : as_nanoseconds  ? Times::kNanoseconds
+                                     : Times::kShown),
         keys_only_(select.keys_only),
         unit_(unit),
         out_(out) {}
 
   void PrintHeader() {
-    if (times_ != Times::kHidden) out_.Plain("#timestamp");
-    out_.Plain(times_ == Times::kHidden ? "#row" : "row");
+    std::string mark = "#";
+    const auto heading = [&](const char* name) { out_.Plain(std::exchange(mark, "") + name); };
+    if (revisions_ != Times::kHidden) heading("revision");
+    if (times_ != Times::kHidden) heading("timestamp");
+    heading("row");
     if (!keys_only_) {
       out_.Plain("column");
       out_.Plain("value");
@@ -44,8 +53,8 @@ class CellPrinter {
   }
 
   void Print(const Cell& cell) {
-    if (times_ == Times::kShown) out_.Plain(time_printer_.Print(ToNanos(cell.timestamp, unit_)));
-    if (times_ == Times::kNanoseconds) out_.Number(ToNanos(cell.timestamp, unit_));
+    PrintTime(revisions_, cell.written_at != 0 ? cell.written_at : cell.timestamp);
+    PrintTime(times_, cell.timestamp);
     out_.Escaped(cell.row);
     if (!keys_only_) {
       out_.Column(cell.family, cell.qualifier);
@@ -56,7 +65,13 @@ class CellPrinter {
   }
 
  private:
+  void PrintTime(Times form, int64_t time) {
+    if (form == Times::kShown) out_.Plain(time_printer_.Print(ToNanos(time, unit_)));
+    if (form == Times::kNanoseconds) out_.Number(ToNanos(time, unit_));
+  }
+
   const Times times_;
+  const Times revisions_;
   const bool keys_only_;
   const TimeUnit unit_;
   LineWriter& out_;
