@@ -29,8 +29,8 @@ std::vector<std::string> NamesIn(const Tables& tables, const std::string& databa
   return names;
 }
 
-template <typename Names>
-std::optional<std::string> MatchIgnoringCase(const Names& names, const std::string& wanted) {
+std::optional<std::string> MatchIgnoringCase(const std::vector<std::string>& names,
+                                             const std::string& wanted) {
   std::vector<std::string_view> matches;
   for (const std::string& name : names) {
     if (absl::EqualsIgnoreCase(name, wanted)) matches.push_back(name);
@@ -238,10 +238,6 @@ std::vector<std::string> Catalog::WideTablesIn(const std::string& database) cons
 std::vector<std::string> Catalog::SqlTablesIn(const std::string& database) const {
   RequireDatabase(database);
   return NamesIn(sql_tables_, database);
-}
-
-std::optional<std::string> Catalog::MatchDatabase(const std::string& name) const {
-  return MatchIgnoringCase(databases_, name);
 }
 
 std::optional<TableName> Catalog::MatchWideTable(const TableName& name) const {

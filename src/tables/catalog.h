@@ -68,7 +68,6 @@ class Catalog {
   std::vector<std::string> SqlTablesIn(const std::string& database) const;
 
   // See Warehouse.
-  std::optional<std::string> MatchDatabase(const std::string& name) const;
   std::optional<TableName> MatchWideTable(const TableName& name) const;
 
  private:

@@ -144,11 +144,6 @@ std::vector<std::string> Warehouse::ListWideTables(const std::string& database) 
   return state_->catalog.WideTablesIn(database);
 }
 
-std::optional<std::string> Warehouse::MatchDatabase(const std::string& name) const {
-  const std::scoped_lock lock(state_->mutex);
-  return state_->catalog.MatchDatabase(name);
-}
-
 std::optional<TableName> Warehouse::MatchWideTable(const TableName& name) const {
   const std::scoped_lock lock(state_->mutex);
   return state_->catalog.MatchWideTable(name);

@@ -49,9 +49,8 @@ class Warehouse {
   std::vector<std::string> ListWideTables(const std::string& database) const;
   WideAdmin admin() { return WideAdmin(*state_); }
 
-  // For front ends that ignore case: the stored spelling of a name, or nothing. They throw kInvalid
-  // if several match. A table's database must be spelt as it is stored.
-  std::optional<std::string> MatchDatabase(const std::string& name) const;
+  // For front ends that ignore case: the stored spelling of a name, or nothing. Throws kInvalid
+  // if several match. The database must be spelt as it is stored.
   std::optional<TableName> MatchWideTable(const TableName& name) const;
 
   // Grows with every change to the catalog, so that a table that was found need be found again

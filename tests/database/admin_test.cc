@@ -161,7 +161,6 @@ TEST_F(Admin, DatabasesNestAndNamesMatchInAnyCase) {
   Warehouse& warehouse = db_.warehouse();
   EXPECT_EQ(ErrorOf([&] { warehouse.CreateDatabase("A/b"); }), ErrorCode::kNotFound);
   for (const char* name : {"A", "A/b", "A/b/c", "A-"}) warehouse.CreateDatabase(name);
-  EXPECT_EQ(warehouse.MatchDatabase("a/B"), "A/b");
   EXPECT_EQ(ErrorOf([&] { warehouse.DropDatabase("A", false); }), ErrorCode::kInvalid);
   warehouse.DropDatabase("A", true);
   EXPECT_EQ(warehouse.ListDatabases(), (Lines{"A-", "default"}));
