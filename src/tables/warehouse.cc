@@ -1,6 +1,7 @@
 #include "tables/warehouse.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "scan/value_ranges.h"
@@ -35,6 +36,18 @@ TableSchema SchemaFor(const TableMapping& mapping) {
     }
   }
   return schema;
+}
+
+// A family may have been renamed since the writer looked the table up.
+std::shared_ptr<const SqlTable> WithCellsOf(const SqlTable& current, SqlTable written) {
+  std::unordered_map<std::string_view, const ColumnMapping*> by_name;
+  for (size_t i = 0; i < current.columns.size(); ++i) {
+    by_name[current.columns[i].name] = &current.mapping.value().columns[i];
+  }
+  for (size_t i = 0; i < written.columns.size(); ++i) {
+    written.mapping.value().columns[i] = *by_name.at(written.columns[i].name);
+  }
+  return std::make_shared<const SqlTable>(std::move(written));
 }
 
 // Has one or the other.
@@ -220,10 +233,10 @@ std::unique_ptr<TableWriter> Warehouse::Insert(std::shared_ptr<const SqlTable> t
                                                const InsertOptions& options,
                                                const CancelToken& cancel) {
   const std::scoped_lock lock(state_->mutex);
-  table = state_->catalog.RequireCurrent(*table);  // Its families may have been renamed.
   if (table->mapping) {
     auto wide = state_->tables.MirrorOf(state_->catalog, *table)->source();
-    return NewMappedWriter(std::move(table), std::move(wide), options, cancel, [] {});
+    return NewMappedWriter(WithCellsOf(*state_->catalog.RequireCurrent(*table), *table),
+                           std::move(wide), options, cancel, [] {});
   }
   const auto managed = state_->tables.Managed(state_->catalog, table);
   return NewManagedWriter(managed, options, state_->tables.folder(), state_->resources, cancel,

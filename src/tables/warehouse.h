@@ -70,6 +70,7 @@ class Warehouse {
   std::vector<std::string> ListTables(const std::string& database) const;
   std::vector<std::vector<Value>> ListPartitions(const SqlTable& table) const;
 
+  // A mapped `table` may be a copy without some of its cell columns, which then keep their cells.
   std::unique_ptr<TableWriter> Insert(std::shared_ptr<const SqlTable> table,
                                       const InsertOptions& options, const CancelToken& cancel);
 

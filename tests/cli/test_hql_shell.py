@@ -97,9 +97,7 @@ def test_help_covers_each_statement_that_it_lists(hql):
 def test_revisions_are_the_times_of_writing(hql):
     start = time.time_ns()
     hql(SETUP + "INSERT INTO t VALUES ('r', 'a', 'auto');")
-    hql(
-        "INSERT INTO t VALUES ('2020-01-01', 'r', 'a:q', 'same time'), ('2030-01-01', 'r', 'a', 'w')"
-    )
+    hql("INSERT INTO t VALUES ('2020-01-01', 'r', 'a:q', 'same'), ('2030-01-01', 'r', 'a', 'w')")
     hql("DELETE 'a:gone' FROM t WHERE ROW = 'r' TIMESTAMP '2001-01-01'")
     select = "SELECT * FROM t DISPLAY_REVISIONS DISPLAY_TIMESTAMPS"
     flags = ["--timestamp-format", "nanoseconds"]
@@ -107,7 +105,7 @@ def test_revisions_are_the_times_of_writing(hql):
     assert [line for line in marked if "DELETE" not in line] == hql(select, *flags)
     cells = sorted(line.split(" ", 4) for line in marked)
     values = [cell[4].strip() for cell in cells]
-    assert values == ["v", "auto", "same time", "w", "DELETE CELL"]
+    assert values == ["v", "auto", "same", "w", "DELETE CELL"]
     assert start < int(cells[0][0]) < int(cells[-1][0]) < time.time_ns()
     assert [revision == stamp for revision, stamp, *_ in cells] == [
         False,

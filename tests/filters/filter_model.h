@@ -101,7 +101,7 @@ class RandomFilters {
     return text + "'";
   }
 
-  static ModelFilter Leaf(std::string text, std::function<bool(const Offer&)> keeps) {
+  static ModelFilter Leaf(std::string text, const std::function<bool(const Offer&)>& keeps) {
     return {std::move(text), [=](const Offer& offer) {
               return keeps(offer) ? ModelFilter::kKeep : ModelFilter::kReject;
             }};
