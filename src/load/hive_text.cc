@@ -138,8 +138,11 @@ class HiveLoader {
 
   Vector Convert(const Vector& fields, const Type& type) const {
     if (fields.type() == type) return fields;
-    if (format_.kind == HiveFormat::Kind::kParquet) return Cast(fields, type);
-    return ParseFields(fields, type);
+    if (format_.kind != HiveFormat::Kind::kParquet) return ParseFields(fields, type);
+    // An integer that is too large wraps in a cast, where a decimal becomes NULL.
+    const bool may_wrap =
+        fields.type().is_integer() && type.is_integer() && type.id < fields.type().id;
+    return Cast(may_wrap ? Cast(fields, Type::Decimal(19, 0)) : fields, type);
   }
 
   // `fields` begins at `start`, which is row `row_in_file` counting from 0.

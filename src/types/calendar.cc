@@ -77,6 +77,18 @@ std::optional<Int128> ParseTimestamp(std::string_view text) {
   return Int128{*date} * kNanosPerDay + *nanos;
 }
 
+std::string_view WithoutZone(std::string_view text) {
+  const size_t end = text.find_first_of("+- ", text.find(':'));
+  if (end == std::string_view::npos) return text;
+  std::string_view zone = TrimBlanks(text.substr(end));
+  if (zone.starts_with("GMT") || zone.starts_with("UTC")) zone.remove_prefix(3);
+  if ((Take(zone, '+') || Take(zone, '-')) && TakeNumber(zone, 4) >= 0 && Take(zone, ':')) {
+    TakeNumber(zone, 2);
+  }
+  const bool is_region = zone.find('/') != std::string_view::npos && !IsDigit(zone.front());
+  return zone.empty() || is_region ? text.substr(0, end) : text;
+}
+
 void AppendDate(std::string& out, int64_t date) {
   const std::chrono::year_month_day civil = CivilOf(date);
   fmt::format_to(std::back_inserter(out), FMT_COMPILE("{:04}-{:02}-{:02}"), int{civil.year()},

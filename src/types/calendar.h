@@ -55,6 +55,8 @@ std::optional<Int128> ValidTimestamp(Int128 timestamp);
 std::optional<int64_t> ParseDate(std::string_view text);
 // A date, then optionally a space or `T` and `9:05`, `09:05:01` or `09:05:01.25`, and a `Z`.
 std::optional<Int128> ParseTimestamp(std::string_view text);
+// Cuts a zone such as `+01:00`, ` GMT-5` or ` Europe/Paris` from the end of a timestamp's text.
+std::string_view WithoutZone(std::string_view text);
 
 void AppendDate(std::string& out, int64_t date);
 // Without trailing zeros in the fraction.

@@ -56,7 +56,9 @@ Vector CastFromText(const Vector& input, const Type& to) {
     case TypeId::kDate:
       return Map(to, input, [](std::string_view text) { return ParseDate(text); });
     case TypeId::kTimestamp:
-      return Map(to, input, [](std::string_view text) { return ParseTimestamp(text); });
+      // As in Hive, the zone is dropped and the time of day kept.
+      return Map(to, input,
+                 [](std::string_view text) { return ParseTimestamp(WithoutZone(text)); });
     case TypeId::kBinary:
       return input.As(to);
     default:

@@ -118,6 +118,9 @@ Vector ParseFields(const Vector& fields, const Type& type) {
       return absl::Base64Unescape(text, &bytes) ? bytes : std::string(text);
     });
   }
+  if (type.id == TypeId::kTimestamp) {
+    return Map(type, fields, [](std::string_view text) { return ParseTimestamp(text); });
+  }
   if (type.id == TypeId::kVoid) return Vector::Repeat(type, {}, fields.size());
   return Cast(fields, type);
 }

@@ -5,6 +5,7 @@ import json
 import random
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 from terminal import Terminal
 
@@ -104,6 +105,15 @@ def test_load_data_matches_parquet_columns_by_name(colonnade):
             load data local inpath '{PRICES}' into table t"""
     )
     assert rows(colonnade) == [["1.25", "1", "NULL"], ["2.5", "2", "NULL"]]
+
+
+def test_load_data_makes_a_parquet_integer_that_is_too_large_null(colonnade, tmp_path):
+    file = tmp_path / "numbers.parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"n": [-(2**31), 2**31]}), file)
+    colonnade.sql(
+        f"create table t (n int) stored as parquet; load data local inpath '{file}' into table t"
+    )
+    assert sorted(rows(colonnade)) == [["-2147483648"], ["NULL"]]
 
 
 def test_json_strings_stay_strings(colonnade, write):
