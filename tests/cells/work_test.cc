@@ -110,6 +110,9 @@ TEST_F(Work, ALargeVersionLimitIsKeptWithoutWalkingTheColumn) {
 }
 
 TEST_F(Work, TheVersionsOfOneRowInAStatementAreNotAllHeldInMemory) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "A sanitizer replaces the allocator that this test asks";
+#endif
   Open({.families = {{.name = "f", .max_versions = 0}}, .history_seconds = 1});
   // History reads each chunk as the row is saved, which is when the most is held.
   const auto allocated = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
