@@ -229,7 +229,7 @@ std::vector<std::vector<Value>> Warehouse::ListPartitions(const SqlTable& table)
       ->ListPartitions();
 }
 
-std::unique_ptr<TableWriter> Warehouse::Insert(std::shared_ptr<const SqlTable> table,
+std::unique_ptr<TableWriter> Warehouse::Insert(const std::shared_ptr<const SqlTable>& table,
                                                const InsertOptions& options,
                                                const CancelToken& cancel) {
   const std::scoped_lock lock(state_->mutex);

@@ -71,7 +71,7 @@ class Warehouse {
   std::vector<std::vector<Value>> ListPartitions(const SqlTable& table) const;
 
   // A mapped `table` may be a copy without some of its cell columns, which then keep their cells.
-  std::unique_ptr<TableWriter> Insert(std::shared_ptr<const SqlTable> table,
+  std::unique_ptr<TableWriter> Insert(const std::shared_ptr<const SqlTable>& table,
                                       const InsertOptions& options, const CancelToken& cancel);
 
   // Returns each table at one and the same snapshot, which holds every write acknowledged so far.
