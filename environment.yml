@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - ccache
   - mold
+  - thrift-compiler=0.22
   # Libraries
   - rocksdb=11.8
   - libduckdb=1.5.1
@@ -25,6 +26,10 @@ dependencies:
   - nlohmann_json
   - simdjson
   - libedit
+  - libthrift=0.22
+  - openssl=3
+  - orc=2
+  - pugixml
   # Tests and linters
   - clang-tools=22
   - gtest

@@ -8,6 +8,11 @@ add_link_options(LINKER:--as-needed)
 # replaced at load time, so calls are as direct as in a program alone.
 add_compile_options(-fPIC -fno-semantic-interposition)
 
+# Small files spend most of their time on the same templates, so several are compiled as one. Private
+# names must therefore differ within a folder.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 6)
+
 # Parsing the standard library is most of the cost of a small file, so it is done once.
 add_library(common_headers OBJECT ${CMAKE_CURRENT_LIST_DIR}/common_headers.cc)
 target_link_libraries(common_headers PUBLIC fmt::fmt)
@@ -43,4 +48,23 @@ function(add_layer_test name)
   # Optimising test code costs more time than it saves.
   target_compile_options(${name}_test PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+# add_thrift(NAME FILE) builds the code that Thrift's compiler makes of FILE. Its headers are
+# included as "NAME/...".
+function(add_thrift name file)
+  set(folder ${PROJECT_BINARY_DIR}/generated/${name})
+  cmake_path(GET file STEM stem)
+  file(STRINGS ${file} services REGEX "^service ")
+  list(TRANSFORM services REPLACE "^service ([A-Za-z0-9_]+).*" "${folder}/\\1.cpp")
+  set(sources ${folder}/${stem}_types.cpp ${services})
+  add_custom_command(OUTPUT ${sources} DEPENDS ${file}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+    COMMAND ${THRIFT_COMPILER} -out ${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${file}
+      --gen cpp:no_skeleton,moveable_types,no_default_operators,no_ostream_operators,pure_enums)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+  target_link_libraries(${name} PUBLIC lib::thrift)
+  # It is long and only calls the library, so further optimising would gain nothing.
+  target_compile_options(${name} PRIVATE -O1 -w)
 endfunction()

@@ -1,8 +1,8 @@
 """Runs clang-tidy over the project's C++ in a fraction of the usual time.
 
 Parsing library headers is most of the cost of a file, so the sources of a folder are checked as
-one translation unit. A source that was clean is skipped until it, a project header that it
-includes, its flags or the checks change.
+one translation unit, which also shows that they build in any batches. A source that was clean is
+skipped until it, a project header that it includes, its flags or the checks change.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -24,7 +24,6 @@ ROOT = Path(__file__).resolve().parent.parent
 CONFIG = ROOT / ".clang-tidy"
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)
 FINDING = re.compile(r"^(?=\S+:\d+:\d+: (?:error|warning): )", re.MULTILINE)
-COMPILE_ERROR = re.compile(r"^(\S+):\d+:\d+: error: .*\[clang-diagnostic-error\]$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,12 @@ def clang_options(command: str) -> Options:
 def included_by(file: Path) -> list[Path]:
     folders = [file.parent, ROOT / "include", ROOT / "src", ROOT / "tests"]
     paths = [folder / name for name in INCLUDE.findall(file.read_text()) for folder in folders]
-    return [path.resolve() for path in paths if path.exists()]
+    return list(dict.fromkeys(path.resolve() for path in paths if path.exists()))
+
+
+def sources_of(compiled: Path) -> list[Path]:
+    """CMake compiles sources in batches, through files that only include them."""
+    return included_by(compiled) if compiled.parent.name == "Unity" else [compiled]
 
 
 def fingerprint(source: Path, options: Options) -> str:
@@ -104,14 +108,7 @@ def check(unit: Unit, stamps: dict[Path, Path]) -> list[str]:
         for source in unit.sources:
             stamps[source].touch()
         return []
-    broken = {Path(name) for name in COMPILE_ERROR.findall(done.stdout)}
-    if not broken or len(unit.sources) == 1:
-        return [text for text in FINDING.split(done.stdout) if text] or [done.stderr]
-    # Two sources may use one private name. Those that clash go into a unit of their own.
-    clashing = tuple(source for source in unit.sources[1:] if source in broken) or unit.sources[::2]
-    rest = tuple(source for source in unit.sources if source not in clashing)
-    parts = [replace(unit, sources=sources) for sources in (rest, clashing)]
-    return [finding for part in parts for finding in check(part, stamps)]
+    return [text for text in FINDING.split(done.stdout) if text] or [done.stderr]
 
 
 def main() -> int:
@@ -126,12 +123,12 @@ def main() -> int:
     stamps: dict[Path, Path] = {}
     groups: dict[tuple[Path, Options], list[Path]] = defaultdict(list)
     for entry in json.loads((args.build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        if any(source.is_relative_to(folder) for folder in wanted):
-            options = clang_options(entry["command"])
-            stamps[source] = clean / fingerprint(source, options)
-            if not stamps[source].exists():
-                groups[source.parent, options].append(source)
+        for source in sources_of(Path(entry["file"]).resolve()):
+            if any(source.is_relative_to(folder) for folder in wanted):
+                options = clang_options(entry["command"])
+                stamps[source] = clean / fingerprint(source, options)
+                if not stamps[source].exists():
+                    groups[source.parent, options].append(source)
 
     units = [Unit(options, tuple(sources)) for (_, options), sources in groups.items()]
     units.sort(key=lambda unit: -len(unit.sources))

@@ -151,7 +151,7 @@ ExprPtr BindShift(Call& call, Shift shift) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kArithmeticFunctions[] = {
     {"+", 1, 2, "The sum of two numbers",
      [](Call& c) { return c.args.size() == 1 ? BindPositive(c) : BindOperator<std::plus<>>(c); }},
     {"-", 1, 2, "The difference of two numbers, or the negative of one",
@@ -182,6 +182,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> ArithmeticFunctions() { return kFunctions; }
+std::span<const Function> ArithmeticFunctions() { return kArithmeticFunctions; }
 
 }  // namespace colonnade

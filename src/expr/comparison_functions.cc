@@ -186,7 +186,7 @@ ExprPtr BindExtreme(Call& call) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kComparisonFunctions[] = {
     {"= ==", 2, 2, "Whether two values are equal", BindComparison},
     {"<> !=", 2, 2, "Whether two values differ", BindComparison},
     {"<", 2, 2, "Whether the left value is less", BindComparison},
@@ -234,6 +234,6 @@ void MakeComparable(std::span<ExprPtr> values) {
   }
 }
 
-std::span<const Function> ComparisonFunctions() { return kFunctions; }
+std::span<const Function> ComparisonFunctions() { return kComparisonFunctions; }
 
 }  // namespace colonnade

@@ -128,7 +128,7 @@ ExprPtr BindTruthTest(Call& call) {
   return kNegated ? MakeCall("not", {test}) : test;
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kConditionFunctions[] = {
     {"and", 2, kAnyNumber, "Whether all the conditions hold", BindConnective},
     {"or", 2, kAnyNumber, "Whether any of the conditions holds", BindConnective},
     {"not !", 1, 1, "The opposite of a condition",
@@ -149,6 +149,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> ConditionFunctions() { return kFunctions; }
+std::span<const Function> ConditionFunctions() { return kConditionFunctions; }
 
 }  // namespace colonnade

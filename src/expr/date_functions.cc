@@ -231,7 +231,7 @@ ExprPtr BindNow(Call& /*call*/) {
   return MakeConstant(ToLocal(instant, absl::LocalTimeZone()).value_or(instant), kTimestamp);
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kDateFunctions[] = {
     {"year", 1, 1, "The year of a date", [](Call& c) { return BindOfDate(c, kInt, YearOf); }},
     {"quarter", 1, 1, "The quarter of a date, from 1 to 4",
      [](Call& c) { return BindOfDate(c, kInt, [](int64_t d) { return (MonthOf(d) + 2) / 3; }); }},
@@ -286,6 +286,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> DateFunctions() { return kFunctions; }
+std::span<const Function> DateFunctions() { return kDateFunctions; }
 
 }  // namespace colonnade

@@ -73,7 +73,7 @@ ExprPtr BindCharacter(Call& call) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kEncodingFunctions[] = {
     {"ascii", 1, 1, "The first byte of a string, as a signed number",
      [](Call& c) {
        return c.Map(kInt, {kString},
@@ -104,6 +104,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> EncodingFunctions() { return kFunctions; }
+std::span<const Function> EncodingFunctions() { return kEncodingFunctions; }
 
 }  // namespace colonnade

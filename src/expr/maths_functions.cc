@@ -104,7 +104,7 @@ ExprPtr BindRand(Call& call) {
       });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kMathsFunctions[] = {
     {"abs", 1, 1, "A number without its sign", BindAbs},
     {"sign", 1, 1, "-1, 0 or 1, by the sign of a number", BindSign},
     {"sqrt", 1, 1, "The square root, or NULL below zero",
@@ -147,6 +147,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> MathsFunctions() { return kFunctions; }
+std::span<const Function> MathsFunctions() { return kMathsFunctions; }
 
 }  // namespace colonnade

@@ -179,7 +179,7 @@ ExprPtr BindRegexReplace(Call& call) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kPatternFunctions[] = {
     {"like", 2, 2, "Whether a string fits a pattern: % is any text and _ any character", BindLike},
     {"rlike regexp", 2, 2, "Whether part of a string matches a regular expression", BindRegexTest},
     {"regexp_extract", 2, 3, "regexp_extract(s, regex[, group]): a group of the first match",
@@ -190,6 +190,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> PatternFunctions() { return kFunctions; }
+std::span<const Function> PatternFunctions() { return kPatternFunctions; }
 
 }  // namespace colonnade

@@ -138,7 +138,7 @@ ExprPtr BindFormatNumber(Call& call) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kRoundingFunctions[] = {
     {"round", 1, 2, "round(x[, places]): x rounded, with halves away from zero", BindRound},
     {"bround", 1, 2, "bround(x[, places]): x rounded, with halves to the even digit", BindRound},
     {"floor", 1, 1, "The largest integer not above a number", BindFloorOrCeiling<false>},
@@ -148,6 +148,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> RoundingFunctions() { return kFunctions; }
+std::span<const Function> RoundingFunctions() { return kRoundingFunctions; }
 
 }  // namespace colonnade

@@ -252,7 +252,7 @@ ExprPtr BindLength(Call& call) {
                   [](Text text) { return static_cast<int64_t>(CountChars(text)); });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kStringFunctions[] = {
     {"concat ||", 1, kAnyNumber, "The arguments joined, or NULL if any is NULL", BindConcat},
     {"concat_ws", 2, kAnyNumber, "concat_ws(separator, ...): joins those that are not NULL",
      BindConcatWithSeparator},
@@ -317,6 +317,6 @@ constexpr Function kFunctions[] = {
 
 }  // namespace
 
-std::span<const Function> StringFunctions() { return kFunctions; }
+std::span<const Function> StringFunctions() { return kStringFunctions; }
 
 }  // namespace colonnade

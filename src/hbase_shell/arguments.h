@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,8 @@
 #include "hbase_shell/command.h"
 
 namespace colonnade::hbase {
+
+inline constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
 
 // These throw kInvalid, calling the argument `what`, if it is of another kind.
 const std::string& TextOf(const Argument& argument, std::string_view what);

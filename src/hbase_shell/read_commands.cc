@@ -15,7 +15,6 @@
 namespace colonnade::hbase {
 namespace {
 
-constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
 constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
 
 // How to show a value.

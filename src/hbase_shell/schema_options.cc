@@ -14,7 +14,6 @@ namespace colonnade::hbase {
 namespace {
 
 // Also HBase's way to say that a TTL is forever.
-constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
 
 // These tune HBase's storage and change no result. They are kept only for `describe`.
 constexpr std::string_view kFamilyHints =
