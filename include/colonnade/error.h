@@ -16,6 +16,7 @@ enum class ErrorCode : uint8_t {
   kCancelled,
   kDamaged,  // Stored bytes failed a check.
   kIo,
+  kDenied,  // The user lacks a right, or could not log in.
 };
 
 // Ends the current request. The message is for the user: what, where, and how to mend it.

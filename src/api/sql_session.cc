@@ -4,9 +4,9 @@
 
 namespace colonnade {
 
-SqlSession::SqlSession(Instance& database)
+SqlSession::SqlSession(Instance& database, Access access)
     : state_(std::make_unique<SessionState>(database.warehouse(), database.resources(),
-                                            database.duck())) {}
+                                            database.duck(), std::move(access))) {}
 
 SqlSession::~SqlSession() = default;
 

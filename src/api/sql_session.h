@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "api/instance.h"
+#include "base/access.h"
 #include "sql/parse/position.h"
 #include "sql/statements/result.h"
 
@@ -17,7 +18,7 @@ struct SessionState;
 // For one thread at a time, except for Cancel.
 class SqlSession {
  public:
-  explicit SqlSession(Instance& database);
+  explicit SqlSession(Instance& database, Access access = {});
   ~SqlSession();
 
   // Runs one statement, which may end in `;`. sql/parse/splitter.h cuts a script into statements.

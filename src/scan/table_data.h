@@ -21,6 +21,8 @@ struct TablePart {
   std::shared_ptr<const RowMask> mask;
   // Values that all its rows share. They are the table's last columns, and are not stored.
   std::vector<Value> partition;
+  // The id of its first row. The others follow.
+  int64_t first_row_id = 0;
 };
 
 // Where the parts keep the row keys that they are sorted by.
@@ -38,6 +40,8 @@ struct TableData {
   std::vector<Type> types;
   std::vector<TablePart> parts;
   std::optional<KeyOrder> key_order;
+  // Whether the last of `types`, after any partition columns, is a BIGINT that gives each row's id.
+  bool shows_row_ids = false;
 };
 
 }  // namespace colonnade

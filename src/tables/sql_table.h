@@ -35,6 +35,11 @@ struct TableMapping {
   std::vector<ColumnMapping> columns;  // One for each SQL column.
 };
 
+struct ViewDefinition {
+  std::string query;     // As it was written.
+  std::string database;  // The one that was current then.
+};
+
 // A table as SQL knows it: mapped if it has a mapping, and otherwise managed.
 struct SqlTable {
   std::span<const SqlColumn> data_columns() const {
@@ -49,6 +54,9 @@ struct SqlTable {
   std::vector<SqlColumn> columns;
   size_t partition_columns = 0;  // The last so many of `columns`.
   std::optional<TableMapping> mapping;
+  std::optional<ViewDefinition> view;
+  // The folder of a table whose rows are the user's files. Otherwise empty.
+  std::string location;
   bool external = false;
   std::string comment;
   // Kept as declared. LOAD DATA reads its file format from these.

@@ -32,14 +32,18 @@ enum class TypeId : uint8_t {
   kArray,
   kMap,
   kStruct,
+  kUnion,
+  kIntervalYearMonth,
+  kIntervalDayTime,
+  kTimestampLocal,  // An instant, shown in the session's zone.
 };
 
 // How values lie in memory. Storage, kernels and DuckDB know only these four, and for each type
 // the order of its physical values is its SQL order.
 enum class Physical : uint8_t {
-  kInt,     // int64_t: booleans (0, 1), integers, days since 1970, decimals of up to 18 digits.
+  kInt,     // int64_t: booleans (0, 1), integers, days, months, decimals of up to 18 digits.
   kDouble,  // double. A FLOAT is one that a float holds exactly.
-  kWide,    // Int128: longer decimals, and nanoseconds since 1970.
+  kWide,    // Int128: longer decimals, and nanoseconds.
   kBytes,   // std::string_view: strings, binary, and serialised nested values.
 };
 
@@ -60,7 +64,8 @@ struct Type {
 
   Physical physical() const {
     if (id == TypeId::kFloat || id == TypeId::kDouble) return Physical::kDouble;
-    if (id == TypeId::kTimestamp || (id == TypeId::kDecimal && precision > kMaxNarrowPrecision)) {
+    if (id == TypeId::kTimestamp || id >= TypeId::kIntervalDayTime ||
+        (id == TypeId::kDecimal && precision > kMaxNarrowPrecision)) {
       return Physical::kWide;
     }
     return is_text() || is_nested() || id == TypeId::kBinary ? Physical::kBytes : Physical::kInt;
@@ -68,7 +73,7 @@ struct Type {
   bool is_integer() const { return id >= TypeId::kTinyInt && id <= TypeId::kBigInt; }
   bool is_numeric() const { return id >= TypeId::kTinyInt && id <= TypeId::kDecimal; }
   bool is_text() const { return id >= TypeId::kString && id <= TypeId::kChar; }
-  bool is_nested() const { return id >= TypeId::kArray && id <= TypeId::kStruct; }
+  bool is_nested() const { return id >= TypeId::kArray && id <= TypeId::kUnion; }
 
   // As DESCRIBE prints it: `decimal(10,2)`, `array<int>`.
   std::string ToString() const;

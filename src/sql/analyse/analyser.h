@@ -20,6 +20,8 @@ struct AnalysisContext {
 struct AnalysedQuery {
   Query query;
   std::vector<Field> columns;
+  // For each column, the table that Hive puts before its name, or "". May be shorter.
+  std::vector<std::string> qualifiers;
 };
 
 // Resolves names and makes every coercion explicit. Throws StatementError.

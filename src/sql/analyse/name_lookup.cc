@@ -29,8 +29,15 @@ std::optional<std::string> Match(const ast::Name& name, const std::vector<std::s
 }  // namespace
 
 std::optional<std::string> NameLookup::FindDatabase(const ast::Name& name) const {
-  return Match({name.text.empty() ? current_database_ : name.text, name.offset},
-               warehouse_.ListDatabases());
+  const ast::Name wanted{name.text.empty() ? current_database_ : name.text, name.offset};
+  std::optional<std::string> found = Match(wanted, warehouse_.ListDatabases());
+  At(name.offset, [&] { access_.Require(Right::kRead, found.value_or(wanted.text)); });
+  return found;
+}
+
+const Macro* NameLookup::FindMacro(const std::string& name) const {
+  const auto found = own_.macros.find(name);
+  return found == own_.macros.end() ? nullptr : found->second.get();
 }
 
 std::string NameLookup::RequireDatabase(const ast::Name& name) const {

@@ -14,13 +14,22 @@ namespace colonnade {
 // An error at one byte of a statement. The session turns the offset into a line and a column.
 class StatementError : public Error {
  public:
-  StatementError(size_t offset, ErrorCode code, const std::string& message)
-      : Error(code, message), offset_(offset) {}
+  // The faults that Hive's clients tell apart.
+  enum class Fault : uint8_t { kOther, kSyntax, kNoDatabase, kNoTable, kNoColumn };
+
+  // `name` is the missing one, as it was written: `t` or `db.t`.
+  StatementError(size_t offset, ErrorCode code, const std::string& message,
+                 Fault fault = Fault::kOther, std::string name = {})
+      : Error(code, message), offset_(offset), fault_(fault), name_(std::move(name)) {}
 
   size_t offset() const { return offset_; }
+  Fault fault() const { return fault_; }
+  const std::string& name() const { return name_; }
 
  private:
   size_t offset_;
+  Fault fault_;
+  std::string name_;
 };
 
 template <typename... Args>

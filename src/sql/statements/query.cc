@@ -9,7 +9,8 @@ namespace colonnade::statements {
 
 Result Run(const ast::Query& query, SessionState& session) {
   AnalysedQuery analysed = AnalyseQuery(query, session.analysis_context());
-  return {std::move(analysed.columns), RunQuery(analysed.query, session)};
+  return {std::move(analysed.columns), std::move(analysed.qualifiers),
+          RunQuery(analysed.query, session)};
 }
 
 Result Run(const ast::Explain& explain, SessionState& session) {

@@ -19,6 +19,7 @@ struct Result {
 
   // Empty, with `rows` nullptr, for a statement that returns no table.
   std::vector<Field> columns;
+  std::vector<std::string> qualifiers;  // As in AnalysedQuery.
   std::unique_ptr<BatchSource> rows;
   // How many rows an INSERT, LOAD DATA or CREATE TABLE AS SELECT wrote.
   std::optional<uint64_t> rows_affected;

@@ -16,7 +16,7 @@ class DuckEngine;
 
 // What one client's statements run against, and what they leave for the next.
 struct SessionState {
-  NameLookup names() const { return {warehouse, current_database}; }
+  NameLookup names() const { return {warehouse, current_database, access, own}; }
   AnalysisContext analysis_context() const {
     return {names(), settings.group_by_position(), settings.order_by_position()};
   }
@@ -28,8 +28,10 @@ struct SessionState {
   Warehouse& warehouse;
   Resources& resources;
   DuckEngine& duck;
+  Access access;
   std::string current_database{kDefaultDatabase};
   Settings settings;
+  SessionObjects own;
   CancelToken cancel;
 };
 

@@ -1,42 +1,13 @@
-#include <unistd.h>
+#include "cli/program/commands.h"
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <clocale>
-#include <csignal>
-#include <string>
 #include <vector>
 
-#include "api/instance.h"
-#include "base/error.h"
+#include "base/version.h"
 #include "cli/hbase_interpreter.h"
-#include "cli/hql_command.h"
-#include "cli/import_command.h"
-#include "cli/shell.h"
-#include "cli/sql_interpreter.h"
-#include "cli/terminal.h"
 
 namespace colonnade {
 namespace {
-
-constexpr int kFailed = 1;
-constexpr int kBadUsage = 2;
-// What a shell reports for a program that these signals ended.
-constexpr int kInterrupted = 128 + SIGINT;
-constexpr int kPipeClosed = 128 + SIGPIPE;
-
-struct Arguments {
-  Instance Open() const { return Instance(folder, database); }
-
-  std::string folder = "colonnade-data";
-  DatabaseOptions database;
-  ScriptSource script;
-  OutputFormat format = ::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv;
-  bool iso_times = false;
-  ImportOptions import;
-  HqlOptions hql;
-  int status = 0;
-};
 
 // Adds an option whose value is one of the words in `choices`.
 template <typename T>
@@ -52,35 +23,6 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, T& target,
   return command.add_option_function<std::string>(name, choose, help)
       ->check(CLI::IsMember(words))
       ->option_text(CLI::detail::join(words, "|"));
-}
-
-CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
-                     Arguments& arguments) {
-  constexpr size_t kMaxThreads = 1024;
-  constexpr size_t kMinMemoryBytes = size_t{64} << 20;
-  CLI::App& command = *app.add_subcommand(name, summary);
-  command
-      .add_option("--db", arguments.folder,
-                  "Database folder, created on first use (default: $COLONNADE_DB, then "
-                  "./colonnade-data)")
-      ->envname("COLONNADE_DB")
-      ->option_text("DIR")
-      ->group("DATABASE");
-  command
-      .add_option("--threads", arguments.database.threads, "Threads (default: one for each core)")
-      ->check(CLI::Range(size_t{1}, kMaxThreads))
-      ->option_text("N")
-      ->group("DATABASE");
-  command
-      .add_option("--memory", arguments.database.memory_bytes,
-                  "Memory to stay within, such as 1GiB (default: half of the machine's)")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
-      ->check([](const std::string& bytes) {
-        return std::stoull(bytes) < kMinMemoryBytes ? "give at least 64MiB, with its unit" : "";
-      })
-      ->option_text("SIZE")
-      ->group("DATABASE");
-  return command;
 }
 
 CLI::App& AddShell(CLI::App& app, const std::string& name, const std::string& summary,
@@ -122,8 +64,7 @@ void AddHBase(CLI::App& app, Arguments& arguments) {
       "The command `help` lists the others.");
   command.callback([&] {
     Instance database = arguments.Open();
-    const hbase::Settings settings{COLONNADE_VERSION, arguments.script.prompts(),
-                                   arguments.iso_times};
+    const hbase::Settings settings{Version(), arguments.script.prompts(), arguments.iso_times};
     RunShell(*MakeHBaseInterpreter(database, settings), arguments.script);
   });
 }
@@ -209,44 +150,42 @@ void AddImport(CLI::App& app, Arguments& arguments) {
   });
 }
 
-int Main(int argc, char** argv) {
-  // All text is UTF-8, whatever the user's locale.
-  std::setlocale(LC_CTYPE, "C.UTF-8");
-  std::signal(SIGPIPE, SIG_IGN);
+}  // namespace
 
-  Arguments arguments;
-  CLI::App app("Colonnade: versioned wide rows, with fast SQL over the same live rows.",
-               "colonnade");
-  app.set_version_flag("--version", "colonnade " COLONNADE_VERSION);
-  app.require_subcommand(0, 1);
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
+                     Arguments& arguments) {
+  constexpr size_t kMaxThreads = 1024;
+  constexpr size_t kMinMemoryBytes = size_t{64} << 20;
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command
+      .add_option("--db", arguments.folder,
+                  "Database folder, created on first use (default: $COLONNADE_DB, then "
+                  "./colonnade-data)")
+      ->envname("COLONNADE_DB")
+      ->option_text("DIR")
+      ->group("DATABASE");
+  command
+      .add_option("--threads", arguments.database.threads, "Threads (default: one for each core)")
+      ->check(CLI::Range(size_t{1}, kMaxThreads))
+      ->option_text("N")
+      ->group("DATABASE");
+  command
+      .add_option("--memory", arguments.database.memory_bytes,
+                  "Memory to stay within, such as 1GiB (default: half of the machine's)")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->check([](const std::string& bytes) {
+        return std::stoull(bytes) < kMinMemoryBytes ? "give at least 64MiB, with its unit" : "";
+      })
+      ->option_text("SIZE")
+      ->group("DATABASE");
+  return command;
+}
+
+void AddClientCommands(CLI::App& app, Arguments& arguments) {
   AddSql(app, arguments);
   AddHBase(app, arguments);
   AddHql(app, arguments);
   AddImport(app, arguments);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadUsage;
-  }
-  if (!app.get_subcommands().empty()) return arguments.status;
-  WriteMessage(app.help());
-  return kBadUsage;
 }
 
-}  // namespace
 }  // namespace colonnade
-
-int main(int argc, char** argv) {
-  using namespace colonnade;  // NOLINT(google-build-using-namespace)
-  try {
-    return Main(argc, argv);
-  } catch (const OutputClosed&) {
-    return kPipeClosed;
-  } catch (const Error& error) {
-    ReportError(error);
-    return error.code() == ErrorCode::kCancelled ? kInterrupted : kFailed;
-  } catch (const std::exception& error) {
-    ReportError(error);
-    return kFailed;
-  }
-}

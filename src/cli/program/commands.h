@@ -1,0 +1,36 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <string>
+
+#include "api/instance.h"
+#include "cli/hql_command.h"
+#include "cli/import_command.h"
+#include "cli/shell.h"
+#include "cli/sql_interpreter.h"
+
+namespace colonnade {
+
+struct Arguments {
+  Instance Open() const { return Instance(folder, database); }
+
+  std::string folder = "colonnade-data";
+  DatabaseOptions database;
+  ScriptSource script;
+  OutputFormat format = ::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv;
+  bool iso_times = false;
+  ImportOptions import;
+  HqlOptions hql;
+  int status = 0;
+};
+
+// Adds a command with the options that name and size a database.
+CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
+                     Arguments& arguments);
+
+// Adds the shells and `import`.
+void AddClientCommands(CLI::App& app, Arguments& arguments);
+
+}  // namespace colonnade

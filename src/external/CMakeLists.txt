@@ -1,0 +1,1 @@
+add_layer(external LINKS load streams)

@@ -1,0 +1,1 @@
+add_layer(hbase_gateway LINKS service thrift_io)

@@ -1,0 +1,1 @@
+add_layer(hiveserver2 LINKS service thrift_io)

@@ -1,0 +1,1 @@
+add_layer(remote LINKS service hql hbase_shell)

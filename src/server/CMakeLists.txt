@@ -1,0 +1,1 @@
+add_layer(server LINKS hbase_gateway hiveserver2 remote)

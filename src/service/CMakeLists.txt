@@ -1,0 +1,1 @@
+add_layer(service LINKS api net)

@@ -1,0 +1,1 @@
+add_layer(thrift_io LINKS net lib::thrift)
