@@ -50,6 +50,8 @@ function(add_layer_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 
+add_custom_target(generated_headers)
+
 # add_thrift(NAME FILE) builds the code that Thrift's compiler makes of FILE. Its headers are
 # included as "NAME/...".
 function(add_thrift name file)
@@ -61,8 +63,11 @@ function(add_thrift name file)
   add_custom_command(OUTPUT ${sources} DEPENDS ${file}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     COMMAND ${THRIFT_COMPILER} -out ${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${file}
-      --gen cpp:no_skeleton,moveable_types,no_default_operators,no_ostream_operators,pure_enums)
+      --gen cpp:no_skeleton,moveable_types,no_default_operators,pure_enums)
+  add_custom_target(${name}_code DEPENDS ${sources})
+  add_dependencies(generated_headers ${name}_code)
   add_library(${name} STATIC ${sources})
+  add_dependencies(${name} ${name}_code)
   target_include_directories(${name} SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(${name} PUBLIC lib::thrift)
   # It is long and only calls the library, so further optimising would gain nothing.
