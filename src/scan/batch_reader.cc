@@ -1,6 +1,7 @@
 #include "scan/batch_reader.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace colonnade {
@@ -44,7 +45,8 @@ const uint32_t* BatchReader::Codes(ColumnId column) {
 
 Vector BatchReader::Plain(ColumnId column, const Type& type) {
   if (all_selected()) return whole_.Plain(column, type);
-  return part_.stored(column)->ReadPlain(batch_, rows(), type);
+  const Column* stored = part_.stored(column);
+  return stored ? stored->ReadPlain(batch_, rows(), type) : whole_.Plain(column, type).Take(rows());
 }
 
 const uint32_t* BatchReader::JointCodes(const CodeSpace& space, std::vector<uint32_t>& buffer) {
@@ -69,7 +71,13 @@ const uint32_t* BatchReader::WholeBatch::Codes(ColumnId column) {
 }
 
 Vector BatchReader::WholeBatch::Plain(ColumnId column, const Type& type) {
-  return reader_.part_.stored(column)->ReadPlain(reader_.batch_, std::nullopt, type);
+  if (const Column* stored = reader_.part_.stored(column)) {
+    return stored->ReadPlain(reader_.batch_, std::nullopt, type);
+  }
+  Vector ids(type, size());
+  std::iota(ids.mutable_values<int64_t>(), ids.mutable_values<int64_t>() + size(),
+            reader_.part_.part().first_row_id + static_cast<int64_t>(reader_.batch_ * kBatchRows));
+  return ids;
 }
 
 }  // namespace colonnade
