@@ -5,8 +5,9 @@ import sys
 from bench.cells import command as cells
 from bench.harness.report import Report, describe_machine
 from bench.live import command as live
+from bench.sql import command as sql
 
-BENCHMARKS = {"live": live, "cells": cells}
+BENCHMARKS = {"live": live, "cells": cells, "sql": sql}
 
 
 def main() -> int:

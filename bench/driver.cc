@@ -5,8 +5,9 @@
 //
 //   action   with                       reply
 //   sql      text                       seconds until the last row was fetched, and rows as text
+//   compute  text                       those seconds alone
 //   settle                              seconds
-//   upsert   table, file, batch         seconds
+//   upsert   table, file, batch         seconds; a separator may be given in place of the comma
 //   start    table, file, batch, rate   nothing; the upserts go on in the background
 //   poll                                seconds that those took, or nothing while they run
 
@@ -47,7 +48,7 @@ class Driver {
 
   json Answer(const json& request) {
     const std::string action = request.at("action");
-    if (action == "sql") return RunSql(request.at("text").get<std::string>());
+    if (action == "sql" || action == "compute") return RunSql(request.at("text"), action == "sql");
     if (action == "settle") return {{"seconds", SecondsOf([&] { warehouse_.Settle({}); })}};
     if (action == "upsert") return {{"seconds", Upsert(request)}};
     if (action == "start") {
@@ -62,12 +63,13 @@ class Driver {
   }
 
  private:
-  json RunSql(const std::string& statement) {
+  json RunSql(const std::string& statement, bool with_rows) {
     std::vector<Batch> batches;
     const double seconds = SecondsOf([&] {
       const Result result = session_.Execute(statement);
       while (std::optional<Batch> batch = result.Next()) batches.push_back(*std::move(batch));
     });
+    if (!with_rows) return {{"seconds", seconds}};
     json rows = json::array();
     for (const Batch& batch : batches) {
       for (size_t row = 0; row < batch.rows; ++row) rows.push_back(TextOfRow(batch, row));
@@ -78,6 +80,7 @@ class Driver {
   double Upsert(const json& request) {
     const Upserts upserts{.table = request.at("table"),
                           .file = request.at("file").get<std::string>(),
+                          .separator = request.value("separator", ","),
                           .batch_rows = request.at("batch"),
                           .rows_per_second = request.value("rate", 0.0)};
     return SecondsOf([&] { WriteUpserts(warehouse_, upserts); });

@@ -14,8 +14,9 @@
 namespace colonnade {
 namespace {
 
-RowMutation ToMutation(std::string_view line, const std::vector<ColumnMapping>& columns) {
-  const std::vector<std::string_view> fields = absl::StrSplit(line, ',');
+RowMutation ToMutation(std::string_view line, char separator,
+                       const std::vector<ColumnMapping>& columns) {
+  const std::vector<std::string_view> fields = absl::StrSplit(line, separator);
   if (fields.size() != columns.size()) {
     Fail(ErrorCode::kInvalid, "Expected {} fields in: {}", columns.size(), line);
   }
@@ -52,7 +53,7 @@ void WriteUpserts(Warehouse& warehouse, const Upserts& upserts) {
   for (size_t written = 0;; written += batch.size()) {
     batch.clear();
     while (batch.size() < upserts.batch_rows && std::getline(file, line)) {
-      batch.push_back(ToMutation(line, table->mapping->columns));
+      batch.push_back(ToMutation(line, upserts.separator.at(0), table->mapping->columns));
     }
     if (batch.empty()) return;
     if (upserts.rows_per_second > 0) {

@@ -11,9 +11,9 @@ namespace colonnade {
 struct Upserts {
   // A mapped table in the default database, whose columns are all stored as text.
   std::string table;
-  // A header line, then the table's columns, separated by commas and never quoted. An empty field
-  // deletes its cell.
+  // A header line, then the table's columns, never quoted. An empty field deletes its cell.
   std::filesystem::path file;
+  std::string separator;
   size_t batch_rows = 1;
   // 0 means as fast as possible.
   double rows_per_second = 0;

@@ -57,15 +57,18 @@ class Colonnade(Engine):
     def run(self, statement: str) -> Timed:
         return Timed(**self._driver.ask("sql", text=statement))
 
+    def compute(self, query: str) -> Timed:
+        """Times a query until all its rows are in memory, and returns none of them."""
+        return Timed(self._driver.ask("compute", text=query)["seconds"], [])
+
     def settle(self) -> None:
         """Waits until the background work on mirrors is done."""
         self._driver.ask("settle")
 
-    def upsert(self, table: str, csv: Path, batch_rows: int) -> float:
+    def upsert(self, table: str, csv: Path, batch_rows: int, separator: str = ",") -> float:
         """Writes a file's rows through the cells API in synced batches, and returns the seconds."""
-        return float(
-            self._driver.ask("upsert", table=table, file=str(csv), batch=batch_rows)["seconds"]
-        )
+        file = {"file": str(csv), "separator": separator}
+        return float(self._driver.ask("upsert", table=table, batch=batch_rows, **file)["seconds"])
 
     def start_upserts(self, table: str, csv: Path, batch_rows: int, rows_per_second: int) -> None:
         """Like upsert, but paced and in the background."""
@@ -104,6 +107,12 @@ class DuckDB(Engine):
         rows = self.connection.execute(statement).fetchall()
         seconds = time.perf_counter() - start
         return Timed(seconds, [["NULL" if v is None else str(v) for v in row] for row in rows])
+
+    def compute(self, query: str) -> Timed:
+        """As Colonnade.compute. A table in memory is DuckDB's quickest place for many rows."""
+        seconds = self.run(f"CREATE TEMPORARY TABLE answer AS {query}").seconds
+        self.run("DROP TABLE answer")
+        return Timed(seconds, [])
 
     def close(self) -> None:
         self.connection.close()

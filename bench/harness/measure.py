@@ -52,12 +52,18 @@ def parse_tsv(text: str) -> Rows:
     return [line.split("\t") for line in text.splitlines()]
 
 
-def same_rows(left: Rows, right: Rows) -> bool:
-    """Whole numbers and texts must be equal. Fractions may differ by the order of summing."""
+def same_rows(left: Rows, right: Rows, places: int | None = None) -> bool:
+    """Whole numbers and texts must be equal. Fractions may differ by the order of summing.
+
+    With `places`, they may also differ by a rounding to so many decimal places.
+    """
+    slack = 0 if places is None else 10**-places
 
     def same(a: str, b: str) -> bool:
         try:
-            return a == b or ("." in a + b and math.isclose(float(a), float(b), rel_tol=1e-9))
+            return a == b or (
+                "." in a + b and math.isclose(float(a), float(b), rel_tol=1e-9, abs_tol=slack)
+            )
         except ValueError:
             return False
 

@@ -44,12 +44,12 @@ class Report:
     def target(self, measure: str, target: str, figure: str, met: bool) -> None:
         self._targets.append([measure, target, figure, "met" if met else "MISSED"])
 
-    def compare(self, what: str, answers: Mapping[str, Rows]) -> None:
-        """Notes whether several engines gave one answer."""
+    def compare(self, what: str, answers: Mapping[str, Rows], places: int | None = None) -> None:
+        """Notes whether several engines gave one answer. `places` is as for same_rows."""
         (first, expected), *others = answers.items()
         for name, rows in others:
             self._compared += 1
-            if not same_rows(rows, expected):
+            if not same_rows(rows, expected, places):
                 self._wrong.append(f"{what}: {name} differs from {first}")
                 progress(f"{self._wrong[-1]}\n  {name}: {rows[:3]}\n  {first}: {expected[:3]}")
 

@@ -4,10 +4,10 @@ import argparse
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
+from bench.harness.options import add_names
 from bench.harness.report import Report
 from bench.live import data, reading, storing, writing
 from bench.live.queries import QUERIES
@@ -26,27 +26,13 @@ PARTS = {
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    def names_from(choices: Iterable[str]) -> Callable[[str], list[str]]:
-        def parse(text: str) -> list[str]:
-            if unknown := set(text.split(",")) - set(choices):
-                raise argparse.ArgumentTypeError(f"{min(unknown)} is not in {', '.join(choices)}")
-            return [name for name in choices if name in text.split(",")]
-
-        return parse
-
-    def add_list(option: str, choices: Iterable[str], summary: str) -> None:
-        everything = ",".join(choices)
-        parser.add_argument(
-            option, type=names_from(choices), default=everything, metavar="NAME,...", help=summary
-        )
-
     parser.add_argument("--rows", type=int, default=20_000_000, help="rows in the table")
     parser.add_argument("--skew", choices=data.SKEWS, default="mixed", help="of upserted keys")
     parser.add_argument("--soak-seconds", type=int, default=600, help="of queries during upserts")
     parser.add_argument("--repeats", type=int, default=5, help="timed runs behind each median")
-    add_list("--only", PARTS, "parts to run")
-    add_list("--engines", ENGINES, "our two mappings, and the peers")
-    add_list("--queries", QUERIES, "queries to run")
+    add_names(parser, "--only", PARTS, "parts to run")
+    add_names(parser, "--engines", ENGINES, "our two mappings, and the peers")
+    add_names(parser, "--queries", QUERIES, "queries to run")
     parser.add_argument(
         "--keep",
         action="store_true",

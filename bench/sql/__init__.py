@@ -1,0 +1,1 @@
+"""Analytic SQL beside DuckDB: TPC-H, group-by queries, loading and spilling."""
