@@ -8,6 +8,7 @@
 
 #include "base/cancel.h"
 #include "duck/engine.h"
+#include "expr/aggregates.h"
 #include "expr/expr.h"
 #include "scan/row_scan.h"
 
@@ -33,10 +34,12 @@ struct DuckFunction {
 // SQL in DuckDB's dialect, and what it reaches of ours:
 //   colonnade_scan(i)          tables[i], in order, after a first column that is always TRUE
 //   colonnade_call(i, args...) functions[i]
+//   colonnade_aggregate(i, x)  aggregates[i]
 struct DuckQuery {
   std::string sql;
   std::vector<DuckTable> tables;
   std::vector<DuckFunction> functions;
+  std::vector<Aggregate> aggregates;
   std::vector<Type> result_types;  // Of the first columns. Any others are dropped.
 };
 

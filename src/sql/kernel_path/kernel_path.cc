@@ -65,11 +65,14 @@ std::optional<FusedScan> Fuse(const Plan& plan) {
   return fused;
 }
 
+template <typename... Steps>
+bool IsAnyOf(const Plan& plan) {
+  return (std::holds_alternative<Steps>(plan.step) || ...);
+}
+
 bool CanRun(const Plan& plan) {
   if (plan.inputs.empty()) return true;
-  if (std::holds_alternative<JoinStep>(plan.step) || std::holds_alternative<SetStep>(plan.step)) {
-    return false;
-  }
+  if (!IsAnyOf<FilterStep, ProjectStep, AggregateStep, SortStep, LimitStep>(plan)) return false;
   const auto* grouping = std::get_if<AggregateStep>(&plan.step);
   return CanRun(*plan.inputs.front()) &&
          (grouping == nullptr || std::ranges::all_of(grouping->aggregates, KernelsCanAggregate));
