@@ -1,0 +1,1 @@
+add_layer(serdes LINKS load re2::re2)
