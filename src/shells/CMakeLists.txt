@@ -1,0 +1,1 @@
+add_layer(shells LINKS hql hbase_shell)
