@@ -1,0 +1,1 @@
+add_layer(hbase_rules LINKS filters absl::strings)

@@ -1,0 +1,51 @@
+#include "hbase_rules/names.h"
+
+#include <iterator>
+
+#include "base/error.h"
+#include "filters/byte_test.h"
+
+namespace colonnade::hbase {
+
+std::string Printable(std::string_view bytes) {
+  std::string text;
+  text.reserve(bytes.size());
+  for (const char byte : bytes) {
+    if (byte >= ' ' && byte <= '~' && byte != '\\') {
+      text += byte;
+    } else {
+      fmt::format_to(std::back_inserter(text), "\\x{:02X}", static_cast<uint8_t>(byte));
+    }
+  }
+  return text;
+}
+
+ColumnSelector ParseColumn(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return {std::string(text), std::nullopt};
+  return {std::string(text.substr(0, colon)), std::string(text.substr(colon + 1))};
+}
+
+KeyRange RowsBetween(const std::string& start, const std::string& stop, Direction direction) {
+  const auto after = [](const std::string& key) { return key.empty() ? key : KeyAfter(key); };
+  if (start == stop) return {start, after(start)};
+  return direction == Direction::kForward ? KeyRange{start, stop}
+                                          : KeyRange{after(stop), after(start)};
+}
+
+void CheckName(std::string_view what, const std::string& name) {
+  if (!ByteTest::Regex(R"(^[\pL\d_][\pL\d_.-]*$)", {.utf8 = true}).Matches(name)) {
+    Fail(ErrorCode::kInvalid,
+         "Illegal {} name '{}'. Use letters, digits and _, and after the first also - and .", what,
+         Printable(name));
+  }
+}
+
+void CheckNamespaceName(const std::string& name) {
+  if (!ByteTest::Regex(R"(^[\pL\d_]+$)", {.utf8 = true}).Matches(name)) {
+    Fail(ErrorCode::kInvalid, "Illegal namespace name '{}'. Use letters, digits and _",
+         Printable(name));
+  }
+}
+
+}  // namespace colonnade::hbase
