@@ -19,7 +19,7 @@ namespace {
 class HBaseInterpreter final : public Interpreter {
  public:
   HBaseInterpreter(Instance& database, const hbase::Settings& settings)
-      : warehouse_(database.warehouse()), session_(warehouse_, settings) {}
+      : warehouse_(database.warehouse()), session_(warehouse_, Access(), settings) {}
 
   std::string_view name() const override { return "hbase"; }
   std::string Prompt() const override { return "hbase"; }

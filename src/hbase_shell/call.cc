@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/readable.h"
 #include "hbase_shell/arguments.h"
 #include "tables/wide_name.h"
 
 namespace colonnade::hbase {
 
 TableName Call::table_name() const {
-  return ParseWideName(TextOf(arguments.front(), "The table's name"));
+  TableName name = ParseWideName(TextOf(arguments.front(), "The table's name"));
+  access.Require(right, name.database);
+  return name;
 }
 
 std::shared_ptr<WideTable> Call::FindTable() const {
@@ -28,6 +31,7 @@ std::shared_ptr<WideTable> Call::OpenTable() const {
 
 TableName Call::NewTableName(const Argument& name) const {
   TableName table = ParseWideName(TextOf(name, "The table's name"));
+  access.Require(Right::kAdmin, table.database);
   CheckName("table", table.name);
   if (table.database == kSystemNamespace) {
     Fail(ErrorCode::kInvalid, "The namespace hbase is reserved. Choose another.");
@@ -43,6 +47,10 @@ void Call::RequireNamespace(const std::string& name) const {
   if (name != kSystemNamespace && std::ranges::count(warehouse.ListDatabases(), name) == 0) {
     Fail(ErrorCode::kNotFound, "Unknown namespace {}!", name);
   }
+}
+
+std::vector<std::string> Call::Namespaces() const {
+  return Readable(warehouse.ListDatabases(), access);
 }
 
 ByteTest Call::NamePattern() const {
@@ -94,6 +102,14 @@ ColumnSelector ParseColumn(std::string_view text) {
   const size_t colon = text.find(':');
   if (colon == std::string_view::npos) return {std::string(text), std::nullopt};
   return {std::string(text.substr(0, colon)), std::string(text.substr(colon + 1))};
+}
+
+std::vector<SnapshotInfo> ReadableSnapshots(Warehouse& warehouse, const Access& access) {
+  std::vector<SnapshotInfo> snapshots = warehouse.admin().ListSnapshots();
+  std::erase_if(snapshots, [&](const SnapshotInfo& snapshot) {
+    return !access.Allows(Right::kRead, snapshot.table.database);
+  });
+  return snapshots;
 }
 
 void CheckName(std::string_view what, const std::string& name) {

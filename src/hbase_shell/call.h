@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/access.h"
 #include "base/cancel.h"
 #include "cells/read.h"
 #include "cells/wide_table.h"
@@ -22,7 +23,7 @@ inline constexpr std::string_view kSystemNamespace = "hbase";
 
 // One run of a command. The table of commands has checked the number of arguments.
 struct Call {
-  // The first argument, `[namespace:]table`.
+  // The first argument, `[namespace:]table`. Throws kDenied unless the user has `right` there.
   TableName table_name() const;
   // These throw kNotFound, and the second also kInvalid if the table is disabled.
   std::shared_ptr<WideTable> FindTable() const;
@@ -31,6 +32,9 @@ struct Call {
   TableName NewTableName(const Argument& name) const;
   void RequireNamespace(const std::string& name) const;
 
+  // Those that the user may read.
+  std::vector<std::string> Namespaces() const;
+
   // Whether the regular expression in the first argument, if any, matches a whole name.
   ByteTest NamePattern() const;
   // Prints `names`, in order, between a heading and their count, and returns them.
@@ -38,10 +42,13 @@ struct Call {
 
   std::span<const Argument> arguments;
   Warehouse& warehouse;
+  const Access& access;
   const Settings& settings;
   Output& out;
   const CancelToken& cancel;
   Argument& result;  // Nil, unless the command returns something.
+  // What the command needs on the table, namespace or snapshot that it names first.
+  Right right = Right::kAdmin;
 };
 
 // The shell counts in milliseconds, whatever the table does.
@@ -67,6 +74,9 @@ class TimeScale {
 
 // `f` is a whole family, and `f:q` or `f:` one column.
 ColumnSelector ParseColumn(std::string_view text);
+
+// A snapshot has the rights of the namespace that its table was in.
+std::vector<SnapshotInfo> ReadableSnapshots(Warehouse& warehouse, const Access& access);
 
 // Throws kInvalid unless `name` is one that HBase allows for a table or snapshot.
 void CheckName(std::string_view what, const std::string& name);

@@ -17,6 +17,7 @@ namespace {
 struct CommandEntry {
   std::string_view name;
   void (*run)(const Call&);
+  Right right;
   size_t min_arguments;
   size_t max_arguments;
   std::string_view usage;
@@ -29,63 +30,68 @@ void Version(const Call& call) {
   call.out.Line(fmt::format("Colonnade {}", call.settings.version));
 }
 
+using enum Right;
+
 constexpr size_t kAny = std::numeric_limits<size_t>::max();
 constexpr std::string_view kAlterUsage = "'t', {NAME => 'f', VERSIONS => 3}, 'delete' => 'g', ...";
 
 constexpr auto kCommands = std::to_array<CommandEntry>({
-    {"put", Put, 4, 6, "'t', 'row', 'f:q', 'value'[, timestamp][, {TTL => milliseconds}]",
+    {"put", Put, kWrite, 4, 6, "'t', 'row', 'f:q', 'value'[, timestamp][, {TTL => milliseconds}]",
      "Write a cell"},
-    {"get", Get, 2, kAny,
+    {"get", Get, kRead, 2, kAny,
      "'t', 'row'[, 'f:q', ... | {COLUMN => 'f:q', VERSIONS => 3, TIMERANGE => [min, max]}]",
      "Read a row"},
-    {"scan", Scan, 1, 2,
+    {"scan", Scan, kRead, 1, 2,
      "'t'[, {COLUMNS => ['f:q'], STARTROW => 'a', STOPROW => 'b', LIMIT => 10, FILTER => \"...\"}]",
      "Read rows in order. For FILTER, see help 'filters'"},
-    {"count", Count, 1, 2, "'t'[, {INTERVAL => 1000, ...}]", "Count the rows of a scan"},
-    {"delete", Delete, 3, 4, "'t', 'row', 'f:q'[, timestamp]",
+    {"count", Count, kRead, 1, 2, "'t'[, {INTERVAL => 1000, ...}]", "Count the rows of a scan"},
+    {"delete", Delete, kWrite, 3, 4, "'t', 'row', 'f:q'[, timestamp]",
      "Delete one version: the newest, or the one given"},
-    {"deleteall", DeleteAll, 2, 4, "'t', 'row' | {ROWPREFIXFILTER => 'p'}[, 'f:q'[, timestamp]]",
+    {"deleteall", DeleteAll, kWrite, 2, 4,
+     "'t', 'row' | {ROWPREFIXFILTER => 'p'}[, 'f:q'[, timestamp]]",
      "Delete every version of a row, family or column, up to a time"},
-    {"incr", Increment, 3, 4, "'t', 'row', 'f:q'[, amount]", "Add to a counter"},
-    {"get_counter", GetCounter, 3, 3, "'t', 'row', 'f:q'", "Read a counter"},
-    {"append", Append, 4, 4, "'t', 'row', 'f:q', 'value'", "Add to the end of a value"},
+    {"incr", Increment, kWrite, 3, 4, "'t', 'row', 'f:q'[, amount]", "Add to a counter"},
+    {"get_counter", GetCounter, kRead, 3, 3, "'t', 'row', 'f:q'", "Read a counter"},
+    {"append", Append, kWrite, 4, 4, "'t', 'row', 'f:q', 'value'", "Add to the end of a value"},
 
-    {"create", Create, 1, kAny, "'t', 'f', {NAME => 'g', VERSIONS => 3, TTL => 86400}, ...",
+    {"create", Create, kAdmin, 1, kAny, "'t', 'f', {NAME => 'g', VERSIONS => 3, TTL => 86400}, ...",
      "Make a table with these column families"},
-    {"alter", Alter, 2, kAny, kAlterUsage, "Add, change or delete column families"},
-    {"alter_async", Alter, 2, kAny, kAlterUsage, "The same as alter"},
-    {"describe", Describe, 1, 1, "'t'", "Show a table's column families"},
-    {"desc", Describe, 1, 1, "'t'", "The same as describe"},
-    {"list", List, 0, 1, "['regex']", "List tables"},
-    {"exists", Exists, 1, 1, "'t'", "Say whether a table exists"},
-    {"get_table", GetTable, 1, 1, "'t'", "Name a table, as in t = get_table 't'; t.scan"},
-    {"disable", Disable, 1, 1, "'t'", "Make a table refuse reads and writes"},
-    {"enable", Enable, 1, 1, "'t'", "Undo disable"},
-    {"is_disabled", IsDisabled, 1, 1, "'t'", "Say whether a table is disabled"},
-    {"is_enabled", IsEnabled, 1, 1, "'t'", "Say whether a table is enabled"},
-    {"drop", Drop, 1, 1, "'t'", "Remove a disabled table"},
-    {"truncate", Truncate, 1, 1, "'t'", "Empty a table, and keep its schema"},
-    {"truncate_preserve", Truncate, 1, 1, "'t'", "The same as truncate"},
-    {"major_compact", Compact, 1, 2, "'t'", "Free the space of deleted and expired cells now"},
-    {"compact", Compact, 1, 2, "'t'", "The same as major_compact"},
-    {"flush", Flush, 1, 2, "'t'", "Nothing: every write is on disk already"},
+    {"alter", Alter, kAdmin, 2, kAny, kAlterUsage, "Add, change or delete column families"},
+    {"alter_async", Alter, kAdmin, 2, kAny, kAlterUsage, "The same as alter"},
+    {"describe", Describe, kRead, 1, 1, "'t'", "Show a table's column families"},
+    {"desc", Describe, kRead, 1, 1, "'t'", "The same as describe"},
+    {"list", List, kRead, 0, 1, "['regex']", "List tables"},
+    {"exists", Exists, kRead, 1, 1, "'t'", "Say whether a table exists"},
+    {"get_table", GetTable, kRead, 1, 1, "'t'", "Name a table, as in t = get_table 't'; t.scan"},
+    {"disable", Disable, kAdmin, 1, 1, "'t'", "Make a table refuse reads and writes"},
+    {"enable", Enable, kAdmin, 1, 1, "'t'", "Undo disable"},
+    {"is_disabled", IsDisabled, kRead, 1, 1, "'t'", "Say whether a table is disabled"},
+    {"is_enabled", IsEnabled, kRead, 1, 1, "'t'", "Say whether a table is enabled"},
+    {"drop", Drop, kAdmin, 1, 1, "'t'", "Remove a disabled table"},
+    {"truncate", Truncate, kAdmin, 1, 1, "'t'", "Empty a table, and keep its schema"},
+    {"truncate_preserve", Truncate, kAdmin, 1, 1, "'t'", "The same as truncate"},
+    {"major_compact", Compact, kAdmin, 1, 2, "'t'",
+     "Free the space of deleted and expired cells now"},
+    {"compact", Compact, kAdmin, 1, 2, "'t'", "The same as major_compact"},
+    {"flush", Flush, kAdmin, 1, 2, "'t'", "Nothing: every write is on disk already"},
 
-    {"create_namespace", CreateNamespace, 1, 2, "'n'", "Make a namespace, for tables named n:t"},
-    {"drop_namespace", DropNamespace, 1, 1, "'n'", "Remove an empty namespace"},
-    {"describe_namespace", DescribeNamespace, 1, 1, "'n'", "Show a namespace"},
-    {"list_namespace", ListNamespaces, 0, 1, "['regex']", "List namespaces"},
-    {"list_namespace_tables", ListNamespaceTables, 1, 1, "'n'", "List a namespace's tables"},
+    {"create_namespace", CreateNamespace, kAdmin, 1, 2, "'n'",
+     "Make a namespace, for tables named n:t"},
+    {"drop_namespace", DropNamespace, kAdmin, 1, 1, "'n'", "Remove an empty namespace"},
+    {"describe_namespace", DescribeNamespace, kRead, 1, 1, "'n'", "Show a namespace"},
+    {"list_namespace", ListNamespaces, kRead, 0, 1, "['regex']", "List namespaces"},
+    {"list_namespace_tables", ListNamespaceTables, kRead, 1, 1, "'n'", "List a namespace's tables"},
 
-    {"snapshot", CreateSnapshot, 2, 3, "'t', 's'", "Keep a copy of a table as it is now"},
-    {"list_snapshots", ListSnapshots, 0, 1, "['regex']", "List snapshots"},
-    {"clone_snapshot", CloneSnapshot, 2, 2, "'s', 'new'", "Make a table from a snapshot"},
-    {"restore_snapshot", RestoreSnapshot, 1, 1, "'s'",
+    {"snapshot", CreateSnapshot, kAdmin, 2, 3, "'t', 's'", "Keep a copy of a table as it is now"},
+    {"list_snapshots", ListSnapshots, kRead, 0, 1, "['regex']", "List snapshots"},
+    {"clone_snapshot", CloneSnapshot, kRead, 2, 2, "'s', 'new'", "Make a table from a snapshot"},
+    {"restore_snapshot", RestoreSnapshot, kAdmin, 1, 1, "'s'",
      "Take a disabled or dropped table back to a snapshot"},
-    {"delete_snapshot", DeleteSnapshot, 1, 1, "'s'", "Remove a snapshot"},
+    {"delete_snapshot", DeleteSnapshot, kAdmin, 1, 1, "'s'", "Remove a snapshot"},
 
-    {"status", Status, 0, 1, "", "Count the namespaces, tables and snapshots"},
-    {"version", Version, 0, 0, "", "Show Colonnade's version"},
-    {"help", Help, 0, 1, "['command']", "List the commands, or show how to write one"},
+    {"status", Status, kRead, 0, 1, "", "Count the namespaces, tables and snapshots"},
+    {"version", Version, kRead, 0, 0, "", "Show Colonnade's version"},
+    {"help", Help, kRead, 0, 1, "['command']", "List the commands, or show how to write one"},
 });
 
 const CommandEntry& FindCommand(std::string_view name) {
@@ -115,8 +121,9 @@ void Help(const Call& call) {
 
 }  // namespace
 
-void RunCommand(std::string_view name, const Call& call) {
+void RunCommand(std::string_view name, Call call) {
   const CommandEntry& entry = FindCommand(name);
+  call.right = entry.right;
   const size_t count = call.arguments.size();
   if (count < entry.min_arguments || count > entry.max_arguments) {
     Fail(ErrorCode::kInvalid, "Wrong number of arguments ({}). Usage: {} {}", count, entry.name,

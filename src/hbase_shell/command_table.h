@@ -8,7 +8,7 @@
 
 namespace colonnade::hbase {
 
-void RunCommand(std::string_view name, const Call& call);
+void RunCommand(std::string_view name, Call call);
 
 std::vector<std::string> CommandNames();
 // The keys of all the commands' hashes.

@@ -9,7 +9,9 @@ namespace colonnade::hbase {
 namespace {
 
 const std::string& NameOf(const Call& call) {
-  return TextOf(call.arguments.front(), "The namespace's name");
+  const std::string& name = TextOf(call.arguments.front(), "The namespace's name");
+  call.access.Require(call.right, name);
+  return name;
 }
 
 const std::string& ExistingNameOf(const Call& call) {
@@ -55,7 +57,7 @@ void DescribeNamespace(const Call& call) {
 }
 
 void ListNamespaces(const Call& call) {
-  std::vector<std::string> names = call.warehouse.ListDatabases();
+  std::vector<std::string> names = call.Namespaces();
   if (!IsStored(call, kSystemNamespace)) names.emplace_back(kSystemNamespace);
   const ByteTest pattern = call.NamePattern();
   std::erase_if(names, [&](const std::string& name) { return !pattern.Matches(name); });

@@ -4,8 +4,6 @@
 
 #include <iterator>
 
-#include "absl/time/time.h"
-
 namespace colonnade::hbase {
 namespace {
 
@@ -33,9 +31,8 @@ std::string Printable(std::string_view bytes) {
   return text;
 }
 
-std::string LocalTime(std::string_view format, int64_t millis) {
-  static const absl::TimeZone kZone = absl::LocalTimeZone();
-  return absl::FormatTime(format, absl::FromUnixMillis(millis), kZone);
+std::string LocalTime(std::string_view format, int64_t millis, absl::TimeZone zone) {
+  return absl::FormatTime(format, absl::FromUnixMillis(millis), zone);
 }
 
 void Output::Line(std::string_view text) {

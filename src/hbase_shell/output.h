@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "absl/time/time.h"
+
 namespace colonnade::hbase {
 
 struct Settings {
@@ -14,6 +16,7 @@ struct Settings {
   bool at_prompt = false;
   // Prints timestamps as local time, where the default is milliseconds.
   bool iso_times = false;
+  absl::TimeZone zone = absl::LocalTimeZone();
 };
 
 // Where a command's text goes.
@@ -27,8 +30,8 @@ struct Console {
 // Printable ASCII as it is, and backslash and all other bytes as \xNN.
 std::string Printable(std::string_view bytes);
 
-// In the local zone. `format` is strftime's, with %E3S for seconds to the millisecond.
-std::string LocalTime(std::string_view format, int64_t millis);
+// `format` is strftime's, with %E3S for seconds to the millisecond.
+std::string LocalTime(std::string_view format, int64_t millis, absl::TimeZone zone);
 
 // Buffers lines in the HBase shell's layout.
 class Output {

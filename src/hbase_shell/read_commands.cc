@@ -47,7 +47,7 @@ class CellRequest {
   CellRequest(const Call& call, const WideTable& table)
       : time_(table),
         unit_(table.schema().time_unit),
-        iso_times_(call.settings.iso_times),
+        settings_(call.settings),
         read_{.cancel = &call.cancel} {}
 
   void AddColumns(const Argument& columns) {
@@ -98,8 +98,9 @@ class CellRequest {
 
   std::string Describe(const Cell& cell, const std::string& column) const {
     const int64_t millis = time_.Millis(cell.timestamp);
-    std::string text = iso_times_ ? LocalTime("timestamp=%Y-%m-%dT%H:%M:%E3S, ", millis)
-                                  : fmt::format("timestamp={}, ", millis);
+    std::string text = settings_.iso_times
+                           ? LocalTime("timestamp=%Y-%m-%dT%H:%M:%E3S, ", millis, settings_.zone)
+                           : fmt::format("timestamp={}, ", millis);
     if (cell.op == Op::kPut) {
       text.append("value=").append(ValueOf(cell, column));
     } else {
@@ -135,7 +136,7 @@ class CellRequest {
 
   TimeScale time_;
   TimeUnit unit_;
-  bool iso_times_;
+  const Settings& settings_;
   FilteredRead read_;
   std::map<std::string, Format> formats_;  // By column.
   Format usual_format_ = Format::kEscaped;

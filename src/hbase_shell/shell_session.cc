@@ -24,6 +24,9 @@ std::string Inspect(const Argument& value) {
 
 bool ShellSession::Run(std::span<const Token> tokens, const Console& console,
                        const CancelToken& cancel) try {
+  if (tokens.empty() || tokens.back().kind != Token::Kind::kEnd) {
+    Fail(ErrorCode::kInvalid, "The command has no end");
+  }
   const Command command = ParseCommand(tokens, variables_);
   if (command.name == "exit" || command.name == "quit") {
     if (command.arguments.empty() || command.arguments.front().text == "0") return false;
@@ -52,7 +55,7 @@ Argument ShellSession::Execute(const Command& command, uint64_t line, Output& ou
                                const CancelToken& cancel) try {
   const auto start = std::chrono::steady_clock::now();
   Argument value{.kind = Argument::Kind::kNil};
-  RunCommand(command.name, {command.arguments, warehouse_, settings_, out, cancel, value});
+  RunCommand(command.name, {command.arguments, warehouse_, access_, settings_, out, cancel, value});
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   out.Line(fmt::format("Took {:.4f} seconds", time.count()));
   return value;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
+#include "base/access.h"
 #include "base/cancel.h"
 #include "hbase_shell/lexer.h"
 #include "hbase_shell/output.h"
@@ -13,8 +15,8 @@ namespace colonnade::hbase {
 // One user's HBase shell, with its variables. Not thread-safe.
 class ShellSession {
  public:
-  ShellSession(Warehouse& warehouse, const Settings& settings)
-      : warehouse_(warehouse), settings_(settings) {}
+  ShellSession(Warehouse& warehouse, Access access, const Settings& settings)
+      : warehouse_(warehouse), access_(std::move(access)), settings_(settings) {}
 
   // Runs one command from the lexer, and writes what HBase's shell prints. Returns false if it asks
   // to leave. An error in a script gives its line.
@@ -24,6 +26,7 @@ class ShellSession {
   Argument Execute(const Command& command, uint64_t line, Output& out, const CancelToken& cancel);
 
   Warehouse& warehouse_;
+  const Access access_;
   const Settings settings_;
   Variables variables_;
 };

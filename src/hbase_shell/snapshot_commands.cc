@@ -10,9 +10,10 @@ namespace {
 
 const std::string& ExistingNameOf(const Call& call) {
   const std::string& name = TextOf(call.arguments.front(), "The snapshot's name");
-  if (std::ranges::count(call.warehouse.admin().ListSnapshots(), name, &SnapshotInfo::name) == 0) {
-    Fail(ErrorCode::kNotFound, "Unknown snapshot {}!", name);
-  }
+  const std::vector<SnapshotInfo> snapshots = ReadableSnapshots(call.warehouse, call.access);
+  const auto found = std::ranges::find(snapshots, name, &SnapshotInfo::name);
+  if (found == snapshots.end()) Fail(ErrorCode::kNotFound, "Unknown snapshot {}!", name);
+  call.access.Require(call.right, found->table.database);
   return name;
 }
 
@@ -30,11 +31,12 @@ void ListSnapshots(const Call& call) {
   const ByteTest pattern = call.NamePattern();
   call.out.Heading("SNAPSHOT", "TABLE + CREATION TIME");
   call.result = {.kind = Argument::Kind::kArray};
-  for (const SnapshotInfo& snapshot : call.warehouse.admin().ListSnapshots()) {
+  for (const SnapshotInfo& snapshot : ReadableSnapshots(call.warehouse, call.access)) {
     if (!pattern.Matches(snapshot.name)) continue;
     const int64_t millis = snapshot.created_at / NanosPer(TimeUnit::kMilliseconds);
-    call.out.Row(Printable(snapshot.name), Printable(WideTableLabel(snapshot.table)) +
-                                               LocalTime(" (%Y-%m-%d %H:%M:%S %z)", millis));
+    call.out.Row(Printable(snapshot.name),
+                 Printable(WideTableLabel(snapshot.table)) +
+                     LocalTime(" (%Y-%m-%d %H:%M:%S %z)", millis, call.settings.zone));
     call.result.items.push_back({.text = snapshot.name});
   }
   call.out.RowCount(call.result.items.size());

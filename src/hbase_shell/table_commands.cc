@@ -62,7 +62,7 @@ void Describe(const Call& call) {
 void List(const Call& call) {
   const ByteTest pattern = call.NamePattern();
   std::vector<std::string> names;
-  for (const std::string& database : call.warehouse.ListDatabases()) {
+  for (const std::string& database : call.Namespaces()) {
     for (const std::string& table : call.warehouse.ListWideTables(database)) {
       std::string label = WideTableLabel({database, table});
       if (pattern.Matches(label) || pattern.Matches(fmt::format("{}:{}", database, table))) {
@@ -111,12 +111,12 @@ void Compact(const Call& call) { call.FindTable()->Compact(); }
 void Flush(const Call& call) { call.FindTable(); }
 
 void Status(const Call& call) {
-  const std::vector<std::string> databases = call.warehouse.ListDatabases();
+  const std::vector<std::string> databases = call.Namespaces();
   size_t tables = 0;
   for (const std::string& name : databases) tables += call.warehouse.ListWideTables(name).size();
   call.out.Line(fmt::format("1 server, {} namespace(s), {} table(s), {} snapshot(s)",
                             databases.size(), tables,
-                            call.warehouse.admin().ListSnapshots().size()));
+                            ReadableSnapshots(call.warehouse, call.access).size()));
 }
 
 }  // namespace colonnade::hbase
