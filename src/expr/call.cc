@@ -81,6 +81,12 @@ const Value& Call::Constant(size_t index) const {
   return args[index]->constant;
 }
 
+const std::string* Call::BindText() {
+  const size_t index = args.size() - ++bound_args;
+  Coerce(index, TypeId::kString);
+  return std::get_if<std::string>(&Constant(index));
+}
+
 void Call::Reject(size_t index, std::string_view wanted) const {
   Fail(ErrorCode::kInvalid, "Argument {} of `{}` must be {}, but its type is {}", index + 1, name,
        wanted, type(index).ToString());
@@ -118,6 +124,12 @@ void CheckArgumentCount(std::string_view name, size_t count, size_t min_args, si
                                                       : fmt::format("{} to {}", min_args, max_args);
   Fail(ErrorCode::kInvalid, "`{}` takes {} argument{}, not {}", name, wanted,
        wanted == "1" ? "" : "s", count);
+}
+
+void AppendSummaries(std::vector<FunctionSummary>& list, const FunctionSummary& function) {
+  for (const std::string_view name : SplitNames(function.names)) {
+    list.emplace_back(function).name = name;
+  }
 }
 
 std::vector<std::string_view> SplitNames(std::string_view names) {

@@ -32,6 +32,9 @@ struct Call {
   void Default(size_t index, Value value, const Type& value_type);
   // The value of an argument that must be a constant.
   const Value& Constant(size_t index) const;
+  // Takes the last argument that is still passed, which must be a constant string, out of those
+  // that the kernel is given. Returns nullptr if it is NULL.
+  const std::string* BindText();
   [[noreturn]] void Reject(size_t index, std::string_view wanted) const;
 
   // These finish the call, as a constant if all its arguments are.
@@ -48,6 +51,14 @@ struct Call {
   ExprPtr Map(const Type& result, std::initializer_list<TypeId> params, const Op& op) {
     for (size_t i = 0; i < params.size(); ++i) Coerce(i, params.begin()[i]);
     return Map(result, op);
+  }
+  // The same, with `op` as for colonnade::Write.
+  template <typename Op>
+  ExprPtr Write(const Type& result, std::initializer_list<TypeId> params, const Op& op) {
+    for (size_t i = 0; i < params.size(); ++i) Coerce(i, params.begin()[i]);
+    return Finish(result, [result, op](std::span<const Vector> inputs, size_t /*rows*/) {
+      return colonnade::Write(result, inputs, op);
+    });
   }
   // Defines the call through other functions. `define` is given stand-ins for the arguments, which
   // are computed once however often it uses them.
@@ -70,28 +81,11 @@ inline constexpr size_t kAnyNumber = SIZE_MAX;
 // Throws kInvalid unless `count` is in [min_args, max_args].
 void CheckArgumentCount(std::string_view name, size_t count, size_t min_args, size_t max_args);
 
-struct Function {
-  std::string_view names;  // Separated by spaces. The first is canonical.
-  size_t min_args;
-  size_t max_args;
-  std::string_view description;
-  ExprPtr (*bind)(Call& call);
-};
-
-// The table of built-in functions, by subject.
-std::span<const Function> ArithmeticFunctions();
-std::span<const Function> ComparisonFunctions();
-std::span<const Function> ConditionFunctions();
-std::span<const Function> DateFunctions();
-std::span<const Function> EncodingFunctions();
-std::span<const Function> MathsFunctions();
-std::span<const Function> PatternFunctions();
-std::span<const Function> RoundingFunctions();
-std::span<const Function> StringFunctions();
-
-// Every name of every aggregate.
+// Every name of every aggregate, window function and table function.
 std::vector<FunctionSummary> AggregateSummaries();
-// Splits Function::names.
+// Appends a copy of `function` for each of its names.
+void AppendSummaries(std::vector<FunctionSummary>& list, const FunctionSummary& function);
+// Splits names that are separated by spaces.
 std::vector<std::string_view> SplitNames(std::string_view names);
 
 }  // namespace colonnade

@@ -1,12 +1,15 @@
 #include "expr/functions.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
 #include "expr/aggregates.h"
-#include "expr/call.h"
+#include "expr/call_context.h"
+#include "expr/function_table.h"
 #include "types/cast.h"
 
 namespace colonnade {
@@ -66,7 +69,10 @@ std::span<const FunctionSummary> ListFunctions() {
   static const auto summaries = [] {
     std::vector<FunctionSummary> list = AggregateSummaries();
     for (const auto& [name, function] : FunctionsByName()) {
-      list.push_back({name, function->description});
+      list.push_back({.name = name,
+                      .names = function->names,
+                      .signature = name,
+                      .description = function->description});
     }
     std::ranges::sort(list, {}, &FunctionSummary::name);
     return list;
@@ -74,13 +80,37 @@ std::span<const FunctionSummary> ListFunctions() {
   return summaries;
 }
 
+std::vector<std::string> DescribeFunction(std::string_view name, bool extended) {
+  constexpr std::string_view kKindNames[] = {"scalar", "aggregate", "window", "table"};
+  const auto found = std::ranges::find(ListFunctions(), name, &FunctionSummary::name);
+  if (found == ListFunctions().end()) RefuseName(name);
+  std::vector<std::string> lines = {fmt::format("{} - {}", found->signature, found->description)};
+  if (!extended) return lines;
+  std::vector<std::string_view> synonyms = SplitNames(found->names);
+  std::erase(synonyms, name);
+  if (!synonyms.empty()) lines.push_back(fmt::format("Synonyms: {}", fmt::join(synonyms, ", ")));
+  lines.push_back(fmt::format("Kind: {}", kKindNames[static_cast<size_t>(found->kind)]));
+  lines.push_back(fmt::format("Group: {}", found->group));
+  return lines;
+}
+
 ExprPtr MakeCast(ExprPtr expr, const Type& type) {
   if (expr->type == type) return expr;
   if (!CanCast(expr->type, type)) {
     Fail(ErrorCode::kInvalid, "Cannot cast {} to {}", expr->type.ToString(), type.ToString());
   }
+  if (!type.Contains(TypeId::kTimestampLocal) && !expr->type.Contains(TypeId::kTimestampLocal)) {
+    return Call{"cast", {std::move(expr)}}.Finish(
+        type,
+        [type](std::span<const Vector> args, size_t /*rows*/) { return Cast(args[0], type); });
+  }
+  const TimeZone& zone = *CallScope::Current().zone;
+  const Type from = ShownIn(zone, expr->type);
+  const Type to = ShownIn(zone, type);
   return Call{"cast", {std::move(expr)}}.Finish(
-      type, [type](std::span<const Vector> args, size_t /*rows*/) { return Cast(args[0], type); });
+      to, [from, to](std::span<const Vector> args, size_t /*rows*/) {
+        return Cast(args[0].As(from), to);
+      });
 }
 
 ExprPtr MakeConjunction(std::vector<ExprPtr> terms) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,16 +22,25 @@ namespace colonnade {
 //   case                condition, result, ..., and always the ELSE result
 //   cast                one argument
 // `between` and `if` are rewritten into these. `+` and `-` take one argument or two. Names are in
-// lower case. `current_date` and its like read the system clock when the call is made.
+// lower case. `current_date` and its like read the thread's CallScope.
 ExprPtr MakeCall(std::string_view name, std::vector<ExprPtr> args);
+
+enum class FunctionKind : uint8_t { kScalar, kAggregate, kWindow, kTable };
 
 struct FunctionSummary {
   std::string_view name;
+  std::string_view names;        // All that it has, separated by spaces. The first is canonical.
+  std::string_view signature;    // As it is written: `substr(s, start[, length])`, `a + b`.
   std::string_view description;  // One line.
+  FunctionKind kind = FunctionKind::kScalar;
+  std::string_view group;  // A heading in the manual: `Strings`.
 };
 
-// Every operator, function and aggregate, under each of its names, sorted by name.
+// Every operator and function of any kind, under each of its names, sorted by name.
 std::span<const FunctionSummary> ListFunctions();
+
+// The lines of DESCRIBE FUNCTION [EXTENDED]. Throws kNotFound.
+std::vector<std::string> DescribeFunction(std::string_view name, bool extended);
 
 // Returns `expr` itself if it has that type. Throws kInvalid if Hive has no such cast.
 ExprPtr MakeCast(ExprPtr expr, const Type& type);

@@ -1,1 +1,1 @@
-add_layer(types LINKS base absl::strings FastFloat::fast_float)
+add_layer(types LINKS base absl::strings absl::time FastFloat::fast_float)

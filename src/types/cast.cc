@@ -7,9 +7,12 @@
 
 #include "types/calendar.h"
 #include "types/decimal.h"
+#include "types/interval.h"
 #include "types/map.h"
+#include "types/nested.h"
 #include "types/number.h"
 #include "types/text.h"
+#include "types/time_zone.h"
 #include "types/utf8.h"
 
 namespace colonnade {
@@ -59,6 +62,14 @@ Vector CastFromText(const Vector& input, const Type& to) {
       // As in Hive, the zone is dropped and the time of day kept.
       return Map(to, input,
                  [](std::string_view text) { return ParseTimestamp(WithoutZone(text)); });
+    case TypeId::kTimestampLocal:
+      return Map(to, input, [&zone = TimeZone::Of(to)](std::string_view text) {
+        return ParseInstant(text, zone);
+      });
+    case TypeId::kIntervalYearMonth:
+      return Map(to, input, [](std::string_view text) { return ParseMonths(text); });
+    case TypeId::kIntervalDayTime:
+      return Map(to, input, [](std::string_view text) { return ParseDuration(text); });
     case TypeId::kBinary:
       return input.As(to);
     default:
@@ -85,6 +96,27 @@ Vector CastFromTimestamp(const Vector& input, const Type& to) {
     const int64_t seconds = SecondsOf(nanos);
     return Checked<int64_t>{seconds, range.Holds(seconds)};
   });
+}
+
+Vector CastToInstant(const Vector& input, const Type& to) {
+  return Map(to, Cast(input, TypeId::kTimestamp), [&zone = TimeZone::Of(to)](Int128 local) {
+    return std::optional(zone.ToInstant(local));
+  });
+}
+
+Vector CastFromInstant(const Vector& input, const Type& to) {
+  const TimeZone& zone = TimeZone::Of(input.type());
+  return Cast(
+      Map(TypeId::kTimestamp, input, [&zone](Int128 instant) { return zone.ToLocal(instant); }),
+      to);
+}
+
+Vector CastNested(const Vector& input, const Type& to) {
+  Unnested parts = Unnest(input);
+  for (size_t i = 0; i < parts.children.size(); ++i) {
+    parts.children[i] = Cast(parts.children[i], to.field(i));
+  }
+  return Nest(to, parts, input.size(), input.nulls());
 }
 
 Vector CastFromFloating(const Vector& input, const Type& to) {
@@ -173,8 +205,16 @@ Vector CastExactToInteger(const Vector& input, const Type& to) {
 
 bool CanCast(const Type& from, const Type& to) {
   if (from == to || from.id == TypeId::kVoid) return true;
-  if (from.is_nested() || to.is_nested() || to.id == TypeId::kVoid) return false;
+  if (from.is_nested() || to.is_nested()) {
+    return from.id == to.id &&
+           std::ranges::equal(*from.fields, *to.fields, CanCast, &Field::type, &Field::type);
+  }
+  if (to.id == TypeId::kVoid) return false;
   if (from.is_text() || to.is_text()) return true;
+  if (from.is_interval() || to.is_interval()) return false;
+  if (from.id == TypeId::kTimestampLocal || to.id == TypeId::kTimestampLocal) {
+    return from.is_time() && to.is_time();
+  }
   if (from.id == TypeId::kBinary || to.id == TypeId::kBinary) return false;
   return to.id != TypeId::kDate || from.id == TypeId::kTimestamp;
 }
@@ -183,8 +223,11 @@ Vector Cast(const Vector& input, const Type& to) {
   const Type& from = input.type();
   if (from == to) return input;
   if (from.id == TypeId::kVoid) return Vector::Repeat(to, {}, input.size());
+  if (to.is_nested()) return CastNested(input, to);
   if (to.is_text()) return CastToText(input, to);
   if (from.is_text()) return CastFromText(input, to);
+  if (to.id == TypeId::kTimestampLocal) return CastToInstant(input, to);
+  if (from.id == TypeId::kTimestampLocal) return CastFromInstant(input, to);
   if (to.id == TypeId::kTimestamp) return CastToTimestamp(input);
   if (from.id == TypeId::kTimestamp) return CastFromTimestamp(input, to);
   if (from.id == TypeId::kDate) return Vector::Repeat(to, {}, input.size());

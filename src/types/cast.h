@@ -5,7 +5,7 @@
 
 namespace colonnade {
 
-// Whether Hive has a CAST between these types.
+// Whether Hive has a CAST between these types. Nested types of one shape convert field by field.
 bool CanCast(const Type& from, const Type& to);
 
 // Hive's CAST: a value that does not convert becomes NULL. Requires CanCast.

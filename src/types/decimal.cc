@@ -95,4 +95,11 @@ void AppendDecimal(std::string& out, Int128 value, int scale) {
   if (scale > 0) out.insert(out.end() - scale, '.');
 }
 
+void AppendShortDecimal(std::string& out, Int128 value, int scale) {
+  AppendDecimal(out, value, scale);
+  if (scale == 0) return;
+  out.erase(out.find_last_not_of('0') + 1);
+  if (out.back() == '.') out.pop_back();
+}
+
 }  // namespace colonnade

@@ -46,5 +46,7 @@ double DecimalToFloating(Int128 value, int scale, TypeId to);
 
 // Always writes `scale` digits after the point.
 void AppendDecimal(std::string& out, Int128 value, int scale);
+// Without trailing zeros in the fraction.
+void AppendShortDecimal(std::string& out, Int128 value, int scale);
 
 }  // namespace colonnade

@@ -46,6 +46,31 @@ void Fill(T* out, size_t rows, const Element& element) {
   });
 }
 
+// These throw kLimit, so that a mistaken argument cannot take all the memory. The first is for a
+// value that a function makes longer, and the second for all that one call makes of one batch.
+void CheckValueSize(Int128 bytes);
+void CheckBatchSize(size_t bytes);
+
+// Sets each row of `result` that is not NULL to what `write(out, row)` appends to the empty `out`,
+// or to NULL if it returns false.
+template <typename Write>
+void WriteRows(Vector& result, const Write& write) {
+  auto* values = result.mutable_values<std::string_view>();
+  StringHeap& heap = result.heap();
+  std::string out;
+  for (size_t row = 0, rows = result.size(), checked = 0; row < rows; ++row) {
+    values[row] = {};
+    if (result.IsNull(row)) continue;
+    out.clear();
+    if (write(out, row)) {
+      values[row] = heap.Add(out);
+    } else {
+      result.mutable_nulls()[row] = 1;
+    }
+    if (heap.bytes() != checked) CheckBatchSize(checked = heap.bytes());
+  }
+}
+
 namespace map_internal {
 
 // A vector that is NULL wherever an input is, and keeps the inputs' strings alive if `shares`.
@@ -97,6 +122,7 @@ void MapPresentRows(Vector& result, const Op& op, const In*... in) {
       nulls[i] = 1;
     } else if constexpr (std::is_same_v<T, std::string>) {
       out[i] = result.heap().Add(*row);
+      CheckBatchSize(result.heap().bytes());
     } else {
       out[i] = *row;
     }
@@ -126,6 +152,23 @@ Vector Map(const Type& type, std::span<const Vector> inputs, const Op& op,
   return result;
 }
 
+template <typename Op, typename R, typename... In>
+Vector Write(const Type& type, std::span<const Vector> inputs, const Op& op,
+             R (Op::* /*signature*/)(std::string&, In...) const) {
+  Vector result = NewResult(type, inputs, /*shares=*/false);
+  [&]<size_t... I>(std::index_sequence<I...>) {
+    WriteRows(result, [&op, ... in = inputs[I].template values<In>()](std::string& out, size_t i) {
+      if constexpr (std::is_void_v<R>) {
+        op(out, in[i]...);
+        return true;
+      } else {
+        return op(out, in[i]...);
+      }
+    });
+  }(std::index_sequence_for<In...>{});
+  return result;
+}
+
 }  // namespace map_internal
 
 // Applies `op`, whose parameters are the inputs' physical types, to each row. A row is NULL if
@@ -143,6 +186,13 @@ Vector Map(const Type& type, std::span<const Vector> inputs, const Op& op) {
 template <typename Op>
 Vector Map(const Type& type, const Vector& input, const Op& op) {
   return Map(type, std::span(&input, 1), op);
+}
+
+// As Map, for bytes, with no allocation for each row. `op` first takes an empty string, and appends
+// its result to it. It returns nothing, or false for NULL.
+template <typename Op>
+Vector Write(const Type& type, std::span<const Vector> inputs, const Op& op) {
+  return map_internal::Write(type, inputs, op, &Op::operator());
 }
 
 // Calls `visit` with a value of the C++ type that holds `type`, an integer or a decimal.

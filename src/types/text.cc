@@ -11,16 +11,15 @@
 #include "types/calendar.h"
 #include "types/cast.h"
 #include "types/decimal.h"
+#include "types/interval.h"
 #include "types/map.h"
+#include "types/nested.h"
 #include "types/number.h"
+#include "types/time_zone.h"
 #include "types/utf8.h"
 
 namespace colonnade {
 namespace {
-
-[[noreturn]] void RefuseNested(const Type& type) {
-  Fail(ErrorCode::kUnsupported, "Values of type {} are not supported yet", type.ToString());
-}
 
 // Returns 1 to 8 bytes in the low end of a word, reading none beyond them.
 uint64_t LoadBytes(const char* bytes, size_t count) {
@@ -99,10 +98,99 @@ Vector FormatIntegers(const Vector& values) {
   return result;
 }
 
+// A value of any type that is held as an integer.
+void AppendIntegerText(std::string& out, const Type& type, Int128 value) {
+  const auto narrow = static_cast<int64_t>(value);
+  switch (type.id) {
+    case TypeId::kBoolean:
+      out += narrow != 0 ? "true" : "false";
+      break;
+    case TypeId::kDecimal:
+      AppendDecimal(out, value, type.scale);
+      break;
+    case TypeId::kDate:
+      AppendDate(out, narrow);
+      break;
+    case TypeId::kTimestamp:
+      AppendTimestamp(out, value);
+      break;
+    case TypeId::kTimestampLocal:
+      AppendInstant(out, value, TimeZone::Of(type));
+      break;
+    case TypeId::kIntervalYearMonth:
+      AppendMonths(out, narrow);
+      break;
+    case TypeId::kIntervalDayTime:
+      AppendDuration(out, value);
+      break;
+    default:
+      const fmt::format_int digits(narrow);
+      out.append(digits.data(), digits.size());
+  }
+}
+
+void AppendPadding(std::string& out, const Type& type, std::string_view text) {
+  if (type.id != TypeId::kChar) return;
+  out.append(type.length - std::min<size_t>(type.length, CountChars(text)), ' ');
+}
+
+void AppendNestedText(std::string& out, const Type& type, std::string_view value);
+
+void AppendItemText(std::string& out, const Type& type, Item item) {
+  std::string scratch;
+  if (item == kNullItem) {
+    out += "null";
+  } else if (type.is_nested()) {
+    AppendNestedText(out, type, NestedOf(item));
+  } else if (type.is_text()) {
+    const std::string_view text = TextOf(item, scratch);
+    AppendJsonString(out, text);
+    out.pop_back();
+    AppendPadding(out, type, text);
+    out += '"';
+  } else if (type.id == TypeId::kBinary) {
+    out += TextOf(item, scratch);
+  } else if (type.physical() == Physical::kDouble) {
+    AppendFloating(out, FloatingOf(item), type.id);
+  } else if (type.id == TypeId::kDecimal) {
+    AppendShortDecimal(out, IntegerOf(item), type.scale);
+  } else {
+    if (type.is_time()) out += '"';
+    AppendIntegerText(out, type, IntegerOf(item));
+    if (type.is_time()) out += '"';
+  }
+}
+
+// JSON, but for keys, binaries and intervals that have no quotes.
+void AppendNestedText(std::string& out, const Type& type, std::string_view value) {
+  out += type.id == TypeId::kArray ? '[' : '{';
+  if (type.id == TypeId::kStruct) {
+    for (const Field& field : *type.fields) {
+      if (&field != type.fields->data()) out += ',';
+      AppendJsonString(out, field.name);
+      out += ':';
+      AppendItemText(out, field.type, TakeItem(value));
+    }
+  } else if (type.id == TypeId::kUnion) {
+    const auto tag = static_cast<size_t>(IntegerOf(TakeItem(value)));
+    out += fmt::format("{}:", tag);
+    AppendItemText(out, type.fields->at(tag).type, TakeItem(value));
+  } else {
+    for (size_t i = 0; !value.empty(); ++i) {
+      const size_t field = i % type.fields->size();
+      if (i > 0) out += field == 0 ? ',' : ':';
+      AppendItemText(out, type.field(field), TakeItem(value));
+    }
+  }
+  out += type.id == TypeId::kArray ? ']' : '}';
+}
+
 }  // namespace
 
 Vector ParseFields(const Vector& fields, const Type& type) {
-  if (type.is_nested()) RefuseNested(type);
+  if (type.is_nested()) {
+    Fail(ErrorCode::kUnsupported, "A {} cannot be read from one plain field", type.ToString());
+  }
   if (type.is_integer()) return ParseIntegers(fields, type);
   if (type.id == TypeId::kBoolean) {
     return Map(type, fields, [](std::string_view text) -> std::optional<bool> {
@@ -135,51 +223,44 @@ Vector FormatFields(const Vector& values) {
   }
   Vector result(TypeId::kString, values.size());
   result.AddNulls(values);
-  std::string text;
-  for (size_t row = 0; row < values.size(); ++row) {
-    text.clear();
-    if (!values.IsNull(row)) AppendDisplayText(text, values, row);
-    result.mutable_values<std::string_view>()[row] = result.heap().Add(text);
-  }
+  WriteRows(result, [&values](std::string& out, size_t row) {
+    AppendDisplayText(out, values, row);
+    return true;
+  });
   return result;
 }
 
 void AppendDisplayText(std::string& out, const Vector& values, size_t row) {
   const Type& type = values.type();
-  if (type.is_nested()) RefuseNested(type);
-  switch (type.physical()) {
-    case Physical::kDouble:
-      AppendFloating(out, values.values<double>()[row], type.id);
-      break;
-    case Physical::kBytes: {
-      const std::string_view text = values.values<std::string_view>()[row];
-      out += text;
-      if (type.id == TypeId::kChar) {
-        out.append(type.length - std::min<size_t>(type.length, CountChars(text)), ' ');
-      }
-      break;
-    }
-    case Physical::kWide:
-      if (type.id == TypeId::kTimestamp) {
-        AppendTimestamp(out, values.values<Int128>()[row]);
-      } else {
-        AppendDecimal(out, values.values<Int128>()[row], type.scale);
-      }
-      break;
-    case Physical::kInt: {
-      const int64_t value = values.values<int64_t>()[row];
-      if (type.id == TypeId::kBoolean) {
-        out += value != 0 ? "true" : "false";
-      } else if (type.id == TypeId::kDate) {
-        AppendDate(out, value);
-      } else if (type.scale != 0) {
-        AppendDecimal(out, value, type.scale);
-      } else {
-        const fmt::format_int digits(value);
-        out.append(digits.data(), digits.size());
-      }
+  const Physical physical = type.physical();
+  if (physical == Physical::kInt) {
+    AppendIntegerText(out, type, values.values<int64_t>()[row]);
+  } else if (physical == Physical::kWide) {
+    AppendIntegerText(out, type, values.values<Int128>()[row]);
+  } else if (physical == Physical::kDouble) {
+    AppendFloating(out, values.values<double>()[row], type.id);
+  } else if (type.is_nested()) {
+    AppendNestedText(out, type, values.values<std::string_view>()[row]);
+  } else {
+    out += values.values<std::string_view>()[row];
+    AppendPadding(out, type, values.values<std::string_view>()[row]);
+  }
+}
+
+void AppendJsonString(std::string& out, std::string_view text) {
+  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kEscapes = "\"\\bfnrt";
+  out += '"';
+  for (const char c : text) {
+    if (static_cast<uint8_t>(c) >= ' ' && c != '"' && c != '\\') {
+      out += c;
+    } else if (const size_t known = kEscaped.find(c); known != std::string_view::npos) {
+      out += {'\\', kEscapes[known]};
+    } else {
+      fmt::format_to(std::back_inserter(out), "\\u{:04x}", int{c});
     }
   }
+  out += '"';
 }
 
 }  // namespace colonnade

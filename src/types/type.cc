@@ -1,6 +1,9 @@
 #include "types/type.h"
 
-#include <array>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -9,9 +12,57 @@ namespace colonnade {
 namespace {
 
 // In the order of TypeId.
-constexpr std::array<std::string_view, 18> kTypeNames = {
-    "void",   "boolean", "tinyint", "smallint", "int",  "bigint",    "float", "double", "decimal",
-    "string", "varchar", "char",    "binary",   "date", "timestamp", "array", "map",    "struct"};
+constexpr std::string_view kTypeNames[] = {"void",
+                                           "boolean",
+                                           "tinyint",
+                                           "smallint",
+                                           "int",
+                                           "bigint",
+                                           "float",
+                                           "double",
+                                           "decimal",
+                                           "string",
+                                           "varchar",
+                                           "char",
+                                           "binary",
+                                           "date",
+                                           "timestamp",
+                                           "array",
+                                           "map",
+                                           "struct",
+                                           "uniontype",
+                                           "interval_year_month",
+                                           "interval_day_time",
+                                           "timestamp with local time zone"};
+
+// A type may name another several times, so its size could double at each level.
+void CheckTypeSize(const Type& type, int depth, size_t& parts) {
+  constexpr size_t kMaxParts = 100'000;
+  Type::CheckDepth(depth);
+  if (++parts > kMaxParts) Fail(ErrorCode::kLimit, "A type may have at most {} parts", kMaxParts);
+  if (!type.fields) return;
+  for (const Field& field : *type.fields) CheckTypeSize(field.type, depth + 1, parts);
+}
+
+void CheckFields(TypeId id, const std::vector<Field>& fields) {
+  constexpr size_t kMaxAlternatives = 128;
+  if (id == TypeId::kArray && fields.size() != 1) {
+    Fail(ErrorCode::kInvalid, "An array takes one type, as in array<int>");
+  }
+  if (id == TypeId::kMap && (fields.size() != 2 || fields[0].type.is_nested())) {
+    Fail(ErrorCode::kInvalid,
+         "A map takes two types, as in map<string,int>, and its key cannot be a nested type");
+  }
+  if (id == TypeId::kUnion && (fields.empty() || fields.size() > kMaxAlternatives)) {
+    Fail(ErrorCode::kInvalid, "A uniontype takes 1 to {} types", kMaxAlternatives);
+  }
+}
+
+std::string SpellFieldName(const std::string& name) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  if (std::ranges::all_of(name, is_plain)) return name;
+  return '`' + absl::StrReplaceAll(name, {{"`", "``"}}) + '`';
+}
 
 Type SizedText(TypeId id, int length, int max_length) {
   if (length < 1 || length > max_length) {
@@ -45,9 +96,33 @@ Type Type::Varchar(int length) { return SizedText(TypeId::kVarchar, length, 6553
 Type Type::Char(int length) { return SizedText(TypeId::kChar, length, 255); }
 
 Type Type::Nested(TypeId id, std::vector<Field> fields) {
+  CheckFields(id, fields);
+  // Only a struct's fields have names, so that types which print alike are equal.
+  if (id != TypeId::kStruct) {
+    for (Field& field : fields) field.name.clear();
+  }
   Type type(id);
   type.fields = std::make_shared<const std::vector<Field>>(std::move(fields));
+  size_t parts = 0;
+  CheckTypeSize(type, 0, parts);
   return type;
+}
+
+Type Type::Array(Type element) { return Nested(TypeId::kArray, {{"", std::move(element)}}); }
+
+Type Type::Map(Type key, Type value) {
+  return Nested(TypeId::kMap, {{"", std::move(key)}, {"", std::move(value)}});
+}
+
+void Type::CheckDepth(int levels) {
+  constexpr int kMaxLevels = 100;
+  if (levels > kMaxLevels) Fail(ErrorCode::kLimit, "Types nest at most {} levels", kMaxLevels);
+}
+
+bool Type::Contains(TypeId wanted) const {
+  return id == wanted || (fields && std::ranges::any_of(*fields, [wanted](const Field& field) {
+                            return field.type.Contains(wanted);
+                          }));
 }
 
 std::string Type::ToString() const {
@@ -58,7 +133,7 @@ std::string Type::ToString() const {
   text += '<';
   for (const Field& field : *fields) {
     if (&field != fields->data()) text += ',';
-    if (id == TypeId::kStruct) text += field.name + ':';
+    if (id == TypeId::kStruct) text += SpellFieldName(field.name) + ':';
     text += field.type.ToString();
   }
   return text + '>';

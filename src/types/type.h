@@ -44,9 +44,10 @@ enum class Physical : uint8_t {
   kInt,     // int64_t: booleans (0, 1), integers, days, months, decimals of up to 18 digits.
   kDouble,  // double. A FLOAT is one that a float holds exactly.
   kWide,    // Int128: longer decimals, and nanoseconds.
-  kBytes,   // std::string_view: strings, binary, and serialised nested values.
+  kBytes,   // std::string_view: strings, binary, and nested values (see nested.h).
 };
 
+class TimeZone;
 struct Field;
 
 struct Type {
@@ -59,8 +60,12 @@ struct Type {
   static Type Decimal(int precision, int scale);
   static Type Varchar(int length);
   static Type Char(int length);
-  // An array has one field, a map two.
+  // An array has one field, a map two. These throw kInvalid for fields that the type cannot have,
+  // and kLimit for too many, or too many levels.
   static Type Nested(TypeId id, std::vector<Field> fields);
+  static Type Array(Type element);
+  static Type Map(Type key, Type value);
+  static void CheckDepth(int levels);
 
   Physical physical() const {
     if (id == TypeId::kFloat || id == TypeId::kDouble) return Physical::kDouble;
@@ -74,8 +79,19 @@ struct Type {
   bool is_numeric() const { return id >= TypeId::kTinyInt && id <= TypeId::kDecimal; }
   bool is_text() const { return id >= TypeId::kString && id <= TypeId::kChar; }
   bool is_nested() const { return id >= TypeId::kArray && id <= TypeId::kUnion; }
+  bool is_interval() const {
+    return id == TypeId::kIntervalYearMonth || id == TypeId::kIntervalDayTime;
+  }
+  // A DATE, or either kind of TIMESTAMP.
+  bool is_time() const {
+    return id == TypeId::kDate || id == TypeId::kTimestamp || id == TypeId::kTimestampLocal;
+  }
+  // The type of a field of a nested type.
+  const Type& field(size_t index) const;
+  // Whether this type, or any within it, is `wanted`.
+  bool Contains(TypeId wanted) const;
 
-  // As DESCRIBE prints it: `decimal(10,2)`, `array<int>`.
+  // As DESCRIBE prints it, and CREATE TABLE reads it: `decimal(10,2)`, `array<int>`.
   std::string ToString() const;
   bool operator==(const Type& other) const;
 
@@ -84,6 +100,8 @@ struct Type {
   uint8_t scale = 0;
   uint16_t length = 0;  // Of a CHAR or VARCHAR, in characters.
   std::shared_ptr<const std::vector<Field>> fields;
+  // Where a kTimestampLocal is read and shown: see TimeZone::Of. Neither stored nor compared.
+  const TimeZone* zone = nullptr;
 };
 
 struct Field {
@@ -92,6 +110,8 @@ struct Field {
   std::string name;
   Type type;
 };
+
+inline const Type& Type::field(size_t index) const { return (*fields)[index].type; }
 
 // Calls `visit` with a value of the C++ type that holds `physical`.
 template <typename Visit>

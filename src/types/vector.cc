@@ -40,20 +40,11 @@ class SlicingSource final : public BatchSource {
 
 }  // namespace
 
-char* StringHeap::Allocate(size_t size) {
-  if (size > free_.size() || chunks_.empty()) {
-    const size_t chunk = std::max(size, std::clamp<size_t>(bytes_, 256, size_t{1} << 20));
-    chunks_.push_back(std::make_unique_for_overwrite<char[]>(chunk));
-    free_ = {chunks_.back().get(), chunk};
-    bytes_ += chunk;
-  }
-  return std::exchange(free_, free_.subspan(size)).data();
-}
-
-std::string_view StringHeap::Add(std::string_view bytes) {
-  char* copy = Allocate(bytes.size());
-  std::ranges::copy(bytes, copy);
-  return {copy, bytes.size()};
+void StringHeap::AddChunk(size_t size) {
+  const size_t chunk = std::max(size + 1, std::clamp<size_t>(bytes_, 256, size_t{1} << 20));
+  chunks_.push_back(std::make_unique_for_overwrite<char[]>(chunk));
+  free_ = {chunks_.back().get(), chunk};
+  bytes_ += chunk;
 }
 
 Vector::Vector(Type type, size_t size) : type_(std::move(type)), size_(size) {

@@ -23,11 +23,23 @@ using Value = std::variant<std::monostate, int64_t, double, Int128, std::string>
 // Owns string bytes. What it hands out never moves.
 class StringHeap {
  public:
-  char* Allocate(size_t size);
-  std::string_view Add(std::string_view bytes);
+  char* Allocate(size_t size) {
+    if (size >= free_.size()) [[unlikely]]
+      AddChunk(size);
+    char* start = free_.data();
+    free_ = free_.subspan(size);
+    return start;
+  }
+  std::string_view Add(std::string_view bytes) {
+    char* copy = Allocate(bytes.size());
+    std::char_traits<char>::copy(copy, bytes.data(), bytes.size());
+    return {copy, bytes.size()};
+  }
   size_t bytes() const { return bytes_; }
 
  private:
+  void AddChunk(size_t size);
+
   std::vector<std::unique_ptr<char[]>> chunks_;
   std::span<char> free_;
   size_t bytes_ = 0;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "sql/parse/names.h"
+#include "types/time_zone.h"
 
 namespace colonnade {
 namespace {
@@ -20,6 +21,11 @@ std::optional<size_t> ReadCount(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(count) : std::nullopt;
 }
 
+const TimeZone& ZoneOfSetting(std::string_view value) {
+  return value.empty() || SameName(value, "local") ? TimeZone::OfProcess()
+                                                   : TimeZone::Require(value);
+}
+
 void Check(std::string_view name, const std::string& value) {
   if (name == "colonnade.engine") {
     if (!SameName(value, "auto") && !SameName(value, "duckdb")) {
@@ -33,8 +39,9 @@ void Check(std::string_view name, const std::string& value) {
   } else if (SameName(name.substr(0, 10), "colonnade.")) {
     Fail(ErrorCode::kNotFound,
          "There is no setting '{:.80}'. Ours are colonnade.engine and colonnade.threads", name);
-  } else if (name == "hive.local.time.zone" ||
-             (name == "hive.default.nulls.last" && !SameName(value, "true"))) {
+  } else if (name == "hive.local.time.zone") {
+    ZoneOfSetting(value);
+  } else if (name == "hive.default.nulls.last" && !SameName(value, "true")) {
     Fail(ErrorCode::kUnsupported, "Changing {} is not supported yet", name);
   } else if (name.empty()) {
     Fail(ErrorCode::kInvalid, "SET needs a name before the =");
@@ -60,6 +67,11 @@ const std::string* Settings::Find(std::string_view name) const {
 }
 
 size_t Settings::threads() const { return ReadCount(*Find("colonnade.threads")).value_or(0); }
+
+const TimeZone& Settings::time_zone() const {
+  const std::string* name = Find("hive.local.time.zone");
+  return name != nullptr ? ZoneOfSetting(*name) : TimeZone::OfProcess();
+}
 
 bool Settings::Is(std::string_view name, std::string_view value) const {
   const std::string* found = Find(name);

@@ -8,6 +8,8 @@
 
 namespace colonnade {
 
+class TimeZone;
+
 // What SET has set in one session. Names with `hivevar:` are variables. Hive's tuning settings are
 // remembered, and have no effect.
 class Settings {
@@ -23,17 +25,20 @@ class Settings {
   const std::string* Find(std::string_view name) const;
   const Values& values() const { return values_; }
 
+  // Whether it is set to `value`, in either case.
+  bool Is(std::string_view name, std::string_view value) const;
+
   // Runs every query in DuckDB, and without pushing filters down, as a check on the kernels.
   bool force_duckdb() const { return Is("colonnade.engine", "duckdb"); }
   // The most threads that a query may use, where 0 means all.
   size_t threads() const;
+  const TimeZone& time_zone() const;
   bool group_by_position() const { return Is("hive.groupby.position.alias", "true"); }
   bool order_by_position() const { return !Is("hive.orderby.position.alias", "false"); }
   bool substitute_variables() const { return !Is("hive.variable.substitute", "false"); }
 
  private:
   static Values Defaults() { return {{"colonnade.engine", "auto"}, {"colonnade.threads", "0"}}; }
-  bool Is(std::string_view name, std::string_view value) const;
 
   Values values_ = Defaults();
 };

@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "expr/call.h"
+#include "expr/function_table.h"
 #include "types/utf8.h"
 
 namespace colonnade {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "expr/call.h"
+#include "expr/function_table.h"
 #include "types/decimal.h"
 
 namespace colonnade {

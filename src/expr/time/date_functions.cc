@@ -8,8 +8,8 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "expr/call.h"
-#include "expr/date_pattern.h"
+#include "expr/function_table.h"
+#include "expr/time/date_pattern.h"
 #include "types/calendar.h"
 
 namespace colonnade {

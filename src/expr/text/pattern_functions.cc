@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "expr/call.h"
+#include "expr/function_table.h"
 #include "types/number.h"
 #include "types/utf8.h"
 

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "base/error.h"
-#include "expr/call.h"
 #include "expr/decimal_arithmetic.h"
+#include "expr/function_table.h"
 #include "types/number.h"
 
 namespace colonnade {

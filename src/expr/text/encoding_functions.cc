@@ -8,7 +8,7 @@
 #include <array>
 #include <charconv>
 
-#include "expr/call.h"
+#include "expr/function_table.h"
 #include "types/number.h"
 
 namespace colonnade {

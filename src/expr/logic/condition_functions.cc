@@ -1,6 +1,6 @@
 // Three-valued logic, tests for NULL, and choices between values.
 
-#include "expr/call.h"
+#include "expr/function_table.h"
 
 namespace colonnade {
 namespace {

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <random>
 
-#include "expr/call.h"
+#include "expr/function_table.h"
 #include "types/number.h"
 
 namespace colonnade {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "expr/call.h"
+#include "expr/function_table.h"
 #include "types/calendar.h"
 #include "types/decimal.h"
 #include "types/number.h"

@@ -1,4 +1,4 @@
-#include "expr/date_pattern.h"
+#include "expr/time/date_pattern.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
