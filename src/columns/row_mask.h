@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "columns/format.h"
@@ -17,6 +18,14 @@ namespace colonnade {
 // a lock, and a newer mask shares the blocks that it does not change.
 class RowMask {
  public:
+  using BlockBits = std::array<uint64_t, kBlockRows / 64>;
+  // nullptr for a block with no row masked.
+  using Blocks = std::array<std::shared_ptr<const BlockBits>, kMaxSegmentBlocks>;
+
+  RowMask() = default;
+  // `count` leaves out any bits past the segment's end, which only a query's own masks may have.
+  RowMask(Blocks blocks, size_t count) : blocks_(std::move(blocks)), count_(count) {}
+
   // Returns a copy that also holds `rows`, which may repeat or be unsorted.
   [[nodiscard]] RowMask With(std::span<const uint32_t> rows) const;
 
@@ -32,9 +41,7 @@ class RowMask {
   static RowMask Decode(std::string_view bytes);
 
  private:
-  using BlockBits = std::array<uint64_t, kBlockRows / 64>;
-
-  std::array<std::shared_ptr<const BlockBits>, kMaxSegmentBlocks> blocks_;
+  Blocks blocks_;
   size_t count_ = 0;
 };
 

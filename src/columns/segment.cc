@@ -1,20 +1,24 @@
 #include "columns/segment.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/checksum.h"
 #include "base/coding.h"
 #include "base/file.h"
 #include "columns/narrowing.h"
+#include "types/map.h"
 
 namespace colonnade {
 namespace {
 
 using segment_format::Block;
 using segment_format::ColumnHeader;
+using segment_format::Encoding;
 using segment_format::Trailer;
 
 constexpr size_t kBlockBatches = kBlockRows / kBatchRows;
+constexpr size_t kMinRowsPerCodeOfRange = 8;
 
 }  // namespace
 
@@ -48,6 +52,10 @@ Segment::Segment(std::shared_ptr<const void> owner, std::string_view bytes, std:
   for (size_t i = 0; i < column_count_; ++i) {
     columns_[i].segment_ = this;
     columns_[i].header_ = headers + i;
+    columns_[i].coded_ =
+        headers[i].encoding == Encoding::kRange
+            ? headers[i].distinct <= std::max(kBlockRows, rows_ / kMinRowsPerCodeOfRange)
+            : headers[i].encoding == Encoding::kDictionary;
   }
 }
 
@@ -93,12 +101,15 @@ PlainBlock Column::plain_block(size_t block) const {
 
 Zone Column::zone(size_t block) const {
   const Block& entry = BlockEntry(block);
-  return {entry.min, entry.max, entry.has_nulls != 0};
+  const bool from_codes =
+      !coded_ && header_->encoding == Encoding::kRange && entry.min <= entry.max;
+  const int64_t base = from_codes ? header_->min : 0;
+  return {base + entry.min, base + entry.max, entry.has_nulls != 0};
 }
 
 std::string_view Column::DictionaryBytes() const {
   const segment_format::Region& region = header_->dictionary.region;
-  if (header_->encoding != segment_format::Encoding::kDictionary) return {};
+  if (header_->encoding != Encoding::kDictionary) return {};
   if (!dictionary_checked_.load(std::memory_order_relaxed)) {
     segment_->Check(region);
     dictionary_checked_.store(true, std::memory_order_relaxed);
@@ -118,7 +129,7 @@ bool Column::HasDictionaryOf(const Column& other) const {
 Vector Column::Dictionary(const Type& type) const {
   const size_t distinct = header_->distinct;
   Vector stored(stores_integers() ? TypeId::kBigInt : type, code_count());
-  if (header_->encoding == segment_format::Encoding::kRange) {
+  if (header_->encoding == Encoding::kRange) {
     auto* values = stored.mutable_values<int64_t>();
     for (size_t i = 0; i < distinct; ++i) values[i] = header_->min + static_cast<int64_t>(i);
   } else {
@@ -152,19 +163,33 @@ void Column::PickCodes(size_t batch, std::span<const uint32_t> rows, uint32_t* o
   for (size_t i = 0; i < rows.size(); ++i) out[i] = base + packed[first + rows[i]];
 }
 
+void Column::ReadRange(size_t batch, std::optional<std::span<const uint32_t>> rows,
+                       Vector& out) const {
+  alignas(32) std::array<uint32_t, kBatchRows> buffer;
+  rows ? PickCodes(batch, *rows, buffer.data()) : ReadCodes(batch, buffer.data());
+  const uint32_t* codes = buffer.data();
+  // Unsigned, since NULL's code may lie past the largest integer.
+  Fill(out.mutable_values<uint64_t>(), out.size(),
+       [codes, min = static_cast<uint64_t>(header_->min)](size_t i) { return min + codes[i]; });
+  if (header_->has_nulls == 0) return;
+  Fill(out.mutable_nulls(), out.size(),
+       [codes, null = header_->distinct](size_t i) { return codes[i] == null; });
+}
+
 Vector Column::ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> rows,
                          const Type& type) const {
-  const PlainBlock block = plain_block(batch / kBlockBatches);
   const size_t batch_rows = std::min(kBatchRows, segment_->rows_ - batch * kBatchRows);
   // Decoding a whole batch costs about as much as picking a quarter of it.
   const bool pick = rows && rows->size() < batch_rows / 4;
   Vector stored(stores_integers() ? TypeId::kBigInt : type, pick ? rows->size() : batch_rows);
-  if (pick) {
-    block.Pick(batch % kBlockBatches, *rows, stored);
+  if (header_->encoding == Encoding::kRange) {
+    ReadRange(batch, pick ? rows : std::nullopt, stored);
+  } else if (pick) {
+    plain_block(batch / kBlockBatches).Pick(batch % kBlockBatches, *rows, stored);
   } else {
-    block.Read(batch % kBlockBatches, batch_rows, stored, 0);
-    if (rows) stored = stored.Take(*rows);
+    plain_block(batch / kBlockBatches).Read(batch % kBlockBatches, batch_rows, stored, 0);
   }
+  if (rows && !pick) stored = stored.Take(*rows);
   if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
   return Widen(stored, *header_, type);
 }

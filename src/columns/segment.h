@@ -32,7 +32,8 @@ struct Zone {
 // whose physical form is kInt.
 class Column {
  public:
-  bool coded() const { return header_->encoding != segment_format::Encoding::kPlain; }
+  // A long range of integers counts as plain, since its values cost less to compute than to list.
+  bool coded() const { return coded_; }
   // Whether the values are integers, or strings that each spell one.
   bool holds_integers() const {
     return header_->physical == Physical::kInt ||
@@ -59,7 +60,7 @@ class Column {
   Vector ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> rows,
                    const Type& type) const;
 
-  // For plain columns: one block's values as they are stored.
+  // For columns that are stored plain, as unique values are: one block as it lies.
   PlainBlock plain_block(size_t block) const;
 
  private:
@@ -69,9 +70,11 @@ class Column {
   const segment_format::Block& BlockEntry(size_t block) const;
   const char* BlockBytes(size_t block) const;
   std::string_view DictionaryBytes() const;
+  void ReadRange(size_t batch, std::optional<std::span<const uint32_t>> rows, Vector& out) const;
 
   const Segment* segment_ = nullptr;
   const segment_format::ColumnHeader* header_ = nullptr;
+  bool coded_ = false;
   mutable std::atomic<bool> entries_checked_ = false;
   mutable std::atomic<bool> dictionary_checked_ = false;
   mutable std::atomic<uint64_t> blocks_checked_ = 0;  // A bit for each.

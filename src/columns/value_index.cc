@@ -79,7 +79,7 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
   for (size_t i = 0; i < count; ++i) ids[i] = Hash(input[i]);
 
   uint64_t* slots = slots_.data();
-  size_t mask = slots_.size() - 1;
+  size_t mask = slot_count_ - 1;
   const T* known = values_.storage().values<T>();
   for (size_t i = 0; i < count; ++i) {
     if (mask >= kCachedSlots && i + kLookAhead < count) {
@@ -107,7 +107,7 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
     if constexpr (std::is_same_v<T, std::string_view>) value_bytes_ += input[i].size();
     if (size() * (mask < kCachedSlots ? 4 : 2) > mask) Grow();
     slots = slots_.data();
-    mask = slots_.size() - 1;
+    mask = slot_count_ - 1;
     known = values_.storage().values<T>();
   }
 }
@@ -121,15 +121,20 @@ uint32_t ValueIndex::NullId() {
 }
 
 void ValueIndex::Grow() {
-  std::vector<uint64_t> larger(slots_.size() * (slots_.size() < kCachedSlots ? 4 : 2));
-  const size_t mask = larger.size() - 1;
-  for (const uint64_t slot : slots_) {
+  const std::span old(slots_.data(), slot_count_);
+  const size_t count = old.size() * (old.size() < kCachedSlots ? 4 : 2);
+  ZeroedArray<uint64_t> larger(count);
+  // A fresh page that is read before it is written faults twice.
+  std::fill_n(larger.data(), count, 0);
+  const size_t mask = count - 1;
+  for (const uint64_t slot : old) {
     if (slot == 0) continue;
     size_t at = (slot >> 32) & mask;
     while (larger[at] != 0) at = (at + 1) & mask;
     larger[at] = slot;
   }
   slots_ = std::move(larger);
+  slot_count_ = count;
 }
 
 }  // namespace colonnade

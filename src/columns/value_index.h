@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
+#include "base/zeroed_array.h"
 #include "types/vector.h"
 
 namespace colonnade {
@@ -13,13 +13,13 @@ namespace colonnade {
 // told apart by their bits. It takes whole vectors so that it can overlap their cache misses.
 class ValueIndex {
  public:
-  explicit ValueIndex(Type type) : values_(std::move(type)), slots_(16) {}
+  explicit ValueIndex(Type type) : values_(std::move(type)), slots_(slot_count_) {}
 
   // Writes the number of each value.
   void Intern(const Vector& values, uint32_t* ids);
 
   size_t size() const { return values_.size(); }
-  size_t bytes() const { return slots_.size() * sizeof(uint64_t) + value_bytes_; }
+  size_t bytes() const { return slot_count_ * sizeof(uint64_t) + value_bytes_; }
   // By number.
   Vector values() const { return values_.storage().Slice(0, size()); }
 
@@ -31,7 +31,8 @@ class ValueIndex {
 
   VectorBuilder values_;
   // Open addressing. A slot is 0, or a hash above the value's number plus 1.
-  std::vector<uint64_t> slots_;
+  size_t slot_count_ = 16;
+  ZeroedArray<uint64_t> slots_;
   std::optional<uint32_t> null_id_;
   size_t value_bytes_ = 0;
 };

@@ -136,10 +136,29 @@ void ReadBatch(duckdb::ClientContext& /*context*/, duckdb::TableFunctionInput& i
   });
 }
 
+// DuckDB orders joins by the distinct counts, and with bounds it indexes where it would hash.
+duckdb::unique_ptr<duckdb::BaseStatistics> ColumnStatistics(duckdb::ClientContext& /*context*/,
+                                                            const duckdb::FunctionData* binding,
+                                                            duckdb::column_t id) {
+  const DuckTable& table = binding->Cast<Binding>().table();
+  if (!table.summarise || id == 0 || id > table.types.size()) return nullptr;
+  const ColumnSummary summary = table.summarise(static_cast<ColumnId>(id - 1));
+  const duckdb::LogicalType type = DuckTypeOf(table.types[id - 1]);
+  duckdb::BaseStatistics statistics = duckdb::BaseStatistics::CreateUnknown(type);
+  if (!summary.may_have_nulls) statistics.Set(duckdb::StatsInfo::CANNOT_HAVE_NULL_VALUES);
+  if (summary.bounds && type == duckdb::LogicalTypeId::BIGINT) {
+    duckdb::NumericStats::SetMin(statistics, duckdb::Value::BIGINT(summary.bounds->min));
+    duckdb::NumericStats::SetMax(statistics, duckdb::Value::BIGINT(summary.bounds->max));
+  }
+  statistics.SetDistinctCount(std::clamp<size_t>(table.estimated_rows, 1, summary.distinct));
+  return statistics.ToUnique();
+}
+
 duckdb::TableFunction ScanFunction() {
   duckdb::TableFunction function("colonnade_scan", {duckdb::LogicalTypeId::BIGINT}, ReadBatch,
                                  BindScan, OpenScan, OpenReader);
   function.projection_pushdown = true;
+  function.statistics = ColumnStatistics;
   function.cardinality = [](duckdb::ClientContext&, const duckdb::FunctionData* binding) {
     return duckdb::make_uniq<duckdb::NodeStatistics>(
         binding->Cast<Binding>().table().estimated_rows);

@@ -45,7 +45,9 @@ class Accumulator {
   // Adds group from[i] of `other`, which is of the same kind, to group to[i].
   virtual void Merge(Accumulator& other, std::span<const uint32_t> from,
                      std::span<const uint32_t> to) = 0;
-  // One of its aggregates, for some of the groups. Nothing may be added afterwards.
+  // Called once, after the last addition or merge, with the first aggregate that it serves.
+  virtual void Seal(const Aggregate& /*aggregate*/) {}
+  // One of its aggregates, for some of the groups. Threads may finish different groups at once.
   virtual Vector Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) = 0;
   virtual size_t bytes() const = 0;
 };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
+#include <deque>
 
 #include "kernels/part_aggregator.h"
 #include "kernels/top_rows.h"
@@ -43,26 +43,6 @@ std::unique_ptr<BatchSource> SummariseTable(const ScanSource& source,
   return StreamOf(std::move(result));
 }
 
-// About how many rows pass the filter, from a batch in the middle of a few pieces.
-size_t EstimateRows(const ScanSource& source, std::span<const Piece> pieces) {
-  constexpr size_t kSamples = 8;
-  size_t total = 0;
-  for (const Piece& piece : pieces) total += piece.rows;
-  if (!source.filter || pieces.empty()) return total;
-  size_t seen = 0;
-  size_t passed = 1;
-  for (size_t i = 0; i < pieces.size(); i += CeilDiv(pieces.size(), kSamples)) {
-    const RowRange& range = pieces[i].ranges.front();
-    const size_t begin = std::midpoint(range.begin, range.end);
-    const RowRange sample{begin, std::min(range.end, begin + kBatchRows)};
-    PartScan scan(source, *pieces[i].part);
-    scan.Start({&sample, 1});
-    while (const BatchReader* rows = scan.Next()) passed += rows->size();
-    seen += sample.end - sample.begin;
-  }
-  return total * passed / seen;
-}
-
 // Numbers the keys if that is quick beside the scan, and indexes by number if the arrays would be
 // neither too large nor mostly empty.
 void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<const Piece> pieces,
@@ -78,22 +58,22 @@ void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<cons
       plan.numbering.emplace(plan.keys, *source.table, pieces).size();
   const size_t max_cells =
       std::min<size_t>(memory_bytes / threads / kBytesPerDirectCell, INT32_MAX / 2);
-  plan.direct = size && *size <= max_cells / plan.inputs.size() && pays(*size / 2);
+  plan.direct = size && *size <= max_cells / plan.inputs.size() && pays(*size / 4);
   if (!size) plan.numbering.reset();
 }
 
 // Each thread's groups, and then their union as a stream.
 class Groups final : public BatchSource {
  public:
-  Groups(GroupingPlan plan, size_t threads, size_t memory_bytes)
+  Groups(GroupingPlan plan, size_t threads, const ScanContext& context)
       : plan_(std::move(plan)),
-        bytes_per_thread_(memory_bytes / threads / (plan_.direct ? 1 : kPeakBytesPerByte)) {
+        context_(context),
+        bytes_per_thread_(context.memory_bytes / threads / (plan_.direct ? 1 : kPeakBytesPerByte)) {
     own_.reserve(threads);
     for (size_t i = 0; i < threads; ++i) own_.emplace_back(plan_);
   }
 
-  void AddPiece(const ScanSource& source, const Piece& piece, size_t thread,
-                const CancelToken& cancel) {
+  void AddPiece(const ScanSource& source, const Piece& piece, size_t thread) {
     if (!fits_) return;
     PartScan scan(source, *piece.part);
     scan.Start(piece.ranges);
@@ -103,17 +83,17 @@ class Groups final : public BatchSource {
     const size_t expected = piece.rows * rows->size() / std::min(piece.rows, kBatchRows);
     PartAggregator aggregator(plan_, scan.columns(), expected, own_[thread]);
     for (; rows != nullptr && StillFits(thread); rows = scan.Next()) {
-      cancel.ThrowIfCancelled();
+      context_.cancel.ThrowIfCancelled();
       aggregator.Add(*rows);
     }
     aggregator.Flush();
     StillFits(thread);
   }
 
-  void AddStream(BatchSource& rows, size_t thread, const CancelToken& cancel) {
+  void AddStream(BatchSource& rows, size_t thread) {
     Grouping& grouping = own_[thread];
     for (std::optional<Batch> batch; StillFits(thread) && (batch = rows.Next());) {
-      cancel.ThrowIfCancelled();
+      context_.cancel.ThrowIfCancelled();
       std::vector<Operand> keys;
       for (const ExprPtr& key : plan_.keys) keys.push_back({Evaluate(*key, *batch)});
       const GroupedRows grouped{batch->rows, grouping.FindHashed(keys, batch->rows)};
@@ -127,28 +107,57 @@ class Groups final : public BatchSource {
   bool fits() const { return fits_; }
 
   std::optional<Batch> Next() override {
-    for (; own_.size() > 1; own_.pop_back()) own_.front().Merge(own_.back());
-    return own_.front().NextResult();
+    if (!results_) {
+      for (; own_.size() > 1; own_.pop_back()) own_.front().Merge(own_.back());
+      results_ = own_.front().Seal();
+    }
+    while (ready_.empty() && next_result_ < *results_) ComputeWave(*results_);
+    if (ready_.empty()) return std::nullopt;
+    Batch batch = std::move(ready_.front());
+    ready_.pop_front();
+    return batch;
   }
 
  private:
+  // Waves grow, so that a LIMIT computes little and a long result seldom stops its threads.
+  void ComputeWave(size_t results) {
+    constexpr size_t kMaxResultsPerThread = 32;
+    context_.cancel.ThrowIfCancelled();
+    ready_.resize(std::min({results - next_result_, next_result_ + context_.threads,
+                            kMaxResultsPerThread * context_.threads}));
+    context_.pool.ForEach(ready_.size(), context_.threads, [&](size_t index, size_t /*worker*/) {
+      ready_[index] = own_.front().Result(next_result_ + index);
+    });
+    next_result_ += ready_.size();
+    std::erase_if(ready_, [](const Batch& batch) { return batch.rows == 0; });
+  }
+
   bool StillFits(size_t thread) {
     if (own_[thread].bytes() > bytes_per_thread_) fits_ = false;
     return fits_;
   }
 
   const GroupingPlan plan_;
+  const ScanContext context_;
   const size_t bytes_per_thread_;
   std::vector<Grouping> own_;
   std::atomic<bool> fits_ = true;
+  std::optional<size_t> results_;  // Once the threads' groups are merged.
+  size_t next_result_ = 0;
+  std::deque<Batch> ready_;
 };
 
 }  // namespace
 
 bool KernelsCanAggregate(const Aggregate& aggregate) {
   const std::string& name = aggregate.name;
-  return aggregate.args.size() <= 1 &&
-         (name == "count" || name == "sum" || name == "min" || name == "max");
+  const std::vector<ExprPtr>& args = aggregate.args;
+  if (name == "covar_pop") return !aggregate.distinct && SameExpr(*args[0], *args[1]);
+  if (name == "quantile_cont") {
+    return !aggregate.distinct && args[0]->type.id == TypeId::kDouble &&
+           std::holds_alternative<double>(args[1]->constant);
+  }
+  return args.size() <= 1 && (name == "count" || name == "sum" || name == "min" || name == "max");
 }
 
 std::unique_ptr<BatchSource> AggregateRows(const ScanSource& source, std::span<const ExprPtr> keys,
@@ -161,9 +170,9 @@ std::unique_ptr<BatchSource> AggregateRows(const ScanSource& source, std::span<c
   const size_t threads = UsefulThreads(pieces, context.threads);
   GroupingPlan plan(keys, aggregates);
   ChooseIndexing(plan, source, pieces, threads, context.memory_bytes);
-  auto groups = std::make_unique<Groups>(std::move(plan), threads, context.memory_bytes);
+  auto groups = std::make_unique<Groups>(std::move(plan), threads, context);
   context.pool.ForEach(pieces.size(), threads, [&](size_t index, size_t worker) {
-    groups->AddPiece(source, pieces[index], worker, context.cancel);
+    groups->AddPiece(source, pieces[index], worker);
   });
   return groups->fits() ? std::move(groups) : nullptr;
 }
@@ -172,10 +181,9 @@ std::unique_ptr<BatchSource> AggregateRows(std::span<const std::unique_ptr<Batch
                                            std::span<const ExprPtr> keys,
                                            std::span<const Aggregate> aggregates,
                                            const ScanContext& context) {
-  auto groups = std::make_unique<Groups>(GroupingPlan(keys, aggregates), streams.size(),
-                                         context.memory_bytes);
+  auto groups = std::make_unique<Groups>(GroupingPlan(keys, aggregates), streams.size(), context);
   context.pool.ForEach(streams.size(), [&](size_t index, size_t /*worker*/) {
-    groups->AddStream(*streams[index], index, context.cancel);
+    groups->AddStream(*streams[index], index);
   });
   return groups->fits() ? std::move(groups) : nullptr;
 }

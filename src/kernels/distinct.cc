@@ -122,14 +122,15 @@ class Distinct final : public Accumulator {
     });
   }
 
+  void Seal(const Aggregate& aggregate) override {
+    tally_ = std::make_unique<Tally>(aggregate.name == "sum", groups_);
+    const Vector distinct = values_.values();
+    pairs_.ForEach([&](std::span<uint32_t> of_pair, std::span<uint32_t> values) {
+      tally_->Add({of_pair.size(), of_pair.data()}, {distinct, values.data()});
+    });
+  }
+
   Vector Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) override {
-    if (!tally_) {
-      tally_.emplace(aggregate.name == "sum", groups_);
-      const Vector distinct = values_.values();
-      pairs_.ForEach([&](std::span<uint32_t> of_pair, std::span<uint32_t> values) {
-        tally_->Add({of_pair.size(), of_pair.data()}, {distinct, values.data()});
-      });
-    }
     return tally_->Finish(aggregate, groups);
   }
 
@@ -141,7 +142,7 @@ class Distinct final : public Accumulator {
   size_t groups_ = 0;
   std::vector<uint32_t> ids_;
   std::vector<uint32_t> only_group_;  // All 0.
-  std::optional<Tally> tally_;        // Of the distinct values.
+  std::unique_ptr<Tally> tally_;      // Of the distinct values.
 };
 
 }  // namespace

@@ -13,7 +13,11 @@ class Extreme final : public Accumulator {
   explicit Extreme(Type type) : type_(std::move(type)) {}
 
   void Resize(size_t groups) override {
-    best_.resize(groups);
+    if constexpr (std::is_same_v<T, int64_t>) {
+      best_.resize(groups, kGreatest ? INT64_MIN : INT64_MAX);
+    } else {
+      best_.resize(groups);
+    }
     empty_.resize(groups, 1);
   }
 
@@ -74,6 +78,19 @@ class Extreme final : public Accumulator {
   }
 
   void Consider(const GroupedRows& rows, const Vector& vector, const uint32_t* codes) {
+    if constexpr (std::is_same_v<T, int64_t>) {
+      // In small groups many rows improve on the best, so a branch would be mispredicted.
+      if (vector.nulls() == nullptr && best_.size() > kBatchRows) {
+        rows.ForEach(codes,
+                     [values = vector.values<T>(), best = best_.data(), empty = empty_.data()](
+                         uint32_t group, uint32_t /*weight*/, size_t place) {
+                       best[group] = kGreatest ? std::max(best[group], values[place])
+                                               : std::min(best[group], values[place]);
+                       empty[group] = 0;
+                     });
+        return;
+      }
+    }
     const auto visit = [&, values = vector.values<T>(), nulls = vector.nulls(), best = best_.data(),
                         empty = empty_.data()](uint32_t group, uint32_t /*weight*/, size_t place) {
       // Few rows improve on the best, so this branch is predictable where one on NULL is not.

@@ -6,6 +6,7 @@
 
 #include "kernels/distinct.h"
 #include "kernels/extreme.h"
+#include "kernels/spread.h"
 #include "scan/selection.h"
 
 namespace colonnade {
@@ -15,6 +16,8 @@ using Kind = GroupingPlan::Input::Kind;
 
 Kind KindOf(const Aggregate& aggregate) {
   if (aggregate.name == "min" || aggregate.name == "max") return Kind::kExtreme;
+  if (aggregate.name == "covar_pop") return Kind::kVariance;
+  if (aggregate.name == "quantile_cont") return Kind::kQuantile;
   if (aggregate.distinct) return Kind::kDistinct;
   return aggregate.name == "sum" ? Kind::kSums : Kind::kCounts;
 }
@@ -33,13 +36,16 @@ GroupingPlan::GroupingPlan(std::span<const ExprPtr> key_exprs, std::span<const A
       aggregates(calls.begin(), calls.end()),
       input_of(calls.size()) {
   // Sums go first, so that a count can share the tally of one. count(*) is left with the first.
-  for (const Kind kind : {Kind::kSums, Kind::kCounts, Kind::kExtreme, Kind::kDistinct}) {
+  for (const Kind kind : {Kind::kSums, Kind::kCounts, Kind::kExtreme, Kind::kDistinct,
+                          Kind::kVariance, Kind::kQuantile}) {
     if (kind == Kind::kExtreme && inputs.empty()) inputs.emplace_back();
     for (size_t i = 0; i < calls.size(); ++i) {
       if (KindOf(calls[i]) != kind || calls[i].args.empty()) continue;
       const ExprPtr& argument = calls[i].args.front();
       const auto shared = std::ranges::find_if(inputs, [&](const Input& input) {
-        return kind == Kind::kCounts && SameExpr(*input.argument, *argument);
+        const bool serves =
+            kind == Kind::kCounts || (kind == Kind::kQuantile && input.kind == kind);
+        return serves && SameExpr(*input.argument, *argument);
       });
       input_of[i] = shared - inputs.begin();
       if (shared == inputs.end()) inputs.push_back({kind, argument, i});
@@ -58,6 +64,10 @@ Grouping::Grouping(const GroupingPlan& plan)
       accumulators_.push_back(MakeExtremeAccumulator(plan.aggregates[aggregate]));
     } else if (kind == Kind::kDistinct) {
       accumulators_.push_back(MakeDistinctAccumulator(plan.aggregates[aggregate]));
+    } else if (kind == Kind::kVariance) {
+      accumulators_.push_back(MakeVarianceAccumulator());
+    } else if (kind == Kind::kQuantile) {
+      accumulators_.push_back(MakeQuantileAccumulator());
     } else {
       accumulators_.push_back(std::make_unique<Tally>(kind == Kind::kSums, fixed_groups));
     }
@@ -113,14 +123,19 @@ void Grouping::Merge(Grouping& other) {
   }
 }
 
-std::optional<Batch> Grouping::NextResult() {
-  if (next_result_ == 0 && !plan_.direct) hashed_keys_ = hashed_.Keys();
-  std::vector<uint32_t> groups;
-  while (groups.empty() && next_result_ < group_count()) {
-    const size_t end = std::min(group_count(), next_result_ + kBatchRows);
-    groups = Groups(std::exchange(next_result_, end), end);
+size_t Grouping::Seal() {
+  if (!plan_.direct) hashed_keys_ = hashed_.Keys();
+  for (size_t i = 0; i < accumulators_.size(); ++i) {
+    if (plan_.inputs[i].argument)
+      accumulators_[i]->Seal(plan_.aggregates[plan_.inputs[i].aggregate]);
   }
-  if (groups.empty()) return std::nullopt;
+  return CeilDiv(group_count(), kBatchRows);
+}
+
+Batch Grouping::Result(size_t index) const {
+  const std::vector<uint32_t> groups =
+      Groups(index * kBatchRows, std::min(group_count(), (index + 1) * kBatchRows));
+  if (groups.empty()) return {};
 
   Batch result = Batch{.columns = hashed_keys_}.Take(groups);
   if (plan_.numbering) {

@@ -18,7 +18,7 @@ namespace colonnade {
 struct GroupingPlan {
   // One accumulator, which may serve several aggregates.
   struct Input {
-    enum class Kind : uint8_t { kCounts, kSums, kExtreme, kDistinct };
+    enum class Kind : uint8_t { kCounts, kSums, kExtreme, kDistinct, kVariance, kQuantile };
 
     Kind kind = Kind::kCounts;
     ExprPtr argument;      // nullptr if only rows are counted.
@@ -53,8 +53,10 @@ class Grouping {
   Accumulator& accumulator(size_t input) { return *accumulators_[input]; }
 
   void Merge(Grouping& other);
-  // The keys and then the aggregates of the next groups. Nothing may be added afterwards.
-  std::optional<Batch> NextResult();
+  // Call once, after the last addition or merge. Returns how many results there are.
+  size_t Seal();
+  // The keys and then the aggregates of up to kBatchRows groups, perhaps none. Thread-safe.
+  Batch Result(size_t index) const;
   size_t bytes() const;
 
  private:
@@ -67,8 +69,7 @@ class Grouping {
   GroupTable hashed_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   std::vector<uint32_t> found_;
-  std::vector<Vector> hashed_keys_;  // By group, once results are read.
-  size_t next_result_ = 0;
+  std::vector<Vector> hashed_keys_;  // By group, once sealed.
 };
 
 }  // namespace colonnade

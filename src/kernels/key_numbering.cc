@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "scan/batch_reader.h"
+#include "scan/column_summary.h"
 #include "types/map.h"
 
 namespace colonnade {
@@ -37,18 +38,38 @@ void ForEachPart(const Expr& key, const TableData& table, std::span<const Piece>
   }
 }
 
+size_t ListingCost(const Expr& key, const TableData& table, std::span<const Piece> pieces) {
+  size_t cost = 0;
+  ForEachPart(key, table, pieces, [&](const PartColumns& part, bool repeats) {
+    if (repeats) return;
+    const std::optional<CodeSpace> space = TabulationSpace(key, part);
+    cost += space ? space->size() : part.rows();
+  });
+  return cost;
+}
+
 }  // namespace
+
+std::optional<KeyNumbering::Range> KeyNumbering::RangeOf(const Expr& key, const TableData& table,
+                                                         size_t listed) {
+  // A short list is quickly made, and has no gaps.
+  constexpr size_t kMinListed = size_t{1} << 14;
+  constexpr size_t kMaxIntegersPerListed = 4;
+  if (key.kind != Expr::Kind::kColumn || listed < kMinListed) return std::nullopt;
+  const ColumnSummary summary = Summarise(table, key.id);
+  if (!summary.bounds) return std::nullopt;
+  const Int128 integers = Int128{summary.bounds->max} - summary.bounds->min + 1;
+  if (integers > std::min<size_t>(kMaxIntegersPerListed * listed, INT32_MAX)) return std::nullopt;
+  return Range{summary.bounds->min, static_cast<uint32_t>(integers), summary.may_have_nulls};
+}
 
 std::optional<size_t> KeyNumbering::CostOf(std::span<const ExprPtr> keys, const TableData& table,
                                            std::span<const Piece> pieces) {
   size_t cost = 0;
   for (const ExprPtr& key : keys) {
     if (AnyNode(*key, &Expr::is_volatile)) return std::nullopt;
-    ForEachPart(*key, table, pieces, [&](const PartColumns& part, bool repeats) {
-      if (repeats) return;
-      const std::optional<CodeSpace> space = TabulationSpace(*key, part);
-      cost += space ? space->size() : part.rows();
-    });
+    const size_t listed = ListingCost(*key, table, pieces);
+    if (!RangeOf(*key, table, listed)) cost += listed;
   }
   return cost;
 }
@@ -86,13 +107,38 @@ void KeyNumbering::List(const ExprPtr& expr, const TableData& table, std::span<c
 KeyNumbering::KeyNumbering(std::span<const ExprPtr> keys, const TableData& table,
                            std::span<const Piece> pieces) {
   for (size_t i = 0; i < keys.size(); ++i) {
-    keys_.push_back({i, OperandIndex(keys[i]->type)});
-    List(keys[i], table, pieces, keys_.back());
-    const size_t radix = std::max<size_t>(keys_.back().list.size(), 1);
+    Key& key = keys_.emplace_back(i, OperandIndex(keys[i]->type));
+    key.range = RangeOf(*keys[i], table, ListingCost(*keys[i], table, pieces));
+    if (!key.range) List(keys[i], table, pieces, key);
+    const size_t radix = std::max<size_t>(key.radix(), 1);
     size_ = size_ && radix <= INT64_MAX / *size_ ? std::optional(*size_ * radix) : std::nullopt;
   }
   // With the longest list last, the frequent combinations of skewed data share cache lines.
-  std::ranges::stable_sort(keys_, {}, [](const Key& key) { return key.list.size(); });
+  std::ranges::stable_sort(keys_, {}, &Key::radix);
+}
+
+void KeyNumbering::FindPlaces(const Range& range, const Vector& values, uint32_t* places) {
+  const auto place = [in = values.values<uint64_t>(), min = static_cast<uint64_t>(range.min)](
+                         size_t i) { return static_cast<uint32_t>(in[i] - min); };
+  if (const uint8_t* nulls = values.nulls()) {
+    Fill(places, values.size(),
+         [=, last = range.integers](size_t i) { return nulls[i] != 0 ? last : place(i); });
+  } else {
+    Fill(places, values.size(), place);
+  }
+}
+
+Vector KeyNumbering::ValuesAt(const Key& key, std::span<const uint32_t> places) {
+  const Vector listed = key.list.values();
+  if (!key.range) return listed.Take(places);
+  Vector values(listed.type(), places.size());
+  Fill(values.mutable_values<uint64_t>(), places.size(),
+       [places, min = static_cast<uint64_t>(key.range->min)](size_t i) { return min + places[i]; });
+  if (key.range->has_null) {
+    Fill(values.mutable_nulls(), places.size(),
+         [places, last = key.range->integers](size_t i) { return places[i] == last; });
+  }
+  return values;
 }
 
 template <typename Number>
@@ -106,7 +152,7 @@ void KeyNumbering::Encode(const TablePart& part, PartOutputs& keys, PartRows& ro
       if (&key == &keys_.front()) {
         Fill(out, size, place);
       } else {
-        Fill(out, size, [=, radix = static_cast<Number>(key.list.size())](size_t i) {
+        Fill(out, size, [=, radix = static_cast<Number>(key.radix())](size_t i) {
           return out[i] * radix + place(i);
         });
       }
@@ -114,7 +160,13 @@ void KeyNumbering::Encode(const TablePart& part, PartOutputs& keys, PartRows& ro
     const Operand operand = keys[key.index].Compute(rows);
     const uint32_t* codes = operand.codes;
     std::optional<uint32_t> offset = 0;
-    if (codes == nullptr) {
+    if (key.range && operand.first_of_run && operand.values.nulls() == nullptr) {
+      offset = static_cast<uint32_t>(*operand.first_of_run - key.range->min);
+    } else if (key.range) {
+      looked_up.resize(size);
+      FindPlaces(*key.range, operand.Flatten(size), looked_up.data());
+      codes = looked_up.data();
+    } else if (codes == nullptr) {
       looked_up.resize(size);
       key.list.Intern(operand, size, looked_up.data());
       codes = looked_up.data();
@@ -135,13 +187,13 @@ std::vector<Vector> KeyNumbering::Decode(std::vector<uint64_t> numbers) const {
   std::vector<Vector> columns(keys_.size());
   std::vector<uint32_t> places(numbers.size());
   for (const Key& key : std::views::reverse(keys_)) {
-    const uint64_t radix = key.list.size();
+    const uint64_t radix = key.radix();
     const bool last = &key == &keys_.front();
     for (size_t i = 0; i < numbers.size(); ++i) {
       places[i] = static_cast<uint32_t>(last ? numbers[i] : numbers[i] % radix);
       if (!last) numbers[i] /= radix;
     }
-    columns[key.index] = key.list.values().Take(places);
+    columns[key.index] = ValuesAt(key, places);
   }
   return columns;
 }

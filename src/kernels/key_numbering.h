@@ -16,7 +16,8 @@ namespace colonnade {
 
 // Gives each combination of a query's keys a number that is the same in every part, before any row
 // is read. Each key's possible values are listed from the parts' dictionaries, and a combination is
-// a mixed-radix number of their places in those lists. Thread-safe once made.
+// a mixed-radix number of their places in those lists. A column of many integers that lie close
+// together needs no list. Thread-safe once made.
 class KeyNumbering {
  public:
   // How many values listing the keys would take: a measure of its cost. Nothing if a key is
@@ -42,13 +43,29 @@ class KeyNumbering {
     // Set if each place is its code plus this.
     std::optional<uint32_t> offset;
   };
+  // The integers from `min` on, and then NULL if there can be one.
+  struct Range {
+    int64_t min;
+    uint32_t integers;
+    bool has_null;
+  };
   struct Key {
+    size_t radix() const {
+      return range ? range->integers + (range->has_null ? 1 : 0) : list.size();
+    }
+
     size_t index;
     // Once every value is listed, looking one up changes nothing.
     mutable OperandIndex list;
     // None for a part that has no codes for the key.
     std::map<const TablePart*, std::shared_ptr<const Translation>> translations;
+    std::optional<Range> range;  // If set, the list stays empty.
   };
+
+  // The range to use for a key whose list would have about `listed` values, if any.
+  static std::optional<Range> RangeOf(const Expr& key, const TableData& table, size_t listed);
+  static void FindPlaces(const Range& range, const Vector& values, uint32_t* places);
+  static Vector ValuesAt(const Key& key, std::span<const uint32_t> places);
 
   static void List(const ExprPtr& expr, const TableData& table, std::span<const Piece> pieces,
                    Key& key);

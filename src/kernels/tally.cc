@@ -67,7 +67,7 @@ void Tally::Resize(size_t groups) {
 }
 
 size_t Tally::bytes() const {
-  const size_t arrays = 1 + (real_sums_ ? 1 : 0) + (large_sums_ ? 1 : 0);
+  const size_t arrays = 1 + (real_sums_ ? 1 : 0) + (large_sums_ ? 2 : 0);
   return arrays * half_ * (has_nulls_ ? 2 : 1) * sizeof(uint64_t) +
          (spilled_ ? capacity_ * sizeof(Totals) : 0);
 }
@@ -190,13 +190,17 @@ void Tally::AddFlat(const GroupedRows& rows, const Vector& values) {
               return kOneRow + kBias;
             });
   } else {
-    if (!large_sums_) large_sums_ = ZeroedArray<int64_t>(2 * half_);
-    Scatter(cells, rows.size, [=, this, sums = large_sums_.data()](size_t i) {
-      int64_t& sum = sums[cells[i]];
-      if (__builtin_add_overflow(sum, integers[i], &sum) && cells[i] < half_) [[unlikely]] {
-        Spilled(cells[i] >> copy_bits_).sum += (integers[i] < 0 ? -1 : 1) * (Int128{1} << 64);
-      }
-      return kOneRow + kBias;
+    if (!large_sums_) large_sums_ = ZeroedArray<Int128>(2 * half_);
+    WithExact(values.type(), [&]<typename T>(T) {
+      Scatter(cells, rows.size,
+              [=, this, sums = large_sums_.data(), terms = values.values<T>()](size_t i) {
+                Int128& sum = sums[cells[i]];
+                if (__builtin_add_overflow(sum, Int128{terms[i]}, &sum) && cells[i] < half_)
+                    [[unlikely]] {
+                  Spilled(cells[i] >> copy_bits_).overflowed = true;
+                }
+                return kOneRow + kBias;
+              });
     });
   }
 }
@@ -233,7 +237,7 @@ void Tally::AddExactly(const GroupedRows& rows, const Operand& operand) {
 
 void Tally::Add(const GroupedRows& rows, const Operand& values) {
   if (rows.size == 0) return;
-  if (rows.weights != nullptr || (sums_ && values.values.type().physical() == Physical::kWide)) {
+  if (rows.weights != nullptr) {
     AddExactly(rows, values);
   } else if (values.first_of_run) {
     AddRun(rows, values);
@@ -249,7 +253,8 @@ Tally::Totals Tally::TotalsOf(size_t group) const {
   for (size_t cell = group << copy_bits_; cell < (group + 1) << copy_bits_; ++cell) {
     const Totals packed = Unpack(cell, cells_[cell]);
     totals.values += packed.values;
-    totals.sum += packed.sum + (large_sums_ ? large_sums_[cell] : 0);
+    totals.overflowed |= __builtin_add_overflow(totals.sum, packed.sum, &totals.sum);
+    if (large_sums_) totals.Add({.sum = large_sums_[cell]});
     if (real_sums_) totals.real_sum += real_sums_[cell];
     if (has_nulls_) totals.nulls += static_cast<int64_t>(cells_[half_ + cell] / kOneRow);
   }
@@ -265,10 +270,12 @@ void Tally::Merge(Accumulator& other, std::span<const uint32_t> from,
     // Cells are added to cells where they fit, so that a large table makes no further array.
     Totals totals = theirs.TotalsOf(from[i]);
     const size_t cell = to[i] << copy_bits_;
-    const Int128 terms = totals.sum + Int128{totals.values} * kBias;
+    const auto terms =
+        static_cast<Int128>(static_cast<UInt128>(totals.sum) + UInt128{kBias} * totals.values);
     const uint64_t rows_held =
         std::max(cells_[cell], has_nulls_ ? cells_[half_ + cell] : 0) / kOneRow;
-    if (theirs.spilled_ || terms < 0 || terms > Int128{totals.values} * (kTermEnd - 1) ||
+    if (theirs.spilled_ || totals.overflowed || terms < 0 ||
+        terms > Int128{totals.values} * (kTermEnd - 1) ||
         rows_held + totals.values + totals.nulls > UINT64_MAX / kOneRow) {
       Spilled(to[i]).Add(totals);
       continue;

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/zeroed_array.h"
 #include "kernels/accumulator.h"
-#include "kernels/zeroed_array.h"
 
 namespace colonnade {
 
@@ -62,9 +62,9 @@ class Tally final : public Accumulator {
   size_t half_ = 0;      // Where the cells for NULLs start. A group's copies lie together.
   bool has_nulls_ = false;
   ZeroedArray<uint64_t> cells_;
-  ZeroedArray<double> real_sums_;    // By cell.
-  ZeroedArray<int64_t> large_sums_;  // By cell.
-  ZeroedArray<Totals> spilled_;      // By group.
+  ZeroedArray<double> real_sums_;   // By cell.
+  ZeroedArray<Int128> large_sums_;  // By cell.
+  ZeroedArray<Totals> spilled_;     // By group.
 };
 
 }  // namespace colonnade

@@ -26,24 +26,6 @@ void TrueFlags(const Vector& booleans, uint8_t* flags) {
   });
 }
 
-// Applies a test that `set_flags(rows, flags)` makes: on the whole batch while `dense`, which saves
-// compressing its columns, and otherwise on the selected rows alone.
-template <typename SetFlags>
-void KeepFlagged(BatchReader& reader, bool dense, const SetFlags& set_flags) {
-  Flags flags{};
-  if (dense) {
-    set_flags(reader.whole_batch(), flags.data());
-  } else {
-    Flags picked;
-    set_flags(reader, picked.data());
-    const std::span<const uint32_t> rows = reader.rows();
-    for (size_t i = 0; i < rows.size(); ++i) flags[rows[i]] = picked[i];
-  }
-  Selection kept = Selection::WhereNonZero(flags.data());
-  kept.Intersect(reader.selection());
-  reader.Select(kept);
-}
-
 // A predicate that is known for every combination of the codes that it reads.
 class CodeFilter final : public PartFilter {
  public:
@@ -80,11 +62,7 @@ class CodeFilter final : public PartFilter {
     if (Judge(reader.block()) == Verdict::kAll) return;
     if (runs_.size() > kMaxRuns || reader.sparse()) {
       KeepFlagged(reader, reader.size() > kBatchRows / 3, [&](PartRows& rows, uint8_t* flags) {
-        const uint32_t* codes = rows.JointCodes(space_, joint_codes_);
-        const uint8_t* passes = passes_.data();
-        const size_t count = rows.size();
-#pragma GCC unroll 8
-        for (size_t i = 0; i < count; ++i) flags[i] = passes[codes[i]];
+        FlagByCode(passes_.data(), rows.JointCodes(space_, joint_codes_), rows.size(), flags);
       });
       return;
     }
@@ -256,6 +234,27 @@ std::unique_ptr<PartFilter> MakeFilter(const ExprPtr& predicate, const PartColum
 }
 
 }  // namespace
+
+void KeepFlagged(BatchReader& reader, bool dense,
+                 const std::function<void(PartRows&, uint8_t*)>& set_flags) {
+  Flags flags{};
+  if (dense) {
+    set_flags(reader.whole_batch(), flags.data());
+  } else {
+    Flags picked;
+    set_flags(reader, picked.data());
+    const std::span<const uint32_t> rows = reader.rows();
+    for (size_t i = 0; i < rows.size(); ++i) flags[rows[i]] = picked[i];
+  }
+  Selection kept = Selection::WhereNonZero(flags.data());
+  kept.Intersect(reader.selection());
+  reader.Select(kept);
+}
+
+void FlagByCode(const uint8_t* by_code, const uint32_t* codes, size_t rows, uint8_t* flags) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < rows; ++i) flags[i] = by_code[codes[i]];
+}
 
 Batch RowsWhere(const Expr& predicate, const Batch& rows) {
   Flags flags{};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "expr/expr.h"
@@ -27,6 +28,14 @@ class PartFilter {
   // A guess of the time a row, plus the share of rows that pass. AND applies the least first.
   virtual double Cost() const = 0;
 };
+
+// Applies a test that `set_flags(rows, flags)` makes: on the whole batch if `dense`, which saves
+// compressing its columns, and otherwise on the selected rows alone.
+void KeepFlagged(BatchReader& reader, bool dense,
+                 const std::function<void(PartRows& rows, uint8_t* flags)>& set_flags);
+
+// Sets each row's flag to that of its code.
+void FlagByCode(const uint8_t* by_code, const uint32_t* codes, size_t rows, uint8_t* flags);
 
 // The rows of a decoded batch for which `predicate` is true.
 Batch RowsWhere(const Expr& predicate, const Batch& rows);

@@ -9,8 +9,10 @@ namespace colonnade {
 
 PartScan::PartScan(const ScanSource& source, const TablePart& part)
     : columns_(*source.table, part),
-      filter_(source.filter ? PartFilter::Make(source.filter, columns_) : nullptr),
-      reader_(std::make_unique<BatchReader>(columns_)) {}
+      counters_(source.counters.get()),
+      reader_(std::make_unique<BatchReader>(columns_)) {
+  if (source.filter) filters_.push_back(PartFilter::Make(source.filter, columns_));
+}
 
 void PartScan::Start(std::span<const RowRange> ranges) {
   ranges_ = ranges;
@@ -18,17 +20,29 @@ void PartScan::Start(std::span<const RowRange> ranges) {
 }
 
 void PartScan::Tighten(const ExprPtr& condition) {
-  condition_ = PartFilter::Make(condition, columns_);
-  judged_block_ = SIZE_MAX;
-  in_order_ = {condition_.get(), filter_.get()};
+  std::erase_if(filters_, [this](const auto& filter) { return filter.get() == condition_; });
+  std::unique_ptr<PartFilter> made = PartFilter::Make(condition, columns_);
+  condition_ = made.get();
   // A threshold rejects nearly every row, so it goes first unless it is slow to test.
-  if (filter_ && filter_->Cost() < condition_->Cost() && condition_->Cost() > 1)
-    std::swap(in_order_[0], in_order_[1]);
+  if (made->Cost() > 1) {
+    Add(std::move(made));
+  } else {
+    filters_.insert(filters_.begin(), std::move(made));
+    judged_block_ = SIZE_MAX;
+  }
+}
+
+void PartScan::Add(std::unique_ptr<PartFilter> filter) {
+  const auto dearer = [&](const auto& other) { return other->Cost() >= filter->Cost(); };
+  const auto place = std::ranges::find_if(filters_, dearer);
+  filters_.insert(place, std::move(filter));
+  judged_block_ = SIZE_MAX;
 }
 
 bool PartScan::SkipsBlock(size_t block) const {
-  return (condition_ && condition_->Judge(block) == PartFilter::Verdict::kNone) ||
-         (filter_ && filter_->Judge(block) == PartFilter::Verdict::kNone);
+  return std::ranges::any_of(filters_, [block](const auto& filter) {
+    return filter->Judge(block) == PartFilter::Verdict::kNone;
+  });
 }
 
 bool PartScan::SkipsAll() const {
@@ -71,12 +85,41 @@ BatchReader* PartScan::Next() {
       rows.Remove(masked);
     }
     reader_->MoveTo(batch, rows);
-    for (PartFilter* filter : in_order_) {
-      if (filter != nullptr && reader_->size() > 0) filter->Apply(*reader_);
+    const size_t read = reader_->size();
+    for (const auto& filter : filters_) {
+      if (reader_->size() > 0) filter->Apply(*reader_);
+    }
+    if (counters_ != nullptr) {
+      counters_->rows_read += read;
+      counters_->rows_passed += reader_->size();
     }
     if (reader_->size() > 0) return reader_.get();
   }
   return nullptr;
+}
+
+size_t EstimateRows(const ScanSource& source, std::span<const Piece> pieces) {
+  // Preparing a part costs more than reading several of its batches.
+  constexpr size_t kPieces = 3;
+  constexpr size_t kBatchesPerPiece = 4;
+  size_t total = 0;
+  for (const Piece& piece : pieces) total += piece.rows;
+  if (!source.filter || pieces.empty()) return total;
+  size_t seen = 0;
+  size_t passed = 1;
+  for (size_t i = 0; i < pieces.size(); i += CeilDiv(pieces.size(), kPieces)) {
+    const RowRange& range = pieces[i].ranges.front();
+    const size_t stride = std::max((range.end - range.begin) / kBatchesPerPiece, 4 * kBatchRows);
+    std::vector<RowRange> samples;
+    for (size_t row = range.begin; row < range.end; row += stride / kBatchRows * kBatchRows) {
+      samples.push_back({row, std::min(range.end, row + kBatchRows)});
+      seen += samples.back().end - row;
+    }
+    PartScan scan({source.table, source.filter}, *pieces[i].part);
+    scan.Start(samples);
+    while (const BatchReader* rows = scan.Next()) passed += rows->size();
+  }
+  return std::min(total, total * passed / seen);
 }
 
 }  // namespace colonnade

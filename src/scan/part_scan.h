@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -24,6 +23,9 @@ class PartScan {
   // Adds a condition, in the place of any earlier one, for a caller that learns as it reads.
   void Tighten(const ExprPtr& condition);
 
+  // Adds a filter for the rest of the scan. The cheapest are applied first.
+  void Add(std::unique_ptr<PartFilter> filter);
+
   // Whether the zone maps rule out every row of the part.
   bool SkipsAll() const;
 
@@ -36,13 +38,16 @@ class PartScan {
   Selection TakeBatch();
 
   PartColumns columns_;
-  std::unique_ptr<PartFilter> filter_;
-  std::unique_ptr<PartFilter> condition_;
-  std::array<PartFilter*, 2> in_order_ = {filter_.get()};
+  ScanCounters* counters_;
+  std::vector<std::unique_ptr<PartFilter>> filters_;
+  const PartFilter* condition_ = nullptr;  // Tighten's, among them.
   std::unique_ptr<BatchReader> reader_;
   std::span<const RowRange> ranges_;
   size_t next_row_ = 0;
   size_t judged_block_ = SIZE_MAX;
 };
+
+// About how many rows of the pieces pass the filter, from a few batches spread over them.
+size_t EstimateRows(const ScanSource& source, std::span<const Piece> pieces);
 
 }  // namespace colonnade

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -13,10 +14,18 @@
 
 namespace colonnade {
 
+// What a scan did, for EXPLAIN ANALYZE.
+struct ScanCounters {
+  // Those in batches that neither partitions, keys nor zone maps ruled out.
+  std::atomic<size_t> rows_read = 0;
+  std::atomic<size_t> rows_passed = 0;
+};
+
 // The rows of a table that pass a filter. Column ids are positions in the table.
 struct ScanSource {
   std::shared_ptr<const TableData> table;
-  ExprPtr filter;  // May be nullptr.
+  ExprPtr filter;                          // May be nullptr.
+  std::shared_ptr<ScanCounters> counters;  // May be nullptr.
 };
 
 struct ScanContext {

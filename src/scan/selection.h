@@ -28,6 +28,7 @@ class Selection {
   static Selection WhereBetween(const uint32_t* codes, uint32_t low, uint32_t high);
   static Selection WhereNonZero(const uint8_t* flags);
 
+  const uint64_t* words() const { return words_.data(); }
   size_t Count() const;
   void Add(size_t row) { words_[row / 64] |= uint64_t{1} << (row % 64); }
   void Add(const Selection& other);

@@ -79,6 +79,7 @@ TEST(Distinct, AgreesWithASetAsItsMatrixOutgrowsItself) {
   std::vector<uint32_t> all(kGroupCount);
   std::iota(all.begin(), all.end(), 0);
   halves[0]->Merge(*halves[1], all, all);
+  halves[0]->Seal(count);
   const Vector counts = halves[0]->Finish(count, all);
   for (const uint32_t group : all) ASSERT_EQ(counts.values<int64_t>()[group], model[group].size());
 }

@@ -2,26 +2,26 @@
 
 #include <utility>
 
+#include "scan/part_scan.h"
+
 namespace colonnade {
-namespace {
-
-size_t RowsPassing(const ExprPtr& filter, size_t rows) {
-  // DuckDB's own guess at what a filter keeps.
-  constexpr size_t kFilterDivisor = 5;
-  return filter ? rows / kFilterDivisor + 1 : rows;
-}
-
-}  // namespace
 
 DuckTable TableOf(const ScanSource& source) {
-  return {source.table->types, RowsPassing(source.filter, source.table->LiveRows()),
+  const size_t rows = source.filter ? EstimateRows(source, SplitIntoPieces(source, kMaxSegmentRows))
+                                    : source.table->LiveRows();
+  return {source.table->types, rows,
+          [table = source.table](ColumnId column) { return Summarise(*table, column); },
           [source](std::vector<ExprPtr> outputs) {
             return SharedScan::Open(source, std::move(outputs));
           }};
 }
 
 DuckTable TableOf(const StreamedTable& table) {
-  return {table.types, RowsPassing(table.filter, table.estimated_rows),
+  // DuckDB's own guess at what a filter keeps.
+  constexpr size_t kFilterDivisor = 5;
+  const size_t rows =
+      table.filter ? table.estimated_rows / kFilterDivisor + 1 : table.estimated_rows;
+  return {table.types, rows, nullptr,
           [table](std::vector<ExprPtr> outputs) { return OpenScan(table, std::move(outputs)); }};
 }
 

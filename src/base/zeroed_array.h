@@ -1,12 +1,12 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
+
+#include "base/huge_pages.h"
 
 namespace colonnade {
 
@@ -17,13 +17,7 @@ class ZeroedArray {
   ZeroedArray() = default;
   explicit ZeroedArray(size_t size) : items_(static_cast<T*>(std::calloc(size, sizeof(T)))) {
     if (!items_) throw std::bad_alloc();
-    // With small pages, random access to a large array waits mostly for address translation.
-    constexpr size_t kHugePage = size_t{2} << 20;
-    void* start = items_.get();
-    size_t bytes = size * sizeof(T);
-    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
-      ::madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-    }
+    AdviseHugePages(items_.get(), size * sizeof(T));
   }
 
   explicit operator bool() const { return items_ != nullptr; }
