@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <tuple>
 
+#include "absl/cleanup/cleanup.h"
 #include "cells/bulk_records.h"
 #include "cells/history.h"
 #include "cells/record_sorter.h"
@@ -130,7 +132,12 @@ class BulkWriter::Statement {
     });
   }
 
+  void Lock(RowLocks::Set rows) {
+    if (!locked_) locked_.emplace(states_.locks(), rows);
+  }
+
   void Commit() {
+    const absl::Cleanup unlock = [&] { locked_.reset(); };
     cancel_.ThrowIfCancelled();
     if (records_ == 0) return;
     CompleteFormat();
@@ -178,25 +185,24 @@ class BulkWriter::Statement {
   void CommitAsBatch(std::span<const SortRecord> records) {
     RowLocks::Set locks = 0;
     for (const SortRecord& record : records) locks |= RowLocks::For(record.key);
-    {
-      const RowLocks::Guard guard(states_.locks(), locks);
-      const TableState& table = states_.Current();
-      table.RequireEnabled();
-      const WriteTimes times(table, mutations_);
-      WriteBatch batch;
-      HistoryRecorder history(table, times[0].now, batch);
-      RecordApplier applier(table, format_, times, history.sink(),
-                            {.leave_markers = format_.has_cells});
-      applier.Apply(records);
-      applier.Finish();
-      table.store.Write(batch, Durability::kRelaxed);
-    }
+    Lock(locks);
+    const TableState& table = states_.Current();
+    table.RequireEnabled();
+    const WriteTimes times(table, mutations_);
+    WriteBatch batch;
+    HistoryRecorder history(table, times[0].now, batch);
+    RecordApplier applier(table, format_, times, history.sink(),
+                          {.leave_markers = format_.has_cells});
+    applier.Apply(records);
+    applier.Finish();
+    table.store.Write(batch, Durability::kRelaxed);
+    locked_.reset();
     start_.store.Sync();
   }
 
   void CommitAsFiles() {
     const std::vector<KeyRange> ranges = sorter_.Partition();
-    const RowLocks::Guard fence(states_.locks(), RowLocks::kAll);
+    Lock(RowLocks::kAll);
     const TableState& table = states_.Current();
     table.RequireEnabled();
     const WriteTimes times(table, mutations_);
@@ -232,6 +238,7 @@ class BulkWriter::Statement {
   RecordSorter sorter_;
   BulkFormat format_;
   size_t mutations_ = 0;
+  std::optional<RowLocks::Guard> locked_;
   std::mutex mutex_;
   size_t records_ = 0;            // Guarded by mutex_ until Commit.
   std::vector<Batch> batches_;    // Likewise.
@@ -252,6 +259,8 @@ void BulkWriter::Add(const BulkRows& rows) { statement_->Add(rows); }
 void BulkWriter::Add(std::span<const BulkCell> cells, uint64_t order) {
   statement_->Add(cells, order);
 }
+
+void BulkWriter::Fence() { statement_->Lock(RowLocks::kAll); }
 
 void BulkWriter::Commit() { statement_->Commit(); }
 

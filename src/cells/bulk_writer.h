@@ -68,6 +68,10 @@ class BulkWriter {
   // Neighbours with one row are sorted as a unit, so give some thousands at a time.
   void Add(std::span<const BulkCell> cells, uint64_t order);
 
+  // Keeps the table's other writers waiting from now until Commit, so that the statement may depend
+  // on what it reads meanwhile. Call it on the thread that commits or drops the writer.
+  void Fence();
+
   // Makes every row visible at once, and durable. Call it once, after every Add has returned.
   // The table's other writers wait while a large statement merges; readers do not.
   void Commit();

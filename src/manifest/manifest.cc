@@ -6,7 +6,7 @@
 namespace colonnade {
 namespace {
 
-constexpr char kVersion = 1;
+constexpr char kVersion = 2;
 constexpr char kHeader = 'h';
 constexpr char kListing = 'l';
 constexpr char kBytes = 'b';
@@ -44,7 +44,7 @@ std::shared_ptr<const Segment> OpenListed(const std::filesystem::path& path) {
 std::optional<ManifestContents> Manifest::Load() {
   const std::optional<std::string> header = store_.Get(kSpace, Key(kHeader, table_));
   if (!header) return std::nullopt;
-  if (!header->starts_with(kVersion)) {
+  if (ByteReader(*header).Byte() > kVersion) {
     Fail(ErrorCode::kUnsupported, "A table's manifest has a newer format. Use a newer Colonnade.");
   }
   ManifestContents contents{.header = header->substr(1)};
@@ -83,15 +83,16 @@ bool Manifest::List(const ManifestPart& part, WriteBatch& batch) const {
   return stored.has_file_;
 }
 
-void Manifest::Commit(const ManifestContents& contents, WriteBatch batch) {
+Manifest::PartsById Manifest::Prepare(const ManifestContents& contents, WriteBatch& batch) const {
   batch.Put(kSpace, Key(kHeader, table_), kVersion + contents.header);
-  std::map<SegmentId, ManifestPart> next;
+  PartsById next;
   bool new_files = false;
   for (const ManifestPart& part : contents.parts) {
     const SegmentId id = part.stored->id();
     const auto old = committed_.find(id);
-    if (old == committed_.end()) new_files |= List(part, batch);
-    if (part.mask && (old == committed_.end() || old->second.mask != part.mask)) {
+    const bool is_new = old == committed_.end();
+    if (is_new || old->second.label != part.label) new_files |= List(part, batch);
+    if (part.mask && (is_new || old->second.mask != part.mask)) {
       batch.Put(kSpace, Key(kMask, table_, id), part.mask->Encode());
     }
     next[id] = part;
@@ -100,11 +101,29 @@ void Manifest::Commit(const ManifestContents& contents, WriteBatch batch) {
     if (!next.contains(id)) Unlist(table_, id, batch);
   }
   if (new_files) SyncDirectory(folder_.path());
+  return next;
+}
+
+void Manifest::Commit(const ManifestContents& contents, WriteBatch batch) {
+  const Update update{*this, contents};
+  CommitAll({&update, 1}, std::move(batch));
+}
+
+void Manifest::CommitAll(std::span<const Update> updates, WriteBatch batch) {
+  const auto mark = [](const PartsById& parts, bool listed) {
+    for (const auto& [id, part] : parts) part.stored->listed_ = listed;
+  };
+  std::vector<PartsById> next;
+  for (const auto& [manifest, contents] : updates)
+    next.push_back(manifest.Prepare(contents, batch));
   // A write that fails may still have reached the disk, so its files must outlast the failure.
-  for (const auto& [id, part] : next) part.stored->listed_ = true;
-  store_.Write(batch);
-  for (const auto& [id, part] : committed_) part.stored->listed_ = next.contains(id);
-  committed_ = std::move(next);
+  for (const PartsById& parts : next) mark(parts, true);
+  updates.front().manifest.store_.Write(batch);
+  for (const Update& update : updates) mark(update.manifest.committed_, false);
+  for (size_t i = 0; i < updates.size(); ++i) {
+    mark(next[i], true);
+    updates[i].manifest.committed_ = std::move(next[i]);
+  }
 }
 
 void Manifest::Erase() {

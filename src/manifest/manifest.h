@@ -1,7 +1,7 @@
 #pragma once
 
 // A manifest lists one table's segments and masks. It lies in the store's root space, so a change
-// is one atomic write, which may carry catalog entries too. Format version 1:
+// is one atomic write, which may carry catalog entries too. Format version 2:
 //
 //   key                          value
 //   'h' table                    version, then the owner's header
@@ -9,13 +9,15 @@
 //   'b' table segment            the bytes of a segment that is too small to deserve a file
 //   'k' table segment            its mask, as RowMask encodes it
 //
-// Ids are 8 bytes, big-endian. Files are synced before the write that lists them.
+// Ids are 8 bytes, big-endian. Files are synced before the write that lists them. Version 1 is the
+// same, but its readers took a managed table to have no masks, and every column in every segment.
 
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +32,7 @@ using TableId = uint64_t;
 struct ManifestPart {
   std::shared_ptr<StoredSegment> stored;
   std::shared_ptr<const RowMask> mask;  // May be nullptr.
-  std::string label;                    // Fixed for as long as the segment is listed.
+  std::string label;
 };
 
 struct ManifestContents {
@@ -49,6 +51,12 @@ class Manifest {
   std::optional<ManifestContents> Load();
   // Writes what differs from the contents last loaded or committed, along with `batch`, synced.
   void Commit(const ManifestContents& contents, WriteBatch batch = {});
+  // Likewise for several manifests of one store, in one write. Segments may move between them.
+  struct Update {
+    Manifest& manifest;
+    const ManifestContents& contents;
+  };
+  static void CommitAll(std::span<const Update> updates, WriteBatch batch);
   // Removes it and its files, whether or not it was loaded.
   void Erase();
 
@@ -56,13 +64,17 @@ class Manifest {
   static void Sweep(Store& store, SegmentFolder& folder, const std::set<TableId>& tables);
 
  private:
+  using PartsById = std::map<SegmentId, ManifestPart>;
+
   // Returns whether it needs the folder synced.
   bool List(const ManifestPart& part, WriteBatch& batch) const;
+  // Adds to `batch` what differs from the committed contents, and makes their files durable.
+  PartsById Prepare(const ManifestContents& contents, WriteBatch& batch) const;
 
   Store& store_;
   SegmentFolder& folder_;
   TableId table_;
-  std::map<SegmentId, ManifestPart> committed_;
+  PartsById committed_;
 };
 
 }  // namespace colonnade

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,64 +20,62 @@ struct TableSnapshot {
   TableSchema schema;  // Its spaces are the snapshot's own.
 };
 
-// The names in a database folder and their definitions. A value: a change is made on a copy, and
-// takes effect when the caller commits the writes that it added to `batch`.
+struct SqlTableKey {
+  static SqlTableKey Of(const SqlTable& table) { return {table.session, table.name}; }
+  auto operator<=>(const SqlTableKey&) const = default;
+
+  SessionId session = 0;
+  TableName name;
+};
+
+struct CatalogEntries {
+  std::map<std::string, std::shared_ptr<const DatabaseInfo>> databases;
+  std::map<TableName, std::shared_ptr<const TableSchema>> wide_tables;
+  std::map<SqlTableKey, std::shared_ptr<const SqlTable>> sql_tables;
+  std::map<std::string, std::shared_ptr<const TableSnapshot>> snapshots;
+};
+
+// The names in a database folder and their definitions. CatalogChange alters them.
 class Catalog {
  public:
-  static Catalog Load(const Store& store);
+  explicit Catalog(const Store& store);
 
-  const std::set<std::string>& databases() const { return databases_; }
-  const std::map<TableName, std::shared_ptr<const TableSchema>>& wide_tables() const {
-    return wide_tables_;
-  }
-  const std::map<TableName, std::shared_ptr<const SqlTable>>& sql_tables() const {
-    return sql_tables_;
-  }
-  const std::map<std::string, std::shared_ptr<const TableSnapshot>>& snapshots() const {
-    return snapshots_;
-  }
+  const auto& databases() const { return entries_.databases; }
+  const auto& wide_tables() const { return entries_.wide_tables; }
+  const auto& sql_tables() const { return entries_.sql_tables; }
+  const auto& snapshots() const { return entries_.snapshots; }
 
-  // The present definition of a table that was found earlier, or nullptr if it has been dropped.
-  std::shared_ptr<const SqlTable> FindCurrent(const SqlTable& table) const;
-
-  // These throw kNotFound, kAlreadyExists, or kInvalid for a name that cannot be used.
-  void RequireDatabase(const std::string& name) const;
-  std::shared_ptr<const SqlTable> RequireCurrent(const SqlTable& table) const;
-  const TableSchema& RequireWideTable(const TableName& name) const;
-  const TableSnapshot& RequireSnapshot(const std::string& name) const;
-  void RequireFreeWideName(const TableName& name) const;
-  void RequireFreeSnapshotName(const std::string& name) const;
-  void AddDatabase(const std::string& name, WriteBatch& batch);
-  void AddWideTable(const TableName& name, TableSchema schema, WriteBatch& batch);
-  void AddSqlTable(std::shared_ptr<const SqlTable> table, WriteBatch& batch);
-  void AddSnapshot(const std::string& name, TableSnapshot snapshot, WriteBatch& batch);
-  // Adds the table if there is none.
-  void SetWideTable(const TableName& name, TableSchema schema, WriteBatch& batch);
-  // These two also rewrite the mappings of the table. `names` has each family's new name.
-  void RenameWideTable(const TableName& from, const TableName& to, WriteBatch& batch);
-  void RenameMappedFamilies(const TableName& table, const std::map<std::string, std::string>& names,
-                            WriteBatch& batch);
-  void RemoveSnapshot(const std::string& name, WriteBatch& batch);
-  void RemoveDatabase(const std::string& name, bool cascade, WriteBatch& batch);
-  void RemoveWideTable(const TableName& name, WriteBatch& batch);
-  // Removes the wide table too, if the table owns one.
-  void RemoveSqlTable(const TableName& name, WriteBatch& batch);
-
-  std::vector<std::string> WideTablesIn(const std::string& database) const;
-  std::vector<std::string> SqlTablesIn(const std::string& database) const;
-
-  // See Warehouse.
+  // These return nullptr if there is none. See Warehouse.
+  std::shared_ptr<const SqlTable> FindTable(const SqlTableKey& key) const;
+  std::shared_ptr<const SqlTable> MatchTable(const TableName& name) const;
   std::optional<TableName> MatchWideTable(const TableName& name) const;
 
- private:
-  void EditMappingsOf(const TableName& wide_table, const std::function<void(SqlTable&)>& edit,
-                      WriteBatch& batch);
+  // The present definition of a table that was found earlier. Throws kNotFound or kConflict.
+  std::shared_ptr<const SqlTable> RequireCurrent(const SqlTable& table) const;
+  // These throw kNotFound, kAlreadyExists, or kInvalid for a name that cannot be used.
+  const DatabaseInfo& RequireDatabase(const std::string& name) const;
+  const TableSchema& RequireWideTable(const TableName& name) const;
+  const TableSnapshot& RequireSnapshot(const std::string& name) const;
+  void RequireFreeDatabaseName(const std::string& name) const;
+  void RequireFreeWideName(const TableName& name) const;
+  void RequireFreeSqlName(const SqlTableKey& key) const;
+  void RequireFreeSnapshotName(const std::string& name) const;
 
-  std::set<std::string> databases_ = {std::string(kDefaultDatabase)};
-  std::map<TableName, std::shared_ptr<const TableSchema>> wide_tables_;
-  std::map<TableName, std::shared_ptr<const SqlTable>> sql_tables_;
-  std::map<std::string, std::shared_ptr<const TableSnapshot>> snapshots_;
+  std::vector<std::string> WideTablesIn(const std::string& database) const;
+  std::vector<std::string> SqlTablesIn(const std::string& database, SessionId session = 0) const;
+  std::vector<std::shared_ptr<const SqlTable>> MappingsOf(const TableName& wide_table) const;
+
+  // Sets each of `changed`, or removes it if it is nullptr.
+  void Apply(const CatalogEntries& changed);
+
+ private:
+  CatalogEntries entries_;
+  // The SQL tables whose names hold capitals. Few do, so a name is soon found to be free.
+  std::set<TableName> capitalised_;
 };
+
+// Throws kConflict if a statement that was analysed with `seen` no longer fits `current`.
+void RequireSameRevision(const SqlTable& current, const SqlTable& seen);
 
 // As HBase writes it: `name`, or `namespace:name`.
 std::string WideTableLabel(const TableName& name);

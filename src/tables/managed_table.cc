@@ -1,14 +1,13 @@
 #include "tables/managed_table.h"
 
+#include <utility>
+
 #include "base/coding.h"
-#include "manifest/rewriting.h"
 
 namespace colonnade {
 namespace {
 
-// An insert rewrites no more than this of what was there before.
-constexpr size_t kMaxMergedRows = size_t{1} << 17;
-constexpr size_t kMaxMergedBytes = size_t{8} << 20;
+constexpr char kLocationTag = 5;
 
 void AppendValues(std::string& out, const std::vector<Value>& values) {
   for (const Value& value : values) {
@@ -48,86 +47,71 @@ std::vector<Value> ReadValues(ByteReader& in, size_t count) {
 
 }  // namespace
 
+TablePart HeldSegment::AsPart(size_t stored_columns) const {
+  return {stored->segment(), mask,
+          std::vector<Value>(stored_columns - stored->segment()->column_count())};
+}
+
 ManagedTable::ManagedTable(std::shared_ptr<const SqlTable> table, Store& store,
                            SegmentFolder& folder, Resources& resources, std::mutex& publish_mutex)
-    : table_(std::move(table)),
-      types_(table_->ColumnTypes()),
+    : id_(table->id),
       folder_(folder),
       resources_(resources),
       publish_mutex_(publish_mutex),
-      manifest_(store, folder, table_->id) {
+      definition_(std::move(table)),
+      manifest_(store, folder, id_) {
   const ManifestContents contents = manifest_.Load().value_or(ManifestContents());
-  Partitions partitions;
   for (ByteReader header(contents.header); !header.done();) {
-    partitions[ReadValues(header, table_->partition_columns)];
+    std::string location;
+    if (header.rest().starts_with(kLocationTag)) {
+      header.Byte();
+      location = header.Sized();
+    }
+    partitions_[ReadValues(header, definition_->partition_columns)].location = std::move(location);
   }
   for (const ManifestPart& part : contents.parts) {
     ByteReader label(part.label);
-    partitions[ReadValues(label, table_->partition_columns)].push_back(part.stored);
+    partitions_[ReadValues(label, definition_->partition_columns)].segments.push_back(
+        {part.stored, part.mask});
   }
-  Publish(std::move(partitions));
+  data_ = DataOf(*definition_, partitions_);
 }
 
-void ManagedTable::Publish(Partitions partitions) {
-  auto data = std::make_shared<TableData>(types_);
-  for (const auto& [values, segments] : partitions) {
-    for (const auto& stored : segments) data->parts.push_back({stored->segment(), nullptr, values});
+std::shared_ptr<const TableData> ManagedTable::DataOf(const SqlTable& table,
+                                                      const Partitions& partitions) {
+  auto data = std::make_shared<TableData>(table.ColumnTypes());
+  for (const auto& [values, partition] : partitions) {
+    for (const HeldSegment& held : partition.segments) {
+      TablePart& part = data->parts.emplace_back(held.AsPart(table.data_columns().size()));
+      part.partition.insert(part.partition.end(), values.begin(), values.end());
+    }
   }
-  partitions_ = std::move(partitions);
-  const std::scoped_lock lock(publish_mutex_);
-  data_ = std::move(data);
+  return data;
 }
 
-std::vector<std::vector<Value>> ManagedTable::ListPartitions() {
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::vector<Value>> listed;
-  for (const auto& [values, segments] : partitions_) listed.push_back(values);
-  return listed;
-}
-
-void ManagedTable::MergeSmallTail(std::vector<std::shared_ptr<StoredSegment>>& segments) const {
-  // A segment joins the merge unless it is more than twice all that follow it, so each row is
-  // rewritten a logarithmic number of times.
-  size_t first = segments.size();
-  for (size_t rows = 0, bytes = 0; first > 0; --first) {
-    const Segment& segment = *segments[first - 1]->segment();
-    if (rows > 0 && segment.rows() > 2 * rows) break;
-    rows += segment.rows();
-    bytes += segment.bytes().size();
-    if (rows > kMaxMergedRows || bytes > kMaxMergedBytes) break;
-  }
-  if (segments.size() - first < 2) return;
-  std::vector<TablePart> parts;
-  for (const auto& stored : std::span(segments).subspan(first))
-    parts.push_back({stored->segment()});
-  segments.resize(first);
-  const auto rows = ReadParts(stored_types(), std::move(parts));
-  for (auto& merged : WriteSegments(
-           [&] { return rows->Next(); },
-           SegmentCutter(stored_types(), std::nullopt, resources_.segment_bytes()), folder_)) {
-    segments.push_back(std::move(merged));
-  }
-}
-
-void ManagedTable::Commit(const Partitions& added, bool overwrite, WriteBatch batch) {
-  const std::scoped_lock lock(mutex_);
-  if (retired_) Fail(ErrorCode::kNotFound, "Table `{}` was dropped", table_->name.name);
-  Partitions next = partitions_;
-  for (const auto& [values, segments] : added) {
-    auto& held = next[values];
-    if (overwrite) held.clear();
-    held.insert(held.end(), segments.begin(), segments.end());
-    MergeSmallTail(held);
-  }
+ManifestContents ManagedTable::ContentsOf(const Partitions& partitions) {
   ManifestContents contents;
-  for (const auto& [values, segments] : next) {
+  for (const auto& [values, partition] : partitions) {
     std::string label;
     AppendValues(label, values);
-    if (segments.empty()) contents.header += label;
-    for (const auto& stored : segments) contents.parts.push_back({stored, nullptr, label});
+    if (!partition.location.empty()) {
+      contents.header += kLocationTag;
+      AppendSized(contents.header, partition.location);
+    }
+    if (partition.segments.empty()) contents.header += label;
+    for (const auto& [stored, mask] : partition.segments) {
+      contents.parts.push_back({stored, mask, label});
+    }
   }
-  manifest_.Commit(contents, std::move(batch));
-  Publish(std::move(next));
+  return contents;
+}
+
+std::vector<PartitionEntry> ManagedTable::ListPartitions() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<PartitionEntry> listed;
+  for (const auto& [values, partition] : partitions_)
+    listed.push_back({values, partition.location});
+  return listed;
 }
 
 void ManagedTable::Retire() {

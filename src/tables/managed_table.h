@@ -4,23 +4,38 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "base/resources.h"
 #include "manifest/manifest.h"
 #include "scan/table_data.h"
-#include "tables/sql_table.h"
+#include "tables/warehouse.h"
 
 namespace colonnade {
 
-// Segments by their partition values, oldest first. An unpartitioned table has one such list, under
-// no values.
-using Partitions = std::map<std::vector<Value>, std::vector<std::shared_ptr<StoredSegment>>>;
+struct HeldSegment {
+  // The columns that were added to the table after the segment was written read as NULL.
+  TablePart AsPart(size_t stored_columns) const;
 
-// A table whose only copy is its segments. Thread-safe.
+  std::shared_ptr<StoredSegment> stored;
+  std::shared_ptr<const RowMask> mask;  // May be nullptr.
+};
+
+struct HeldPartition {
+  std::vector<HeldSegment> segments;  // Oldest first.
+  std::string location;               // As in PartitionEntry. Then there are no segments.
+};
+
+// By their values. An unpartitioned table has one, under no values.
+using Partitions = std::map<std::vector<Value>, HeldPartition>;
+
+// A table whose only copy is its segments. A view or a table with a location has one too, which
+// holds only its list of partitions. Thread-safe. A ManagedDraft changes it.
 //
 // In its manifest a segment's label is its partition values, and the header lists the partitions
-// that have no segment. A value is the index of its kind in Value, then 8, 16 or sized bytes.
+// that have no segment. A value is the index of its kind in Value, then 8, 16 or sized bytes. A
+// partition's location comes before its values, as the byte 5 and sized bytes.
 class ManagedTable {
  public:
   // `publish_mutex` is held whenever data() is read or changes, so that a reader of several tables
@@ -28,37 +43,34 @@ class ManagedTable {
   ManagedTable(std::shared_ptr<const SqlTable> table, Store& store, SegmentFolder& folder,
                Resources& resources, std::mutex& publish_mutex);
 
-  const SqlTable& definition() const { return *table_; }
-  std::span<const Type> stored_types() const {
-    return std::span(types_).first(types_.size() - table_->partition_columns);
-  }
-
-  // Requires the publish mutex.
+  TableId id() const { return id_; }
+  // Requires the publish mutex. The parts come in the order of Partitions.
   const std::shared_ptr<const TableData>& data() const { return data_; }
-  std::vector<std::vector<Value>> ListPartitions();
+  std::vector<PartitionEntry> ListPartitions();
 
-  // Adds segments to their partitions or, if `overwrite`, replaces those partitions. `batch` is
-  // committed in the same write.
-  void Commit(const Partitions& added, bool overwrite, WriteBatch batch = {});
   // Removes the data. Later commits throw kNotFound.
   void Retire();
 
  private:
-  // Keeps many small inserts from making as many segments.
-  void MergeSmallTail(std::vector<std::shared_ptr<StoredSegment>>& segments) const;
-  void Publish(Partitions partitions);
+  friend class ManagedDraft;
 
-  const std::shared_ptr<const SqlTable> table_;
-  const std::vector<Type> types_;
+  static std::shared_ptr<const TableData> DataOf(const SqlTable& table,
+                                                 const Partitions& partitions);
+  static ManifestContents ContentsOf(const Partitions& partitions);
+
+  const TableId id_;
   SegmentFolder& folder_;
   Resources& resources_;
   std::mutex& publish_mutex_;
   std::shared_ptr<const TableData> data_;
 
-  // Guards all that follows.
+  // Held by the one draft that there may be, perhaps for a whole statement.
+  std::timed_mutex turn_;
+  // Guards all that follows. The turn is enough to read the first two.
   std::mutex mutex_;
-  Manifest manifest_;
+  std::shared_ptr<const SqlTable> definition_;
   Partitions partitions_;
+  Manifest manifest_;
   bool retired_ = false;
 };
 

@@ -16,18 +16,18 @@ constexpr size_t kMaxWindowBytes = size_t{32} << 20;
 // feeds the oldest to the partitions' writers; and full writers are encoded outside any lock.
 class ManagedWriter final : public TableWriter {
  public:
-  ManagedWriter(std::shared_ptr<const ManagedTable> table, const InsertOptions& options,
-                SegmentFolder& folder, Resources& resources, const CancelToken& cancel,
+  ManagedWriter(const SqlTable& table, const InsertOptions& options, SegmentFolder& folder,
+                Resources& resources, const CancelToken& cancel,
                 std::function<void(const Partitions&)> commit)
-      : table_(std::move(table)),
+      : types_(table.ColumnTypes()),
+        stored_types_(std::span(types_).first(table.data_columns().size())),
         folder_(folder),
         resources_(resources),
         cancel_(cancel),
         commit_(std::move(commit)),
-        partition_ids_(std::span<const Type>(table_->definition().ColumnTypes())
-                           .last(table_->definition().partition_columns)) {
+        partition_ids_(std::span(types_).last(table.partition_columns)) {
     if (options.partition) named_[*options.partition];
-    if (table_->definition().partition_columns == 0) named_[{}];
+    if (table.partition_columns == 0) named_[{}];
   }
 
   void Append(const Batch& rows, uint64_t order) override {
@@ -51,7 +51,7 @@ class ManagedWriter final : public TableWriter {
     for (size_t id = 0; id < targets_.size(); ++id) {
       std::vector<Value> values;
       for (const Vector& key : keys) values.push_back(key.Get(id));
-      named_[values].assign(targets_[id].segments.begin(), targets_[id].segments.end());
+      for (auto& stored : targets_[id].segments) named_[values].segments.push_back({stored});
     }
     commit_(named_);
   }
@@ -111,10 +111,10 @@ class ManagedWriter final : public TableWriter {
 
   // Removes the partition columns, and returns each row's place in targets_.
   std::vector<uint32_t> TakePartitions(Batch& rows) {
-    const std::span<const Type> stored = table_->stored_types();
     std::vector<Operand> keys;
-    for (Vector& column : std::span(rows.columns).subspan(stored.size())) keys.push_back({column});
-    rows.columns.resize(stored.size());
+    for (Vector& column : std::span(rows.columns).subspan(stored_types_.size()))
+      keys.push_back({column});
+    rows.columns.resize(stored_types_.size());
     std::vector<uint32_t> partition_of(rows.rows);
     partition_ids_.Find(keys, rows.rows, partition_of.data());
     if (partition_ids_.size() > kMaxPartitionsWritten) {
@@ -124,12 +124,13 @@ class ManagedWriter final : public TableWriter {
     while (targets_.size() < partition_ids_.size()) {
       // Every thread may be encoding a full writer at once.
       const size_t share = resources_.segment_bytes() / resources_.pool.threads();
-      targets_.push_back({SegmentCutter(stored, std::nullopt, share)});
+      targets_.push_back({SegmentCutter(stored_types_, std::nullopt, share)});
     }
     return partition_of;
   }
 
-  const std::shared_ptr<const ManagedTable> table_;
+  const std::vector<Type> types_;
+  const std::span<const Type> stored_types_;
   SegmentFolder& folder_;
   Resources& resources_;
   const CancelToken& cancel_;
@@ -147,11 +148,11 @@ class ManagedWriter final : public TableWriter {
 
 }  // namespace
 
-std::unique_ptr<TableWriter> NewManagedWriter(std::shared_ptr<const ManagedTable> table,
-                                              const InsertOptions& options, SegmentFolder& folder,
-                                              Resources& resources, const CancelToken& cancel,
+std::unique_ptr<TableWriter> NewManagedWriter(const SqlTable& table, const InsertOptions& options,
+                                              SegmentFolder& folder, Resources& resources,
+                                              const CancelToken& cancel,
                                               std::function<void(const Partitions&)> commit) {
-  return std::make_unique<ManagedWriter>(std::move(table), options, folder, resources, cancel,
+  return std::make_unique<ManagedWriter>(table, options, folder, resources, cancel,
                                          std::move(commit));
 }
 

@@ -11,9 +11,9 @@ namespace colonnade {
 
 // Turns rows into segments for `table`, by partition, and hands them to `commit`. Rows keep their
 // order, unless a batch arrives many megabytes after later ones.
-std::unique_ptr<TableWriter> NewManagedWriter(std::shared_ptr<const ManagedTable> table,
-                                              const InsertOptions& options, SegmentFolder& folder,
-                                              Resources& resources, const CancelToken& cancel,
+std::unique_ptr<TableWriter> NewManagedWriter(const SqlTable& table, const InsertOptions& options,
+                                              SegmentFolder& folder, Resources& resources,
+                                              const CancelToken& cancel,
                                               std::function<void(const Partitions&)> commit);
 
 }  // namespace colonnade

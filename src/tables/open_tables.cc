@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tables/mapping.h"
+
 namespace colonnade {
 namespace {
 
@@ -25,17 +27,10 @@ void SetInCatalog(const std::shared_ptr<WideTable>& table, bool in_catalog) {
   std::get_deleter<WideTableCloser>(table)->in_catalog = in_catalog;
 }
 
-// The log space of the wide table that `table` maps, or 0.
-SpaceId SourceOf(const Catalog& catalog, const SqlTable& table) {
-  if (!table.mapping) return 0;
-  const auto found = catalog.wide_tables().find(table.mapping->wide_table);
-  return found == catalog.wide_tables().end() ? 0 : found->second->log_space;
-}
-
-bool MapSameCells(const SqlTable& a, const SqlTable& b) {
-  return !a.mapping || !b.mapping ||
-         std::ranges::equal(a.mapping->columns, b.mapping->columns, {}, &ColumnMapping::cell,
-                            &ColumnMapping::cell);
+// The log space of the wide table that `table` maps once `change` is made, or 0.
+SpaceId SourceOf(const CatalogChange& change, const SqlTable& table) {
+  const TableSchema* schema = change.FindWideTable(table.mapping.value().wide_table);
+  return schema == nullptr ? 0 : schema->log_space;
 }
 
 }  // namespace
@@ -74,7 +69,7 @@ void OpenTables::Adopt(const std::shared_ptr<WideTable>& table) {
 }
 
 void OpenTables::Adopt(const std::shared_ptr<ManagedTable>& table) {
-  managed_[table->definition().id] = table;
+  managed_[table->id()] = table;
 }
 
 std::shared_ptr<WideTable> OpenTables::Wide(const Catalog& catalog, const TableName& name) {
@@ -91,8 +86,8 @@ std::shared_ptr<WideTable> OpenTables::Wide(const Catalog& catalog, const TableN
 void OpenTables::OpenMirrors(const Catalog& catalog, const TableName& name,
                              const std::shared_ptr<WideTable>& source) {
   std::map<TableId, std::shared_ptr<Mirror>> opened;
-  for (const auto& [sql_name, table] : catalog.sql_tables()) {
-    if (!table->mapping || table->mapping->wide_table != name || mirrors_.Find(table->id)) continue;
+  for (const auto& table : catalog.MappingsOf(name)) {
+    if (mirrors_.Find(table->id)) continue;
     MirrorLayout layout(table->ColumnTypes(), table->mapping->columns, source->schema().time_unit);
     opened[table->id] =
         std::make_shared<Mirror>(table->id, source, std::move(layout), store_, folder_, resources_);
@@ -107,41 +102,59 @@ std::shared_ptr<Mirror> OpenTables::MirrorOf(const Catalog& catalog, const SqlTa
   return mirrors_.Find(table.id);
 }
 
-std::shared_ptr<ManagedTable> OpenTables::Managed(const Catalog& catalog,
-                                                  const std::shared_ptr<const SqlTable>& table) {
-  catalog.RequireCurrent(*table);
-  if (!managed_.contains(table->id)) Adopt(NewManaged(table));
-  return managed_[table->id];
+std::shared_ptr<ManagedTable> OpenTables::Managed(const Catalog& catalog, const SqlTable& table) {
+  std::shared_ptr<const SqlTable> current = catalog.RequireCurrent(table);
+  if (!managed_.contains(table.id)) Adopt(NewManaged(std::move(current)));
+  return managed_[table.id];
 }
 
-void OpenTables::Discard(const Catalog& before, const Catalog& after) {
+OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
+  const Catalog& before = change.before();
+  const CatalogEntries& changed = change.entries();
+  Leftovers leftovers;
   std::set<SpaceId> kept;
-  for (const auto& [name, schema] : after.wide_tables()) kept.insert(schema->log_space);
-  std::vector<std::shared_ptr<WideTable>> gone;
-  for (const auto& [name, schema] : before.wide_tables()) {
-    if (!kept.contains(schema->log_space)) gone.push_back(Wide(before, name));
+  for (const auto& [name, schema] : changed.wide_tables) {
+    if (schema) kept.insert(schema->log_space);
+  }
+  for (const auto& [name, schema] : changed.wide_tables) {
+    const auto old = before.wide_tables().find(name);
+    if (old == before.wide_tables().end() || kept.contains(old->second->log_space)) continue;
+    leftovers.wide_tables.push_back(Wide(before, name));
+    for (const auto& mapped : before.MappingsOf(name)) leftovers.manifests.insert(mapped->id);
   }
 
-  for (const auto& [name, table] : before.sql_tables()) {
-    const SpaceId source = SourceOf(before, *table);
-    const bool lost_source = source != 0 && !kept.contains(source);
-    const std::shared_ptr<const SqlTable> successor = after.FindCurrent(*table);
-    if (successor && !lost_source && MapSameCells(*table, *successor)) continue;
-    if (const auto open = managed_.extract(table->id)) {
-      open.mapped()->Retire();
-    } else if (source != 0) {
-      // Opening it first lets the keeper see whether the log is still wanted.
-      if (!lost_source) MirrorOf(before, *table);
-      mirrors_.Remove(table->id);
+  std::map<TableId, const SqlTable*> successors;
+  for (const auto& [key, table] : changed.sql_tables) {
+    if (table) successors[table->id] = table.get();
+  }
+  for (const auto& [key, table] : changed.sql_tables) {
+    const std::shared_ptr<const SqlTable> old = before.FindTable(key);
+    if (!old) continue;
+    const SqlTable* successor = successors[old->id];
+    const SpaceId source = old->mapping ? SourceOf(CatalogChange(before), *old) : 0;
+    if (successor != nullptr && (!old->mapping || (SameMapping(*old, *successor) &&
+                                                   source == SourceOf(change, *successor)))) {
+      continue;
     }
-    Manifest(store_, folder_, table->id).Erase();
+    // Opening it first lets the keeper see whether the log is still wanted.
+    if (source != 0) MirrorOf(before, *old);
+    leftovers.manifests.insert(old->id);
   }
+  return leftovers;
+}
 
-  for (const std::shared_ptr<WideTable>& table : gone) {
+void OpenTables::Discard(const Leftovers& leftovers) {
+  for (const TableId id : leftovers.manifests) {
+    if (const auto open = managed_.extract(id)) {
+      open.mapped()->Retire();
+    } else {
+      mirrors_.Remove(id);
+      Manifest(store_, folder_, id).Erase();
+    }
+  }
+  for (const std::shared_ptr<WideTable>& table : leftovers.wide_tables) {
     SetInCatalog(table, false);
     wide_.erase(table->schema().log_space);
-    // Whoever still holds it must not write to it and be told that all is well.
-    table->SetEnabled(false, [](const TableSchema&, WriteBatch&) {});
   }
 }
 

@@ -4,11 +4,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <vector>
 
 #include "base/resources.h"
 #include "cells/wide_table.h"
 #include "mirror/mirror_keeper.h"
-#include "tables/catalog.h"
+#include "tables/catalog_change.h"
 #include "tables/managed_table.h"
 
 namespace colonnade {
@@ -24,8 +26,7 @@ class OpenTables {
   // These throw kNotFound if the table is no longer in `catalog`.
   std::shared_ptr<WideTable> Wide(const Catalog& catalog, const TableName& name);
   std::shared_ptr<Mirror> MirrorOf(const Catalog& catalog, const SqlTable& table);
-  std::shared_ptr<ManagedTable> Managed(const Catalog& catalog,
-                                        const std::shared_ptr<const SqlTable>& table);
+  std::shared_ptr<ManagedTable> Managed(const Catalog& catalog, const SqlTable& table);
 
   // Tables that are not in the catalog yet. Their data goes with their last reference, unless they
   // are adopted first.
@@ -34,8 +35,14 @@ class OpenTables {
   void Adopt(const std::shared_ptr<WideTable>& table);
   void Adopt(const std::shared_ptr<ManagedTable>& table);
 
-  // Removes the data of what `before` has and `after` lacks.
-  void Discard(const Catalog& before, const Catalog& after);
+  // The data that a change to the catalog leaves without a use.
+  struct Leftovers {
+    std::vector<std::shared_ptr<WideTable>> wide_tables;
+    std::set<TableId> manifests;  // Of tables or mirrors.
+  };
+  // Call the first before the change is committed, and the second after.
+  Leftovers FindLeftovers(const CatalogChange& change);
+  void Discard(const Leftovers& leftovers);
 
   SegmentFolder& folder() { return folder_; }
   MirrorKeeper& mirrors() { return mirrors_; }

@@ -10,11 +10,20 @@
 #include <vector>
 
 #include "mirror/cell_codec.h"
+#include "types/row_constraint.h"
 #include "types/type.h"
 
 namespace colonnade {
 
 inline constexpr std::string_view kDefaultDatabase = "default";
+
+// Whose temporary table a table is. Permanent ones have 0.
+using SessionId = uint64_t;
+
+struct DatabaseInfo {
+  std::string comment;
+  std::map<std::string, std::string> properties;
+};
 
 struct TableName {
   auto operator<=>(const TableName&) const = default;
@@ -38,14 +47,20 @@ struct TableMapping {
 struct ViewDefinition {
   std::string query;     // As it was written.
   std::string database;  // The one that was current then.
+  // What the query called its columns then. A `*` in it may stand for others by now.
+  std::vector<std::string> query_columns;
+  bool materialized = false;  // As declared. It stores no rows, and so is always current.
 };
 
-// A table as SQL knows it: mapped if it has a mapping, and otherwise managed.
+// A table as SQL knows it. It has a mapping, a view or a location, or else it is managed.
 struct SqlTable {
   std::span<const SqlColumn> data_columns() const {
     return std::span(columns).first(columns.size() - partition_columns);
   }
+  bool is_managed() const { return !mapping && !view && location.empty(); }
   std::vector<Type> ColumnTypes() const;
+  // A table property or, failing that, a SerDe property.
+  std::optional<std::string_view> Property(std::string_view property) const;
   // Whether dropping this table drops the wide table that it maps.
   bool OwnsWideTable() const;
 
@@ -64,6 +79,12 @@ struct SqlTable {
   std::string serde;
   std::map<std::string, std::string> serde_properties;
   std::map<std::string, std::string> properties;
+  std::vector<Constraint> constraints;
+  SessionId session = 0;
+  // Counts the changes that would make a statement that was analysed before them wrong.
+  uint64_t revision = 0;
+  // Set only in the copy that a changing statement reads: see TableEditor::Target.
+  bool shows_row_ids = false;
 };
 
 // Reads `hbase.columns.mapping` and the related properties of `table`, whose name and columns are

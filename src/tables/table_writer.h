@@ -16,6 +16,9 @@ struct InsertOptions {
   std::optional<std::vector<Value>> partition;
   // On a mapped table a NULL deletes the cell. By default it leaves the old one.
   bool null_deletes = false;
+  // The caller tests each row against the table's constraints. Otherwise a table that enforces
+  // any is refused.
+  bool checks_constraints = false;
 };
 
 // The rows of one statement. Nothing changes unless Commit succeeds. Memory stays bounded.

@@ -4,39 +4,14 @@
 #include <unordered_map>
 #include <utility>
 
-#include "scan/value_ranges.h"
+#include "tables/managed_draft.h"
 #include "tables/managed_writer.h"
 #include "tables/mapped_writer.h"
+#include "tables/mapping.h"
 #include "tables/warehouse_state.h"
 
 namespace colonnade {
 namespace {
-
-// Up to this many rows are read from the cells faster than a mirror is brought up to date.
-constexpr size_t kMaxKeysReadDirectly = 100;
-
-// The row keys that a read is limited to, if it names a few.
-std::optional<std::vector<std::string>> NamedKeys(const TableRead& read, const Mirror& mirror) {
-  const std::optional<size_t> key = mirror.layout().raw_key_column();
-  const auto ranges = key ? RangesOf(read.filter, static_cast<ColumnId>(*key)) : std::nullopt;
-  if (!ranges || ranges->size() > kMaxKeysReadDirectly) return std::nullopt;
-  std::vector<std::string> keys;
-  for (const ValueRange& range : *ranges) {
-    if (range.low != range.high || !std::holds_alternative<std::string>(range.low)) return {};
-    keys.push_back(std::get<std::string>(range.low));
-  }
-  return keys;
-}
-
-TableSchema SchemaFor(const TableMapping& mapping) {
-  TableSchema schema;
-  for (const ColumnMapping& column : mapping.columns) {
-    if (column.kind == ColumnMapping::Kind::kCell && FindFamily(schema, column.cell.family) == 0) {
-      schema.families.push_back({.name = column.cell.family});
-    }
-  }
-  return schema;
-}
 
 // A family may have been renamed since the writer looked the table up.
 std::shared_ptr<const SqlTable> WithCellsOf(const SqlTable& current, SqlTable written) {
@@ -50,61 +25,18 @@ std::shared_ptr<const SqlTable> WithCellsOf(const SqlTable& current, SqlTable wr
   return std::make_shared<const SqlTable>(std::move(written));
 }
 
-// Has one or the other.
-struct Source {
-  bool operator==(const Source&) const = default;
-
-  std::shared_ptr<ManagedTable> managed;
-  std::shared_ptr<Mirror> mirror;
-};
-
-std::vector<Source> SourcesOf(WarehouseState& state, std::span<const TableRead> reads) {
-  std::vector<Source> sources(reads.size());
-  const std::scoped_lock lock(state.mutex);
-  for (size_t i = 0; i < reads.size(); ++i) {
-    if (reads[i].table->mapping) {
-      sources[i].mirror = state.tables.MirrorOf(state.catalog, *reads[i].table);
-    } else {
-      sources[i].managed = state.tables.Managed(state.catalog, reads[i].table);
-    }
+void RequireInsertable(const SqlTable& table, const InsertOptions& options) {
+  if (!table.mapping && !table.is_managed()) {
+    Fail(ErrorCode::kInvalid, "`{}` is {}, so rows cannot be added to it this way", table.name.name,
+         table.view ? "a view" : "a table over files");
   }
-  return sources;
-}
-
-std::vector<std::shared_ptr<const TableData>> ReadSources(WarehouseState& state,
-                                                          std::span<const TableRead> reads,
-                                                          std::span<const Source> sources,
-                                                          const CancelToken& cancel,
-                                                          std::shared_ptr<const Snapshot>* taken) {
-  // Every reader locks mirrors in the map's order, so none can deadlock.
-  std::map<Mirror*, Mirror::Lock> locks;
-  std::vector<std::optional<std::vector<std::string>>> named_keys(reads.size());
-  for (size_t i = 0; i < reads.size(); ++i) {
-    if (!sources[i].mirror) continue;
-    named_keys[i] = NamedKeys(reads[i], *sources[i].mirror);
-    if (!named_keys[i]) locks[sources[i].mirror.get()];
+  if (!options.checks_constraints &&
+      std::ranges::any_of(table.constraints, &Constraint::enforced)) {
+    Fail(ErrorCode::kUnsupported,
+         "Table `{}` has constraints or defaults, which only SQL applies. Load the rows into "
+         "another table, and INSERT from that.",
+         table.name.name);
   }
-  for (auto& [mirror, lock] : locks) lock = mirror->LockForRead(cancel);
-
-  std::vector<std::shared_ptr<const TableData>> data(reads.size());
-  std::unique_lock publish_lock(state.tables.publish_mutex());
-  const std::shared_ptr<const Snapshot> snapshot = state.store->TakeSnapshot();
-  for (size_t i = 0; i < reads.size(); ++i) {
-    if (sources[i].managed) data[i] = sources[i].managed->data();
-  }
-  publish_lock.unlock();
-
-  for (size_t i = 0; i < reads.size(); ++i) {
-    const std::shared_ptr<Mirror>& mirror = sources[i].mirror;
-    if (const auto& keys = named_keys[i]) {
-      data[i] =
-          mirror->ReadKeys(std::vector<std::string_view>(keys->begin(), keys->end()), snapshot);
-    } else if (mirror) {
-      data[i] = mirror->Read(locks[mirror.get()], snapshot, cancel);
-    }
-  }
-  if (taken != nullptr) *taken = snapshot;
-  return data;
 }
 
 }  // namespace
@@ -114,29 +46,44 @@ Warehouse::Warehouse(const std::filesystem::path& folder, Resources& resources)
 
 Warehouse::~Warehouse() = default;
 
-void Warehouse::CreateDatabase(const std::string& name) {
-  const WarehouseState::ChangeLock lock(*state_);
-  state_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.AddDatabase(name, batch); });
+void Warehouse::CreateDatabase(const std::string& name, const DatabaseInfo& info) {
+  const std::scoped_lock changes(state_->change_mutex);
+  state_->Change([&](CatalogChange& change) { change.AddDatabase(name, info); });
+}
+
+DatabaseInfo Warehouse::DescribeDatabase(const std::string& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->catalog.RequireDatabase(name);
+}
+
+void Warehouse::AlterDatabase(const std::string& name,
+                              const std::function<void(DatabaseInfo&)>& edit) {
+  const std::scoped_lock changes(state_->change_mutex);
+  DatabaseInfo info = state_->catalog.RequireDatabase(name);
+  edit(info);
+  state_->Change([&](CatalogChange& change) { change.SetDatabase(name, info); });
 }
 
 void Warehouse::DropDatabase(const std::string& name, bool cascade) {
-  const WarehouseState::ChangeLock lock(*state_);
-  state_->Change(
-      [&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveDatabase(name, cascade, batch); });
+  const std::scoped_lock changes(state_->change_mutex);
+  state_->Change([&](CatalogChange& change) { change.RemoveDatabase(name, cascade); });
 }
 
 std::vector<std::string> Warehouse::ListDatabases() const {
   const std::scoped_lock lock(state_->mutex);
-  return {state_->catalog.databases().begin(), state_->catalog.databases().end()};
+  std::vector<std::string> names;
+  for (const auto& [name, info] : state_->catalog.databases()) names.push_back(name);
+  return names;
 }
 
 std::shared_ptr<WideTable> Warehouse::CreateWideTable(const TableName& name, TableSchema schema) {
-  const WarehouseState::ChangeLock lock(*state_);
+  const std::scoped_lock changes(state_->change_mutex);
   std::shared_ptr<WideTable> table = state_->tables.NewWide(std::move(schema));
-  state_->Change([&](Catalog& catalog, WriteBatch& batch) {
-    catalog.AddWideTable(name, table->schema(), batch);
-  });
-  state_->tables.Adopt(table);
+  state_->Change([&](CatalogChange& change) { change.AddWideTable(name, table->schema()); },
+                 [&](const WriteBatch& batch) {
+                   state_->store->Write(batch);
+                   state_->tables.Adopt(table);
+                 });
   return table;
 }
 
@@ -147,9 +94,8 @@ std::shared_ptr<WideTable> Warehouse::FindWideTable(const TableName& name) const
 }
 
 void Warehouse::DropWideTable(const TableName& name) {
-  const WarehouseState::ChangeLock lock(*state_);
-  state_->Change(
-      [&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveWideTable(name, batch); });
+  const std::scoped_lock changes(state_->change_mutex);
+  state_->Change([&](CatalogChange& change) { change.RemoveWideTable(name); });
 }
 
 std::vector<std::string> Warehouse::ListWideTables(const std::string& database) const {
@@ -170,101 +116,121 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
                                                     const CancelToken& cancel) {
   WarehouseState& state = *state_;
   const std::scoped_lock lock(state.mutex);
+  // So that a name that is taken fails before any row is read.
+  state.catalog.RequireFreeSqlName(SqlTableKey::Of(table));
   table.id = static_cast<TableId>(state.store->ReserveTime(1));
   const auto definition = std::make_shared<const SqlTable>(std::move(table));
-  const auto add = [definition](Catalog& catalog, WriteBatch& batch) {
-    catalog.AddSqlTable(definition, batch);
-  };
-  // A rehearsal, so that a name that is taken fails before any row is read.
-  WriteBatch unused;
-  Catalog rehearsal = state.catalog;
-  add(rehearsal, unused);
 
   if (!definition->mapping) {
-    const auto managed = state.tables.NewManaged(definition);
-    return NewManagedWriter(managed, options, state.tables.folder(), state.resources, cancel,
-                            [&state, add, managed](const Partitions& added) {
-                              const WarehouseState::ChangeLock commit_lock(state);
-                              state.Change(add, [&](WriteBatch batch) {
-                                managed->Commit(added, false, std::move(batch));
-                              });
-                              state.tables.Adopt(managed);
-                            });
+    const auto commit = [&state, &cancel, definition](const Partitions& added) {
+      const auto managed = state.tables.NewManaged(definition);
+      ManagedDraft draft(managed, *definition, cancel);
+      draft.Add(added);
+      const std::scoped_lock changes(state.change_mutex);
+      state.Change([&](CatalogChange& change) { change.AddSqlTable(definition); },
+                   [&](WriteBatch batch) {
+                     draft.Commit(std::move(batch));
+                     state.tables.Adopt(managed);
+                   });
+    };
+    return NewManagedWriter(*definition, options, state.tables.folder(), state.resources, cancel,
+                            commit);
   }
   const TableName wide_name = definition->mapping->wide_table;
   state.catalog.RequireDatabase(wide_name.database);
   const bool is_new = !state.catalog.wide_tables().contains(wide_name);
   const auto wide = is_new ? state.tables.NewWide(SchemaFor(*definition->mapping))
                            : state.tables.Wide(state.catalog, wide_name);
-  return NewMappedWriter(definition, wide, options, cancel, [&state, add, is_new, wide, wide_name] {
-    const WarehouseState::ChangeLock commit_lock(state);
-    state.Change([&](Catalog& catalog, WriteBatch& batch) {
-      if (is_new) catalog.AddWideTable(wide_name, wide->schema(), batch);
-      add(catalog, batch);
-    });
-    if (is_new) state.tables.Adopt(wide);
+  return NewMappedWriter(definition, wide, options, cancel, [&state, definition, is_new, wide] {
+    const std::scoped_lock changes(state.change_mutex);
+    state.Change(
+        [&](CatalogChange& change) {
+          if (is_new) change.AddWideTable(definition->mapping->wide_table, wide->schema());
+          change.AddSqlTable(definition);
+        },
+        [&](const WriteBatch& batch) {
+          state.store->Write(batch);
+          if (is_new) state.tables.Adopt(wide);
+        });
   });
 }
 
-std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name) const {
+std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name,
+                                                     SessionId session) const {
   const std::scoped_lock lock(state_->mutex);
-  const auto found = state_->catalog.sql_tables().find(name);
-  return found == state_->catalog.sql_tables().end() ? nullptr : found->second;
+  return state_->catalog.FindTable({session, name});
 }
 
-void Warehouse::DropTable(const TableName& name) {
-  const WarehouseState::ChangeLock lock(*state_);
-  state_->Change([&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveSqlTable(name, batch); });
-}
-
-std::vector<std::string> Warehouse::ListTables(const std::string& database) const {
+std::shared_ptr<const SqlTable> Warehouse::MatchTable(const TableName& name) const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->catalog.SqlTablesIn(database);
+  return state_->catalog.MatchTable(name);
 }
 
-std::vector<std::vector<Value>> Warehouse::ListPartitions(const SqlTable& table) const {
+void Warehouse::DropTable(const TableName& name, SessionId session) {
+  const std::scoped_lock changes(state_->change_mutex);
+  state_->Change([&](CatalogChange& change) { change.RemoveSqlTable({session, name}); });
+}
+
+std::vector<std::string> Warehouse::ListTables(const std::string& database,
+                                               SessionId session) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->catalog.SqlTablesIn(database, session);
+}
+
+SessionId Warehouse::NewSessionId() { return ++state_->last_session; }
+
+void Warehouse::DropTemporaryTables(SessionId session) {
+  const std::scoped_lock changes(state_->change_mutex);
+  state_->Change([&](CatalogChange& change) {
+    const auto& tables = change.before().sql_tables();
+    for (auto table = tables.lower_bound({session});
+         table != tables.end() && table->first.session == session; ++table) {
+      change.RemoveSqlTable(table->first);
+    }
+  });
+}
+
+std::vector<PartitionEntry> Warehouse::ListPartitions(const SqlTable& table) const {
   if (table.partition_columns == 0) return {};
-  const std::scoped_lock lock(state_->mutex);
-  return state_->tables.Managed(state_->catalog, std::make_shared<const SqlTable>(table))
-      ->ListPartitions();
+  return state_->Managed(table)->ListPartitions();
+}
+
+void Warehouse::ChangePartitions(const SqlTable& table, const PartitionChanges& changes,
+                                 const CancelToken& cancel) {
+  ManagedDraft draft(state_->Managed(table), table, cancel);
+  Partitions& held = draft.partitions();
+  for (const std::vector<Value>& values : changes.drop) held.erase(values);
+  for (const PartitionEntry& entry : changes.add) {
+    held.try_emplace(entry.values, HeldPartition{.location = entry.location});
+  }
+  for (const std::vector<Value>& values : changes.truncate) {
+    if (const auto found = held.find(values); found != held.end()) found->second.segments.clear();
+  }
+  for (const std::vector<Value>& values : changes.compact) {
+    if (const auto found = held.find(values); found != held.end()) draft.Compact(found->second);
+  }
+  draft.Commit();
 }
 
 std::unique_ptr<TableWriter> Warehouse::Insert(const std::shared_ptr<const SqlTable>& table,
                                                const InsertOptions& options,
                                                const CancelToken& cancel) {
+  RequireInsertable(*table, options);
   const std::scoped_lock lock(state_->mutex);
   if (table->mapping) {
     auto wide = state_->tables.MirrorOf(state_->catalog, *table)->source();
     return NewMappedWriter(WithCellsOf(*state_->catalog.RequireCurrent(*table), *table),
                            std::move(wide), options, cancel, [] {});
   }
-  const auto managed = state_->tables.Managed(state_->catalog, table);
-  return NewManagedWriter(managed, options, state_->tables.folder(), state_->resources, cancel,
-                          [managed, overwrite = options.overwrite](const Partitions& added) {
-                            managed->Commit(added, overwrite);
-                          });
-}
-
-std::vector<std::shared_ptr<const TableData>> Warehouse::Read(
-    std::span<const TableRead> reads, const CancelToken& cancel,
-    std::shared_ptr<const Snapshot>* taken) {
-  // A table that is truncated, restored or remapped meanwhile gets a new mirror, and what the old
-  // one says or throws is void.
-  std::vector<Source> sources = SourcesOf(*state_, reads);
-  const auto sources_changed = [&] {
-    const std::vector<Source> used = std::exchange(sources, SourcesOf(*state_, reads));
-    return used != sources;
+  const auto commit = [managed = state_->tables.Managed(state_->catalog, *table), table, &cancel,
+                       overwrite = options.overwrite](const Partitions& added) {
+    ManagedDraft draft(managed, *table, cancel);
+    if (overwrite) draft.Clear(added);
+    draft.Add(added);
+    draft.Commit();
   };
-  while (true) {
-    std::vector<std::shared_ptr<const TableData>> data;
-    try {
-      data = ReadSources(*state_, reads, sources, cancel, taken);
-    } catch (const Error&) {
-      if (sources_changed()) continue;
-      throw;
-    }
-    if (!sources_changed()) return data;
-  }
+  return NewManagedWriter(*table, options, state_->tables.folder(), state_->resources, cancel,
+                          commit);
 }
 
 bool Warehouse::DiscardDamagedMirrors() { return state_->tables.mirrors().DiscardDamaged(); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +28,22 @@ struct TableRead {
   ExprPtr filter;
 };
 
+struct PartitionEntry {
+  std::vector<Value> values;
+  // In a table with a location: the partition's folder, absolute or within the table's. If empty,
+  // the one that PartitionName gives.
+  std::string location;
+};
+
+// A partition that does not exist is passed over. The one partition of an unpartitioned table has
+// no values.
+struct PartitionChanges {
+  std::vector<PartitionEntry> add;  // After `drop`. One that exists is left as it is.
+  std::vector<std::vector<Value>> drop;
+  std::vector<std::vector<Value>> truncate;
+  std::vector<std::vector<Value>> compact;  // Rewritten in as few segments as can be.
+};
+
 // All the tables of one database folder. Thread-safe. Each change is atomic and durable.
 // Missing and duplicate names throw kNotFound and kAlreadyExists.
 class Warehouse {
@@ -37,7 +54,9 @@ class Warehouse {
 
   // A Hive database is also an HBase namespace and an HQL one. `a/b` lies within `a`, which must
   // exist. HQL's root is `default`, whose children are written without it.
-  void CreateDatabase(const std::string& name);
+  void CreateDatabase(const std::string& name, const DatabaseInfo& info = {});
+  DatabaseInfo DescribeDatabase(const std::string& name) const;
+  void AlterDatabase(const std::string& name, const std::function<void(DatabaseInfo&)>& edit);
   // Throws kInvalid if it holds tables or databases, unless `cascade`.
   void DropDatabase(const std::string& name, bool cascade);
   std::vector<std::string> ListDatabases() const;
@@ -64,12 +83,30 @@ class Warehouse {
   std::unique_ptr<TableWriter> CreateTable(SqlTable table, const InsertOptions& options,
                                            const CancelToken& cancel);
   // Returns nullptr if there is none.
-  std::shared_ptr<const SqlTable> FindTable(const TableName& name) const;
+  std::shared_ptr<const SqlTable> FindTable(const TableName& name, SessionId session = 0) const;
+  // Likewise, for a name in lower case that may be stored in another. Throws kInvalid if several
+  // match and none exactly.
+  std::shared_ptr<const SqlTable> MatchTable(const TableName& name) const;
   // Drops a mapping's wide table too, unless the table is external and not marked for purging.
-  void DropTable(const TableName& name);
-  std::vector<std::string> ListTables(const std::string& database) const;
-  std::vector<std::vector<Value>> ListPartitions(const SqlTable& table) const;
+  // A location's files stay.
+  void DropTable(const TableName& name, SessionId session = 0);
+  // Views included.
+  std::vector<std::string> ListTables(const std::string& database, SessionId session = 0) const;
 
+  // A table that is made with this id is seen only by those who give it, and is gone when the
+  // folder is next opened.
+  SessionId NewSessionId();
+  void DropTemporaryTables(SessionId session);
+
+  // From here on, a table that was dropped since it was found throws kNotFound, and one whose
+  // revision has changed kConflict.
+
+  // By their values.
+  std::vector<PartitionEntry> ListPartitions(const SqlTable& table) const;
+  void ChangePartitions(const SqlTable& table, const PartitionChanges& changes,
+                        const CancelToken& cancel);
+
+  // Refuses a view and a table with a location.
   // A mapped `table` may be a copy without some of its cell columns, which then keep their cells.
   std::unique_ptr<TableWriter> Insert(const std::shared_ptr<const SqlTable>& table,
                                       const InsertOptions& options, const CancelToken& cancel);
@@ -88,6 +125,8 @@ class Warehouse {
   void Settle(const CancelToken& cancel);
 
  private:
+  friend class TableEditor;
+
   std::unique_ptr<WarehouseState> state_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "store/rocks_store.h"
+#include "tables/catalog_entries.h"
 
 namespace colonnade {
 namespace {
@@ -29,26 +30,45 @@ std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources
 WarehouseState::WarehouseState(const std::filesystem::path& folder, Resources& shared)
     : resources(shared),
       store(OpenFolder(folder, shared)),
-      catalog(Catalog::Load(*store)),
+      catalog(*store),
       tables(catalog, *store, std::filesystem::absolute(folder) / "segments", shared) {}
 
-void WarehouseState::Change(const std::function<void(Catalog&, WriteBatch&)>& edit,
+void WarehouseState::Change(const std::function<void(CatalogChange&)>& edit,
                             const std::function<void(WriteBatch)>& write) {
-  Catalog next = catalog;
+  CatalogChange change(catalog);
+  edit(change);
   WriteBatch batch;
-  edit(next, batch);
+  WriteEntries(change.entries(), batch);
+
+  std::unique_lock lock(mutex);
+  const OpenTables::Leftovers leftovers = tables.FindLeftovers(change);
   if (write) {
     write(std::move(batch));
   } else {
     store->Write(batch);
   }
-  Install(std::move(next));
+  Install(change, leftovers);
+  lock.unlock();
+  // Whoever still holds one must not write to it and be told that all is well.
+  for (const std::shared_ptr<WideTable>& table : leftovers.wide_tables) {
+    table->SetEnabled(false, [](const TableSchema&, WriteBatch&) {});
+  }
 }
 
-void WarehouseState::Install(Catalog next) {
-  std::swap(catalog, next);
+void WarehouseState::Install(const CatalogChange& change, const OpenTables::Leftovers& leftovers) {
+  catalog.Apply(change.entries());
   ++catalog_version;
-  tables.Discard(next, catalog);
+  tables.Discard(leftovers);
+}
+
+std::shared_ptr<ManagedTable> WarehouseState::Managed(const SqlTable& table) {
+  const std::scoped_lock lock(mutex);
+  return tables.Managed(catalog, table);
+}
+
+std::shared_ptr<Mirror> WarehouseState::MirrorOf(const SqlTable& table) {
+  const std::scoped_lock lock(mutex);
+  return tables.MirrorOf(catalog, table);
 }
 
 }  // namespace colonnade

@@ -17,34 +17,31 @@ namespace colonnade {
 // What the parts of a Warehouse share.
 class WarehouseState {
  public:
-  // Holds both mutexes.
-  class ChangeLock {
-   public:
-    explicit ChangeLock(WarehouseState& state) : changes_(state.change_mutex), all_(state.mutex) {}
-
-   private:
-    std::scoped_lock<std::mutex> changes_;
-    std::scoped_lock<std::mutex> all_;
-  };
-
   WarehouseState(const std::filesystem::path& folder, Resources& shared);
 
-  // Commits what `edit` does to a copy of the catalog, through `write` if that is given.
-  // Requires both mutexes.
-  void Change(const std::function<void(Catalog&, WriteBatch&)>& edit,
+  // Commits what `edit` sets, through `write` if that is given, which runs under `mutex`.
+  // Requires the change mutex, and not the other.
+  void Change(const std::function<void(CatalogChange&)>& edit,
               const std::function<void(WriteBatch)>& write = nullptr);
-  // Makes current a catalog that has been committed. Requires both mutexes.
-  void Install(Catalog next);
+  // Makes a committed change current. Requires both mutexes.
+  void Install(const CatalogChange& change, const OpenTables::Leftovers& leftovers);
+
+  // These take `mutex`.
+  std::shared_ptr<ManagedTable> Managed(const SqlTable& table);
+  std::shared_ptr<Mirror> MirrorOf(const SqlTable& table);
 
   Resources& resources;
   const std::unique_ptr<Store> store;
   // Held throughout a change, which may copy a whole table, and taken before `mutex`. Either is
   // enough to read the catalog.
   std::mutex change_mutex;
-  std::mutex mutex;  // Guards the two that follow.
+  // Guards the two that follow. A statement that has fenced a wide table or has a managed one's
+  // turn takes it, so whoever holds it must wait for neither.
+  std::mutex mutex;
   Catalog catalog;
   OpenTables tables;
   std::atomic<uint64_t> catalog_version = 0;
+  std::atomic<SessionId> last_session = 0;
 };
 
 }  // namespace colonnade

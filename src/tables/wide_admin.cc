@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cells/table_copy.h"
+#include "tables/catalog_entries.h"
 #include "tables/warehouse_state.h"
 
 namespace colonnade {
@@ -18,10 +19,8 @@ std::shared_ptr<WideTable> Open(WarehouseState& state, const TableName& name) {
 
 // Puts a table with spaces of its own under `name`, in place of any that is there.
 void Replace(WarehouseState& state, const TableName& name, TableSchema schema) {
-  const std::scoped_lock lock(state.mutex);
   const std::shared_ptr<WideTable> table = state.tables.NewWide(std::move(schema));
-  state.Change([&](Catalog& catalog,
-                   WriteBatch& batch) { catalog.SetWideTable(name, table->schema(), batch); },
+  state.Change([&](CatalogChange& change) { change.SetWideTable(name, table->schema()); },
                [&](const WriteBatch& batch) {
                  state.store->Write(batch);
                  state.tables.Adopt(table);
@@ -56,27 +55,26 @@ void WideAdmin::Alter(const TableName& name, const std::function<void(TableSchem
   edit(wanted);
   const auto renamed = RenamedFamilies(table->schema(), wanted);
 
-  // No query may pair the new names of families with the old mappings.
+  CatalogChange change(state_.catalog);
+  change.RenameMappedFamilies(name, renamed);
+  OpenTables::Leftovers leftovers;
   std::unique_lock lock(state_.mutex, std::defer_lock);
-  if (!renamed.empty()) lock.lock();
-  Catalog next = state_.catalog;
-  WriteBatch remapping;
-  next.RenameMappedFamilies(name, renamed, remapping);
   const auto save = [&](const TableSchema& schema, WriteBatch& batch) {
-    next.SetWideTable(name, schema, batch);
-    remapping.ForEachWrite([&](SpaceId space, std::string_view key, const auto& value) {
-      batch.Put(space, key, value.value());
-    });
+    change.SetWideTable(name, schema);
+    WriteEntries(change.entries(), batch);
+    if (renamed.empty()) return;
+    // No query may pair the new names of families with the old mappings.
+    lock.lock();
+    leftovers = state_.tables.FindLeftovers(change);
   };
   table->Alter(std::move(wanted), save, cancel);
   if (!lock) lock.lock();
-  state_.Install(std::move(next));
+  state_.Install(change, leftovers);
 }
 
 void WideAdmin::Rename(const TableName& from, const TableName& to) {
-  const WarehouseState::ChangeLock lock(state_);
-  state_.Change(
-      [&](Catalog& catalog, WriteBatch& batch) { catalog.RenameWideTable(from, to, batch); });
+  const std::scoped_lock changes(state_.change_mutex);
+  state_.Change([&](CatalogChange& change) { change.RenameWideTable(from, to); });
 }
 
 void WideAdmin::Truncate(const TableName& name) {
@@ -89,12 +87,13 @@ void WideAdmin::Truncate(const TableName& name) {
 void WideAdmin::SetEnabled(const TableName& name, bool enabled) {
   const std::scoped_lock changes(state_.change_mutex);
   if (state_.catalog.RequireWideTable(name).enabled == enabled) return;
-  Catalog next = state_.catalog;
+  CatalogChange change(state_.catalog);
   Open(state_, name)->SetEnabled(enabled, [&](const TableSchema& schema, WriteBatch& batch) {
-    next.SetWideTable(name, schema, batch);
+    change.SetWideTable(name, schema);
+    WriteEntries(change.entries(), batch);
   });
   const std::scoped_lock lock(state_.mutex);
-  state_.Install(std::move(next));
+  state_.Install(change, {});
 }
 
 void WideAdmin::CreateSnapshot(const TableName& table, const std::string& snapshot,
@@ -106,9 +105,7 @@ void WideAdmin::CreateSnapshot(const TableName& table, const std::string& snapsh
   const TableSnapshot copy = {
       table, moment->now(),
       CopyTable(*state_.store, state_.resources, source->SchemaAt(*moment), *moment, cancel)};
-  const std::scoped_lock lock(state_.mutex);
-  state_.Change(
-      [&](Catalog& catalog, WriteBatch& batch) { catalog.AddSnapshot(snapshot, copy, batch); });
+  state_.Change([&](CatalogChange& change) { change.AddSnapshot(snapshot, copy); });
 }
 
 std::vector<SnapshotInfo> WideAdmin::ListSnapshots() const {
@@ -142,10 +139,9 @@ void WideAdmin::RestoreSnapshot(const std::string& snapshot, const CancelToken& 
 }
 
 void WideAdmin::DeleteSnapshot(const std::string& snapshot) {
-  const WarehouseState::ChangeLock lock(state_);
+  const std::scoped_lock changes(state_.change_mutex);
   const std::vector<SpaceId> spaces = SpacesOf(state_.catalog.RequireSnapshot(snapshot).schema);
-  state_.Change(
-      [&](Catalog& catalog, WriteBatch& batch) { catalog.RemoveSnapshot(snapshot, batch); });
+  state_.Change([&](CatalogChange& change) { change.RemoveSnapshot(snapshot); });
   for (const SpaceId space : spaces) state_.store->DropSpace(space);
 }
 

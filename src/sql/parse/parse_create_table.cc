@@ -1,43 +1,16 @@
 #include <utility>
 
-#include "sql/parse/grammar.h"
 #include "sql/parse/statement_error.h"
+#include "sql/parse/statement_grammar.h"
 
 namespace colonnade::grammar {
 namespace {
 
-void RefuseTableConstraint(const TokenCursor& in) {
-  in.Refuse({"primary", "key"}, "A PRIMARY KEY constraint");
-  in.Refuse({"foreign", "key"}, "A FOREIGN KEY constraint");
-  in.Refuse({"unique", "("}, "A UNIQUE constraint");
-  in.Refuse({"check", "("}, "A CHECK constraint");
-  in.Refuse({"constraint"}, "A constraint");
-}
-
-std::vector<ast::ColumnDefinition> ParseColumns(TokenCursor& in, bool needs_types) {
-  std::vector<ast::ColumnDefinition> columns;
-  in.Expect("(");
-  do {
-    RefuseTableConstraint(in);
-    ast::ColumnDefinition column{.name = in.ExpectName("a column name")};
-    if (needs_types || !in.IsAny({",", ")"})) column.type = ParseType(in);
-    RefuseTableConstraint(in);
-    in.Refuse({"not", "null"}, "A NOT NULL constraint");
-    in.Refuse({"unique"}, "A UNIQUE constraint");
-    in.Refuse({"references"}, "A FOREIGN KEY constraint");
-    in.Refuse({"default"}, "A column's DEFAULT");
-    if (in.Accept("comment")) column.comment = in.ExpectString("a comment");
-    columns.push_back(std::move(column));
-  } while (in.Accept(","));
-  if (!in.Accept(")")) in.FailExpected("',' or ')'");
-  return columns;
-}
-
-void ParseBuckets(TokenCursor& in, ast::CreateTable& table) {
-  table.bucket_columns = in.ExpectColumnNames();
+void ParseClusteredBy(TokenCursor& in, std::vector<ast::Name>& columns) {
+  columns = in.ExpectColumnNames();
   if (in.AcceptPhrase({"sorted", "by", "("})) {
     do {
-      table.bucket_columns.push_back(in.ExpectName("a column name"));
+      columns.push_back(in.ExpectName("a column name"));
       in.AcceptAny({"asc", "desc"});
       if (in.Accept("nulls") && !in.AcceptAny({"first", "last"})) in.FailExpected("FIRST or LAST");
     } while (in.Accept(","));
@@ -46,29 +19,6 @@ void ParseBuckets(TokenCursor& in, ast::CreateTable& table) {
   in.Expect("into");
   in.ExpectCount("a number of buckets");
   in.Expect("buckets");
-}
-
-void ParseSerdeProperties(TokenCursor& in, ast::CreateTable& table) {
-  if (!in.AcceptPhrase({"with", "serdeproperties"})) return;
-  for (auto& [name, value] : ParseProperties(in)) table.serde_properties[name] = std::move(value);
-}
-
-void ParseRowFormat(TokenCursor& in, ast::CreateTable& table) {
-  if (in.Accept("serde")) {
-    table.serde = in.ExpectString("a SerDe's class");
-    ParseSerdeProperties(in, table);
-    return;
-  }
-  if (!in.Accept("delimited")) in.FailExpected("DELIMITED or SERDE");
-  const auto clause = [&](TokenCursor::Words phrase, const char* property) {
-    if (in.AcceptPhrase(phrase)) table.serde_properties[property] = in.ExpectString("a delimiter");
-  };
-  clause({"fields", "terminated", "by"}, "field.delim");
-  clause({"escaped", "by"}, "escape.delim");
-  clause({"collection", "items", "terminated", "by"}, "collection.delim");
-  clause({"map", "keys", "terminated", "by"}, "mapkey.delim");
-  clause({"lines", "terminated", "by"}, "line.delim");
-  clause({"null", "defined", "as"}, "serialization.null.format");
 }
 
 // The name by which STORED AS knows one of Hive's own input formats.
@@ -83,22 +33,6 @@ std::string FormatOfClass(const std::string& input_format, size_t offset) {
   FailUnsupported(offset, fmt::format("The input format {:.200}", input_format));
 }
 
-std::string ParseFileFormat(TokenCursor& in) {
-  const size_t offset = in.offset();
-  if (in.Accept("inputformat")) {
-    const std::string input_format = in.ExpectString("a class");
-    in.Expect("outputformat");
-    in.ExpectString("a class");
-    return FormatOfClass(input_format, offset);
-  }
-  if (in.Accept("orcfile")) return "orc";
-  if (in.Accept("parquetfile")) return "parquet";
-  if (!in.IsAny({"textfile", "sequencefile", "rcfile", "orc", "parquet", "avro", "jsonfile"})) {
-    in.FailExpected("TEXTFILE, PARQUET, ORC, SEQUENCEFILE, RCFILE, AVRO or JSONFILE");
-  }
-  return LowerName(in.Take().text);
-}
-
 void ParseStoredBy(TokenCursor& in, ast::CreateTable& table) {
   const size_t offset = in.offset();
   const std::string handler = in.Is(Token::Kind::kString) ? in.ExpectString("a storage handler")
@@ -109,7 +43,7 @@ void ParseStoredBy(TokenCursor& in, ast::CreateTable& table) {
            ast::kHBaseHandler);
   }
   table.stored_by_hbase = offset;
-  ParseSerdeProperties(in, table);
+  AcceptSerdeProperties(in, table.format.serde_properties);
 }
 
 }  // namespace
@@ -126,8 +60,69 @@ ast::Properties ParseProperties(TokenCursor& in) {
   return properties;
 }
 
+void AcceptSerdeProperties(TokenCursor& in, ast::Properties& properties) {
+  if (!in.AcceptPhrase({"with", "serdeproperties"})) return;
+  for (auto& [name, value] : ParseProperties(in)) properties[name] = std::move(value);
+}
+
+void AcceptRowFormat(TokenCursor& in, ast::FileFormat& format) {
+  if (!in.AcceptPhrase({"row", "format"})) return;
+  if (in.Accept("serde")) {
+    format.serde = in.ExpectString("a SerDe's class");
+    AcceptSerdeProperties(in, format.serde_properties);
+    return;
+  }
+  if (!in.Accept("delimited")) in.FailExpected("DELIMITED or SERDE");
+  const auto clause = [&](TokenCursor::Words phrase, const char* property) {
+    if (in.AcceptPhrase(phrase)) format.serde_properties[property] = in.ExpectString("a delimiter");
+  };
+  clause({"fields", "terminated", "by"}, "field.delim");
+  clause({"escaped", "by"}, "escape.delim");
+  clause({"collection", "items", "terminated", "by"}, "collection.delim");
+  clause({"map", "keys", "terminated", "by"}, "mapkey.delim");
+  clause({"lines", "terminated", "by"}, "line.delim");
+  clause({"null", "defined", "as"}, "serialization.null.format");
+}
+
+void ParseFileFormat(TokenCursor& in, ast::FileFormat& format) {
+  const size_t offset = in.offset();
+  if (in.Accept("inputformat")) {
+    format.stored_as = FormatOfClass(in.ExpectString("a class"), offset);
+    in.Expect("outputformat");
+    in.ExpectString("a class");
+    if (in.Accept("serde")) format.serde = in.ExpectString("a SerDe's class");
+  } else if (in.Accept("orcfile")) {
+    format.stored_as = "orc";
+  } else if (in.Accept("parquetfile")) {
+    format.stored_as = "parquet";
+  } else if (in.Accept("avrofile")) {
+    format.stored_as = "avro";
+  } else if (in.IsAny({"textfile", "sequencefile", "rcfile", "orc", "parquet", "avro", "jsonfile",
+                       "csv", "json"})) {
+    format.stored_as = LowerName(in.Take().text);
+  } else {
+    in.FailExpected("TEXTFILE, CSV, JSONFILE, PARQUET, ORC, SEQUENCEFILE, RCFILE or AVRO");
+  }
+}
+
+void AcceptStoredAs(TokenCursor& in, ast::FileFormat& format) {
+  if (in.AcceptPhrase({"stored", "as"})) ParseFileFormat(in, format);
+}
+
+std::vector<ast::Name> AcceptBuckets(TokenCursor& in) {
+  std::vector<ast::Name> columns;
+  if (in.AcceptPhrase({"clustered", "by"})) ParseClusteredBy(in, columns);
+  if (in.AcceptPhrase({"skewed", "by"})) {
+    for (ast::Name& column : in.ExpectColumnNames()) columns.push_back(std::move(column));
+    in.Expect("on");
+    ParseOperand(in);
+    in.AcceptPhrase({"stored", "as", "directories"});
+  }
+  return columns;
+}
+
 ast::CreateTable ParseCreateTable(TokenCursor& in) {
-  ast::CreateTable table;
+  ast::CreateTable table{.temporary = in.Accept("temporary")};
   in.AcceptAny({"transactional", "managed"});
   table.external = in.Accept("external");
   in.Expect("table");
@@ -139,21 +134,19 @@ ast::CreateTable ParseCreateTable(TokenCursor& in) {
     }
     table.like = in.ExpectTableName();
   } else {
-    if (in.Is("(")) table.columns = ParseColumns(in, /*needs_types=*/true);
+    if (in.Is("(")) table.columns = ParseColumns(in, /*needs_types=*/true, table.constraints);
     if (in.Accept("comment")) table.comment = in.ExpectString("a comment");
     if (in.AcceptPhrase({"partitioned", "by"})) {
-      table.partition_columns = ParseColumns(in, /*needs_types=*/!table.columns.empty());
+      in.Refuse({"spec"}, "PARTITIONED BY SPEC");
+      table.partition_columns =
+          ParseColumns(in, /*needs_types=*/!table.columns.empty(), table.constraints);
     }
-    if (in.AcceptPhrase({"clustered", "by"})) ParseBuckets(in, table);
-    in.Refuse({"skewed"}, "SKEWED BY");
+    table.bucket_columns = AcceptBuckets(in);
   }
-  if (in.AcceptPhrase({"row", "format"})) ParseRowFormat(in, table);
+  AcceptRowFormat(in, table.format);
   if (in.AcceptPhrase({"stored", "by"})) ParseStoredBy(in, table);
-  if (in.AcceptPhrase({"stored", "as"})) table.stored_as = ParseFileFormat(in);
-  if (in.Is("location")) {
-    FailAt(in.offset(), ErrorCode::kUnsupported,
-           "LOCATION is not supported yet. Create the table without it, then use LOAD DATA");
-  }
+  AcceptStoredAs(in, table.format);
+  if (in.Accept("location")) table.location = ParsePath(in);
   if (in.Accept("tblproperties")) table.properties = ParseProperties(in);
   if (!table.like && in.Accept("as")) table.query = ParseQuery(in);
   return table;

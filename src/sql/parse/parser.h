@@ -13,4 +13,7 @@ namespace colonnade {
 // Throws StatementError: kInvalid, kLimit, or kUnsupported for HiveQL that Colonnade lacks.
 ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters = {});
 
+// Parses the text that a statement kept of an expression, such as a CHECK's.
+ast::Expr ParseExpression(std::string_view text);
+
 }  // namespace colonnade

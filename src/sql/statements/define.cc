@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sql/parse/statement_error.h"
+#include "sql/statements/files.h"
 #include "sql/statements/insertion.h"
 #include "sql/statements/run_query.h"
 #include "sql/statements/statements.h"
@@ -114,9 +115,10 @@ Result Run(const ast::CreateDatabase& create, SessionState& session) {
     FailAt(create.name.offset, ErrorCode::kAlreadyExists, "Database '{}' already exists",
            create.name.text);
   }
-  At(create.name.offset, [&] { session.warehouse.CreateDatabase(create.name.text); });
-  if (!create.has_description) return {};
-  return {.notices = {"A database's COMMENT and DBPROPERTIES are not kept"}};
+  At(create.name.offset, [&] {
+    session.warehouse.CreateDatabase(create.name.text, {create.comment, create.properties});
+  });
+  return {};
 }
 
 Result Run(const ast::DropDatabase& drop, SessionState& session) {
@@ -132,9 +134,9 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
   SqlTable table{.name = {names.RequireDatabase(create.name.database), create.name.table.text},
                  .external = create.external,
                  .comment = create.comment,
-                 .stored_as = create.stored_as,
-                 .serde = create.serde,
-                 .serde_properties = create.serde_properties,
+                 .stored_as = create.format.stored_as,
+                 .serde = create.format.serde,
+                 .serde_properties = create.format.serde_properties,
                  .properties = create.properties};
   if (names.FindTable(create.name)) {
     if (create.if_not_exists) return {};
@@ -142,12 +144,17 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
            table.name.name);
   }
 
+  if (create.temporary || !create.constraints.empty() || (create.location && create.query)) {
+    FailUnsupported(create.name.table.offset, "This form of CREATE TABLE");
+  }
+  if (create.location) table.location = ResolveLocation(create.location->text, session);
+
   std::optional<Insertion> insertion;
   if (create.query) {
     insertion = DefineFromQuery(table, create, *create.query, session);
   } else if (create.like) {
     DefineLike(table, *names.RequireTable(*create.like));
-  } else if (create.columns.empty() && !create.serde.empty()) {
+  } else if (create.columns.empty() && !create.format.serde.empty()) {
     FailUnsupported(create.name.table.offset, "Taking a table's columns from its SerDe");
   } else {
     SetColumns(table, create.columns, create.partition_columns);
@@ -161,13 +168,15 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
     table.mapping = At(*create.stored_by_hbase, [&] { return ParseMapping(table); });
   }
 
+  if (create.location) CheckExternalTable(table);
   const std::optional<int64_t> history = TakeHistory(table.properties, table);
 
   const auto rows = insertion ? RunQuery(insertion->query, session) : nullptr;
   const auto writer = session.warehouse.CreateTable(table, {}, session.cancel);
   Result result;
   if (insertion) {
-    result = Written(table.name, WriteRows(*rows, insertion->columns, *writer, session), session);
+    const uint64_t count = WriteRows(*rows, insertion->columns, *writer, session);
+    result = Written(session.warehouse.FindTable(table.name), count, session);
   } else {
     writer->Commit();
   }
@@ -175,9 +184,11 @@ Result Run(const ast::CreateTable& create, SessionState& session) {
   return result;
 }
 
-Result Run(const ast::SetProperties& alter, SessionState& session) {
+Result Run(const ast::AlterTable& alter, SessionState& session) {
+  const auto* set = std::get_if<ast::alter::SetProperties>(&alter.action);
+  if (set == nullptr || set->set.empty()) FailUnsupported(alter.offset, "This ALTER TABLE");
   const auto table = session.names().RequireTable(alter.table);
-  ast::Properties others = alter.properties;
+  ast::Properties others = set->set;
   const std::optional<int64_t> history = TakeHistory(others, *table);
   if (!others.empty()) {
     FailUnsupported(alter.table.table.offset,

@@ -50,8 +50,8 @@ Result Run(const ast::Describe& describe, SessionState& session) {
   const auto table = session.names().RequireTable(describe.table);
   const std::span<const SqlColumn> columns = table->columns;
   std::vector<std::string> cells;
-  if (!describe.column.text.empty()) {
-    AddRows(cells, columns.subspan(RequireColumn(*table, describe.column), 1));
+  if (!describe.column.empty()) {
+    AddRows(cells, columns.subspan(RequireColumn(*table, describe.column.front()), 1));
   } else {
     AddRows(cells, columns);
     if (table->partition_columns > 0) {

@@ -11,6 +11,7 @@
 #include "expr/functions.h"
 #include "load/prepare.h"
 #include "sql/parse/statement_error.h"
+#include "sql/statements/files.h"
 #include "sql/statements/partition_spec.h"
 #include "types/cast.h"
 
@@ -101,7 +102,10 @@ class SharedSource {
 
 AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& session) {
   const AnalysisContext context = session.analysis_context();
-  const std::shared_ptr<const SqlTable> table = context.names.RequireTable(insert.table);
+  if (insert.directory)
+    FailUnsupported(insert.directory->path.offset, "INSERT OVERWRITE DIRECTORY");
+  const std::shared_ptr<const SqlTable> table =
+      context.names.RequireTable(insert.table, Right::kWrite);
   const PartitionSpec partition(insert.partition, *table, context);
   const std::vector<size_t> targets = TargetColumns(insert, *table, partition);
   std::vector<Type> types;
@@ -143,6 +147,12 @@ ExprPtr StoredValue(ExprPtr value, const SqlTable& table, size_t column) {
   return MakeCast(MakeCall("case", {is_empty, MakeConstant({}, type), value}), type);
 }
 
+std::unique_ptr<TableWriter> OpenWriter(const std::shared_ptr<const SqlTable>& table,
+                                        InsertOptions options, SessionState& session) {
+  if (!table->location.empty()) return NewExternalWriter(table, options, session);
+  return session.warehouse.Insert(table, options, session.cancel);
+}
+
 uint64_t WriteRows(BatchSource& rows, const std::vector<ExprPtr>& columns, TableWriter& writer,
                    SessionState& session) {
   constexpr size_t kBatchesWorthThreads = 4;
@@ -167,11 +177,10 @@ uint64_t WriteRows(BatchSource& rows, const std::vector<ExprPtr>& columns, Table
   return source.rows();
 }
 
-Result Written(const TableName& table, uint64_t rows, SessionState& session) {
+Result Written(const std::shared_ptr<const SqlTable>& table, uint64_t rows, SessionState& session) {
   Result result{.rows_affected = rows};
   if (rows >= kRowsOfALoad) {
-    PrepareForQueries(session.warehouse.FindTable(table), session.warehouse, session.cancel,
-                      result.notices);
+    PrepareForQueries(table, session.warehouse, session.cancel, result.notices);
   }
   return result;
 }

@@ -28,11 +28,15 @@ AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& sess
 // Converts `value` for the column of `table` at that position.
 ExprPtr StoredValue(ExprPtr value, const SqlTable& table, size_t column);
 
+// The writer for any kind of table, which tests rows against its constraints. Refuses a view.
+std::unique_ptr<TableWriter> OpenWriter(const std::shared_ptr<const SqlTable>& table,
+                                        InsertOptions options, SessionState& session);
+
 // Appends the reshaped `rows` to `writer` and commits. Returns their count.
 uint64_t WriteRows(BatchSource& rows, const std::vector<ExprPtr>& columns, TableWriter& writer,
                    SessionState& session);
 
 // The result of a statement that has committed `rows` rows to `table`.
-Result Written(const TableName& table, uint64_t rows, SessionState& session);
+Result Written(const std::shared_ptr<const SqlTable>& table, uint64_t rows, SessionState& session);
 
 }  // namespace colonnade

@@ -1,16 +1,12 @@
 #include "sql/statements/partition_spec.h"
 
-#include <iterator>
 #include <string_view>
 #include <utility>
 
 #include "sql/parse/statement_error.h"
-#include "types/text.h"
 
 namespace colonnade {
 namespace {
-
-constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
 
 Value ReadValue(const ast::Expr& expr, const SqlColumn& column, const AnalysisContext& context) {
   const Value as_text = EvaluateConstant(expr, TypeId::kString, context);
@@ -24,23 +20,12 @@ Value ReadValue(const ast::Expr& expr, const SqlColumn& column, const AnalysisCo
   return value;
 }
 
-// Hive makes folders of these names, so it escapes what a path cannot hold.
-void AppendEscaped(std::string& out, std::string_view text) {
-  constexpr std::string_view kSpecial = "\"#%'*/:=?\\\x7F{[]^";
-  for (const char c : text) {
-    if (static_cast<uint8_t>(c) < ' ' || kSpecial.find(c) != std::string_view::npos) {
-      fmt::format_to(std::back_inserter(out), "%{:02X}", static_cast<int>(c));
-    } else {
-      out += c;
-    }
-  }
-}
-
 }  // namespace
 
 PartitionSpec::PartitionSpec(const ast::PartitionSpec& written, const SqlTable& table,
                              const AnalysisContext& context)
-    : values_(table.partition_columns) {
+    : table_(table), values_(table.partition_columns) {
+  if (!written.empty()) offset_ = written.front().column.offset;
   const size_t first = table.data_columns().size();
   std::vector<bool> named(values_.size());
   for (const ast::PartitionValue& entry : written) {
@@ -78,19 +63,20 @@ bool PartitionSpec::Matches(std::span<const Value> partition) const {
   return true;
 }
 
-std::string PartitionName(const SqlTable& table, std::span<const Value> partition) {
-  std::string name;
-  for (size_t i = 0; i < partition.size(); ++i) {
-    const SqlColumn& column = table.columns[table.data_columns().size() + i];
-    if (i > 0) name += '/';
-    AppendEscaped(name, column.name);
-    name += '=';
-    const Vector value = Vector::Repeat(column.type, partition[i], 1);
-    std::string text;
-    if (!value.IsNull(0)) AppendDisplayText(text, value, 0);
-    AppendEscaped(name, value.IsNull(0) ? kNullPartition : text);
+std::vector<std::vector<Value>> PartitionSpec::Find(const Warehouse& warehouse) const {
+  std::vector<std::vector<Value>> found(values_.empty() ? 1 : 0);
+  for (PartitionEntry& partition : warehouse.ListPartitions(table_)) {
+    if (Matches(partition.values)) found.push_back(std::move(partition.values));
   }
-  return name;
+  return found;
+}
+
+std::vector<std::vector<Value>> PartitionSpec::Require(const Warehouse& warehouse) const {
+  std::vector<std::vector<Value>> found = Find(warehouse);
+  if (found.empty() && offset_) {
+    FailAt(*offset_, ErrorCode::kNotFound, "Table '{}' has no such partition", table_.name.name);
+  }
+  return found;
 }
 
 }  // namespace colonnade

@@ -7,6 +7,7 @@
 
 #include "sql/analyse/analyser.h"
 #include "sql/parse/statement.h"
+#include "tables/partition_name.h"
 
 namespace colonnade {
 
@@ -14,6 +15,7 @@ namespace colonnade {
 class PartitionSpec {
  public:
   // Throws for a name that is no partition column, or a value that is not of its column's type.
+  // `table` must outlive this.
   PartitionSpec(const ast::PartitionSpec& written, const SqlTable& table,
                 const AnalysisContext& context);
 
@@ -23,11 +25,15 @@ class PartitionSpec {
   std::optional<std::vector<Value>> Whole() const;
   bool Matches(std::span<const Value> partition) const;
 
+  // The table's partitions that match. An unpartitioned table has one, without values.
+  std::vector<std::vector<Value>> Find(const Warehouse& warehouse) const;
+  // Likewise, but throws kNotFound if there is a clause and none matches it.
+  std::vector<std::vector<Value>> Require(const Warehouse& warehouse) const;
+
  private:
+  const SqlTable& table_;
+  std::optional<size_t> offset_;  // Of the clause, if there is one.
   std::vector<std::optional<Value>> values_;
 };
-
-// As SHOW PARTITIONS prints it: `day=2024-01-31/hour=23`.
-std::string PartitionName(const SqlTable& table, std::span<const Value> partition);
 
 }  // namespace colonnade

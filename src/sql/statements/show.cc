@@ -51,10 +51,11 @@ std::vector<std::string> Sorted(std::vector<std::string> names) {
 }  // namespace
 
 Result Run(const ast::ShowDatabases& show, SessionState& session) {
-  return Listing("database_name", Sorted(session.warehouse.ListDatabases()), show.pattern);
+  return Listing("database_name", session.names().ListDatabases(), show.pattern);
 }
 
 Result Run(const ast::ShowTables& show, SessionState& session) {
+  if (show.kind != ast::ShowTables::Kind::kAll) return TextResult({"tab_name"}, {});
   const std::string database = session.names().RequireDatabase(show.database);
   return Listing("tab_name", Sorted(session.warehouse.ListTables(database)), show.pattern);
 }
@@ -79,10 +80,11 @@ Result Run(const ast::ShowPartitions& show, SessionState& session) {
     FailAt(show.table.table.offset, ErrorCode::kInvalid, "Table '{}' has no partitions",
            table->name.name);
   }
+  if (show.where || show.limit) FailUnsupported(0, "SHOW PARTITIONS with WHERE or LIMIT");
   const PartitionSpec spec(show.partition, *table, session.analysis_context());
   std::vector<std::string> names;
-  for (const std::vector<Value>& partition : session.warehouse.ListPartitions(*table)) {
-    if (spec.Matches(partition)) names.push_back(PartitionName(*table, partition));
+  for (const std::vector<Value>& partition : spec.Find(session.warehouse)) {
+    names.push_back(PartitionName(*table, partition));
   }
   return TextResult({"partition"}, Sorted(std::move(names)));
 }

@@ -13,14 +13,17 @@ Result Run(const ast::Explain& explain, SessionState& session);
 
 // write.cc
 Result Run(const ast::Insert& insert, SessionState& session);
-Result Run(const ast::LoadData& load, SessionState& session);
 Result Run(const ast::Truncate& truncate, SessionState& session);
+
+// files_load.cc and files_tables.cc
+Result Run(const ast::LoadData& load, SessionState& session);
+Result Run(const ast::Repair& repair, SessionState& session);
 
 // define.cc
 Result Run(const ast::CreateDatabase& create, SessionState& session);
 Result Run(const ast::DropDatabase& drop, SessionState& session);
 Result Run(const ast::CreateTable& create, SessionState& session);
-Result Run(const ast::SetProperties& alter, SessionState& session);
+Result Run(const ast::AlterTable& alter, SessionState& session);
 Result Run(const ast::DropTable& drop, SessionState& session);
 
 // show.cc
@@ -38,6 +41,10 @@ Result Run(const ast::ShowCreateTable& show, SessionState& session);
 Result Run(const ast::Use& use, SessionState& session);
 Result Run(const ast::Set& set, SessionState& session);
 Result Run(const ast::Reset& reset, SessionState& session);
+
+Result Run(const auto& /*statement*/, SessionState& /*session*/) {
+  Fail(ErrorCode::kUnsupported, "This statement is not supported yet");
+}
 
 inline Result Run(const ast::Ignored& /*statement*/, SessionState& /*session*/) { return {}; }
 

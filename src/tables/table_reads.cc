@@ -1,0 +1,103 @@
+// Warehouse::Read.
+
+#include <algorithm>
+#include <utility>
+
+#include "tables/mapping.h"
+#include "tables/row_id_set.h"
+#include "tables/warehouse.h"
+#include "tables/warehouse_state.h"
+
+namespace colonnade {
+namespace {
+
+// Has one or the other.
+struct Source {
+  bool operator==(const Source&) const = default;
+
+  std::shared_ptr<ManagedTable> managed;
+  std::shared_ptr<Mirror> mirror;
+};
+
+std::vector<Source> SourcesOf(WarehouseState& state, std::span<const TableRead> reads) {
+  std::vector<Source> sources(reads.size());
+  const std::scoped_lock lock(state.mutex);
+  for (size_t i = 0; i < reads.size(); ++i) {
+    if (reads[i].table->mapping) {
+      sources[i].mirror = state.tables.MirrorOf(state.catalog, *reads[i].table);
+    } else {
+      sources[i].managed = state.tables.Managed(state.catalog, *reads[i].table);
+    }
+  }
+  return sources;
+}
+
+std::shared_ptr<const TableData> WithRowIds(TableData data, const SqlTable& target) {
+  data.types = target.ColumnTypes();
+  data.shows_row_ids = true;
+  for (size_t i = 0; i < data.parts.size(); ++i) data.parts[i].first_row_id = FirstRowId(i);
+  return std::make_shared<const TableData>(std::move(data));
+}
+
+std::vector<std::shared_ptr<const TableData>> ReadSources(WarehouseState& state,
+                                                          std::span<const TableRead> reads,
+                                                          std::span<const Source> sources,
+                                                          const CancelToken& cancel,
+                                                          std::shared_ptr<const Snapshot>* taken) {
+  // Every reader locks mirrors in the map's order, so none can deadlock.
+  std::map<Mirror*, Mirror::Lock> locks;
+  std::vector<std::optional<std::vector<std::string>>> named_keys(reads.size());
+  for (size_t i = 0; i < reads.size(); ++i) {
+    if (!sources[i].mirror) continue;
+    named_keys[i] = NamedKeys(reads[i].filter, sources[i].mirror->layout());
+    if (!named_keys[i]) locks[sources[i].mirror.get()];
+  }
+  for (auto& [mirror, lock] : locks) lock = mirror->LockForRead(cancel);
+
+  std::vector<std::shared_ptr<const TableData>> data(reads.size());
+  std::unique_lock publish_lock(state.tables.publish_mutex());
+  const std::shared_ptr<const Snapshot> snapshot = state.store->TakeSnapshot();
+  for (size_t i = 0; i < reads.size(); ++i) {
+    if (sources[i].managed) data[i] = sources[i].managed->data();
+  }
+  publish_lock.unlock();
+
+  for (size_t i = 0; i < reads.size(); ++i) {
+    const std::shared_ptr<Mirror>& mirror = sources[i].mirror;
+    if (const auto& keys = named_keys[i]) {
+      data[i] =
+          mirror->ReadKeys(std::vector<std::string_view>(keys->begin(), keys->end()), snapshot);
+    } else if (mirror) {
+      data[i] = mirror->Read(locks[mirror.get()], snapshot, cancel);
+    }
+    if (reads[i].table->shows_row_ids) data[i] = WithRowIds(*data[i], *reads[i].table);
+  }
+  if (taken != nullptr) *taken = snapshot;
+  return data;
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<const TableData>> Warehouse::Read(
+    std::span<const TableRead> reads, const CancelToken& cancel,
+    std::shared_ptr<const Snapshot>* taken) {
+  // A table that is truncated, restored or remapped meanwhile gets a new mirror, and what the old
+  // one says or throws is void.
+  std::vector<Source> sources = SourcesOf(*state_, reads);
+  const auto sources_changed = [&] {
+    const std::vector<Source> used = std::exchange(sources, SourcesOf(*state_, reads));
+    return used != sources;
+  };
+  while (true) {
+    std::vector<std::shared_ptr<const TableData>> data;
+    try {
+      data = ReadSources(*state_, reads, sources, cancel, taken);
+    } catch (const Error&) {
+      if (sources_changed()) continue;
+      throw;
+    }
+    if (!sources_changed()) return data;
+  }
+}
+
+}  // namespace colonnade
