@@ -16,9 +16,19 @@ struct RowBytes {
   std::shared_ptr<const Dictionary> dictionary;
 };
 
+// Each cell is compared with each of them.
+constexpr size_t kMaxSelectors = 16;
+
+bool Selects(const ReadOptions& options, std::string_view family, std::string_view qualifier) {
+  return options.columns.empty() ||
+         std::ranges::any_of(options.columns, [&](const ColumnSelector& column) {
+           return column.family == family && (!column.qualifier || *column.qualifier == qualifier);
+         });
+}
+
 bool AsksForNewestCells(const ReadOptions& options) {
   static const ReadOptions kUsual;
-  return options.columns.empty() && options.versions == 1 && !options.raw &&
+  return options.columns.size() <= kMaxSelectors && options.versions == 1 && !options.raw &&
          options.min_time == kUsual.min_time && options.max_time == kUsual.max_time;
 }
 
@@ -35,6 +45,7 @@ std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view k
                                    const ReadOptions& options) {
   const TableState& table = states.Current();
   if (!AsksForNewestCells(options) || !HeadsAreRows(table)) return std::nullopt;
+  for (const ColumnSelector& column : options.columns) RequireFamily(table.schema, column.family);
   std::optional<std::string> head = table.store.Get(table.schema.groups[0].head_space, key);
   if (!head) return Row();
   if (LayoutOf(*head) != Layout::kPlain || &states.Current() != &table) return std::nullopt;
@@ -48,9 +59,11 @@ std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view k
   for (PlainRun run(bytes->head, dictionary); run.Next();) {
     if (!run.starts_column()) continue;
     const auto& [family, qualifier] = run.column();
+    if (!Selects(options, dictionary.family_names[family - 1], qualifier)) continue;
     row.cells.push_back({bytes->key, dictionary.family_names[family - 1], qualifier, run.value(),
                          run.time(), Op::kPut, row.cells.empty(), family, run.written_at()});
   }
+  if (row.cells.empty()) return row;
   if (options.families_by_name && row.cells.front().family_id != row.cells.back().family_id &&
       !std::ranges::is_sorted(row.cells, {}, &Cell::family)) {
     row.cells.front().starts_row = false;

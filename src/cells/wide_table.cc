@@ -134,13 +134,14 @@ bool WideTable::CheckAndApply(const CellCheck& check, const RowMutation& row,
   return ApplyRows(*states_, {&row, 1}, &check, durability).has_value();
 }
 
-int64_t WideTable::Increment(std::string key, ColumnName column, int64_t amount) {
+int64_t WideTable::Increment(std::string key, ColumnName column, int64_t amount,
+                             Durability durability) {
   const RowMutation row = {std::move(key),
                            {{.op = Op::kIncrement,
                              .family = std::move(column.family),
                              .qualifier = std::move(column.qualifier),
                              .amount = amount}}};
-  return static_cast<int64_t>(ByteReader(Apply({&row, 1}).front().value).BigEndian());
+  return static_cast<int64_t>(ByteReader(Apply({&row, 1}, durability).front().value).BigEndian());
 }
 
 std::string WideTable::Append(std::string key, ColumnName column, std::string suffix) {

@@ -65,7 +65,8 @@ class WideTable {
   bool CheckAndApply(const CellCheck& check, const RowMutation& row,
                      Durability durability = Durability::kSynced);
   // Both return the column's new value.
-  int64_t Increment(std::string key, ColumnName column, int64_t amount);
+  int64_t Increment(std::string key, ColumnName column, int64_t amount,
+                    Durability durability = Durability::kSynced);
   std::string Append(std::string key, ColumnName column, std::string suffix);
 
   std::shared_ptr<const Snapshot> TakeSnapshot() const { return store_.TakeSnapshot(); }
