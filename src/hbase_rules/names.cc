@@ -26,6 +26,13 @@ ColumnSelector ParseColumn(std::string_view text) {
   return {std::string(text.substr(0, colon)), std::string(text.substr(colon + 1))};
 }
 
+std::string ColumnText(const Cell& cell) {
+  std::string text(cell.family);
+  text += ':';
+  text += cell.qualifier;
+  return text;
+}
+
 KeyRange RowsBetween(const std::string& start, const std::string& stop, Direction direction) {
   const auto after = [](const std::string& key) { return key.empty() ? key : KeyAfter(key); };
   if (start == stop) return {start, after(start)};

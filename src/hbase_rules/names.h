@@ -18,6 +18,9 @@ std::string Printable(std::string_view bytes);
 // `f` is a whole family, and `f:q` or `f:` one column.
 ColumnSelector ParseColumn(std::string_view text);
 
+// As `family:qualifier`.
+std::string ColumnText(const Cell& cell);
+
 // The rows from `start` up to but not including `stop`, in either direction. An empty key is no
 // bound, and equal keys mean that row.
 KeyRange RowsBetween(const std::string& start, const std::string& stop, Direction direction);

@@ -1,10 +1,8 @@
 #include "hbase_shell/arguments.h"
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "base/error.h"
 
 namespace colonnade::hbase {
@@ -22,6 +20,10 @@ int64_t IntegerOf(const Argument& argument, std::string_view what, int64_t min, 
     Fail(ErrorCode::kInvalid, "{} must be a whole number from {} to {}", what, min, max);
   }
   return value;
+}
+
+int64_t MillisOf(const Argument& argument) {
+  return IntegerOf(argument, "A timestamp", -kNow, kNow);
 }
 
 bool BooleanOf(const Argument& argument, std::string_view what) {
@@ -51,10 +53,6 @@ void RequireOptions(const Argument& argument, std::string_view known) {
            absl::StrReplaceAll(known, {{" ", ", "}}));
     }
   }
-}
-
-bool IsAmong(std::string_view word, std::string_view space_separated) {
-  return absl::c_linear_search(absl::StrSplit(space_separated, ' '), word);
 }
 
 }  // namespace colonnade::hbase

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "hbase_rules/families.h"
 #include "hbase_shell/command.h"
 
 namespace colonnade::hbase {
@@ -16,6 +17,7 @@ inline constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
 const std::string& TextOf(const Argument& argument, std::string_view what);
 // The number may be quoted.
 int64_t IntegerOf(const Argument& argument, std::string_view what, int64_t min, int64_t max);
+int64_t MillisOf(const Argument& argument);
 bool BooleanOf(const Argument& argument, std::string_view what);
 
 // An array's items, or else the argument alone.
@@ -26,7 +28,5 @@ const Argument* Find(const Argument& hash, std::string_view key);
 
 // Throws unless `argument` is a hash whose keys are all among the space-separated `known`.
 void RequireOptions(const Argument& argument, std::string_view known);
-
-bool IsAmong(std::string_view word, std::string_view space_separated);
 
 }  // namespace colonnade::hbase

@@ -69,55 +69,12 @@ void Call::PrintList(std::string_view heading, std::vector<std::string> names) c
   out.RowCount(names.size());
 }
 
-TimeScale::TimeScale(const WideTable& table)
-    : per_milli_(NanosPer(TimeUnit::kMilliseconds) / NanosPer(table.schema().time_unit)) {}
-
-int64_t TimeScale::Bound(const Argument& millis) const {
-  // Only HQL's tables reach back before 1970.
-  const int64_t limit = kNow / per_milli_;
-  const int64_t value = IntegerOf(millis, "A timestamp", per_milli_ == 1 ? 0 : -limit, kNow);
-  return value >= limit ? kNow : value * per_milli_;
-}
-
-int64_t TimeScale::First(const Argument& millis) const {
-  const int64_t first = Bound(millis);
-  if (first == kNow && millis.text != std::to_string(kNow)) {
-    Fail(ErrorCode::kInvalid, "The timestamp {} ms is past 2262, where this table's times end",
-         millis.text);
-  }
-  return first;
-}
-
-int64_t TimeScale::Last(const Argument& millis) const {
-  const int64_t first = First(millis);
-  return first == kNow ? kNow : first + (per_milli_ - 1);
-}
-
-void TimeScale::Select(const Argument& millis, ReadOptions& options) const {
-  options.min_time = First(millis);
-  options.max_time = std::min(Last(millis), kNow - 1) + 1;
-}
-
-ColumnSelector ParseColumn(std::string_view text) {
-  const size_t colon = text.find(':');
-  if (colon == std::string_view::npos) return {std::string(text), std::nullopt};
-  return {std::string(text.substr(0, colon)), std::string(text.substr(colon + 1))};
-}
-
 std::vector<SnapshotInfo> ReadableSnapshots(Warehouse& warehouse, const Access& access) {
   std::vector<SnapshotInfo> snapshots = warehouse.admin().ListSnapshots();
   std::erase_if(snapshots, [&](const SnapshotInfo& snapshot) {
     return !access.Allows(Right::kRead, snapshot.table.database);
   });
   return snapshots;
-}
-
-void CheckName(std::string_view what, const std::string& name) {
-  if (!ByteTest::Regex(R"(^[\pL\d_][\pL\d_.-]*$)", {.utf8 = true}).Matches(name)) {
-    Fail(ErrorCode::kInvalid,
-         "Illegal {} name '{}'. Use letters, digits and _, and after the first also - and .", what,
-         Printable(name));
-  }
 }
 
 }  // namespace colonnade::hbase

@@ -12,14 +12,13 @@
 #include "cells/read.h"
 #include "cells/wide_table.h"
 #include "filters/byte_test.h"
+#include "hbase_rules/names.h"
+#include "hbase_rules/time_scale.h"
 #include "hbase_shell/command.h"
 #include "hbase_shell/output.h"
 #include "tables/warehouse.h"
 
 namespace colonnade::hbase {
-
-// Built in, and always empty.
-inline constexpr std::string_view kSystemNamespace = "hbase";
 
 // One run of a command. The table of commands has checked the number of arguments.
 struct Call {
@@ -51,35 +50,8 @@ struct Call {
   Right right = Right::kAdmin;
 };
 
-// The shell counts in milliseconds, whatever the table does.
-class TimeScale {
- public:
-  explicit TimeScale(const WideTable& table);
-
-  // The first and last of the table's timestamps within the millisecond given.
-  int64_t First(const Argument& millis) const;
-  int64_t Last(const Argument& millis) const;
-  // The same as First, but any time too late for the table is the latest.
-  int64_t Bound(const Argument& millis) const;
-  // Reads only that millisecond.
-  void Select(const Argument& millis, ReadOptions& options) const;
-  // Rounds down, before 1970 too.
-  int64_t Millis(int64_t timestamp) const {
-    return timestamp / per_milli_ - (timestamp % per_milli_ < 0 ? 1 : 0);
-  }
-
- private:
-  int64_t per_milli_;
-};
-
-// `f` is a whole family, and `f:q` or `f:` one column.
-ColumnSelector ParseColumn(std::string_view text);
-
 // A snapshot has the rights of the namespace that its table was in.
 std::vector<SnapshotInfo> ReadableSnapshots(Warehouse& warehouse, const Access& access);
-
-// Throws kInvalid unless `name` is one that HBase allows for a table or snapshot.
-void CheckName(std::string_view what, const std::string& name);
 
 // read_commands.cc
 inline constexpr std::string_view kGetOptions =

@@ -27,10 +27,7 @@ bool IsStored(const Call& call, std::string_view name) {
 
 void CreateNamespace(const Call& call) {
   const std::string& name = NameOf(call);
-  if (!ByteTest::Regex(R"(^[\pL\d_]+$)", {.utf8 = true}).Matches(name)) {
-    Fail(ErrorCode::kInvalid, "Illegal namespace name '{}'. Use letters, digits and _",
-         Printable(name));
-  }
+  CheckNamespaceName(name);
   if (name == kSystemNamespace || IsStored(call, name)) {
     Fail(ErrorCode::kAlreadyExists, "Namespace already exists: {}!", name);
   }

@@ -18,19 +18,6 @@ std::string_view TakeUpTo(std::string_view& text, size_t count) {
 
 }  // namespace
 
-std::string Printable(std::string_view bytes) {
-  std::string text;
-  text.reserve(bytes.size());
-  for (const char byte : bytes) {
-    if (byte >= ' ' && byte <= '~' && byte != '\\') {
-      text += byte;
-    } else {
-      fmt::format_to(std::back_inserter(text), "\\x{:02X}", static_cast<uint8_t>(byte));
-    }
-  }
-  return text;
-}
-
 std::string LocalTime(std::string_view format, int64_t millis, absl::TimeZone zone) {
   return absl::FormatTime(format, absl::FromUnixMillis(millis), zone);
 }

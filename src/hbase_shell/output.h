@@ -8,6 +8,8 @@
 
 #include "absl/time/time.h"
 
+#include "hbase_rules/names.h"
+
 namespace colonnade::hbase {
 
 struct Settings {
@@ -26,9 +28,6 @@ struct Console {
   // Of the terminal, or 0 if output is piped.
   size_t width = 0;
 };
-
-// Printable ASCII as it is, and backslash and all other bytes as \xNN.
-std::string Printable(std::string_view bytes);
 
 // `format` is strftime's, with %E3S for seconds to the millisecond.
 std::string LocalTime(std::string_view format, int64_t millis, absl::TimeZone zone);

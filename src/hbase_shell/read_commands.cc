@@ -68,7 +68,7 @@ class CellRequest {
       if (const Argument* columns = Find(hash, key)) AddColumns(*columns);
     }
     if (const Argument* timestamp = Find(hash, "TIMESTAMP")) {
-      time_.Select(*timestamp, read_.cells);
+      time_.Select(MillisOf(*timestamp), read_.cells);
     }
     if (const Argument* range = Find(hash, "TIMERANGE")) SetTimeRange(*range);
     if (const Argument* versions = Find(hash, "VERSIONS")) {
@@ -113,8 +113,8 @@ class CellRequest {
  private:
   void SetTimeRange(const Argument& range) {
     if (ItemsOf(range).size() != 2) Fail(ErrorCode::kInvalid, "TIMERANGE must be [min, max]");
-    read_.cells.min_time = time_.Bound(range.items[0]);
-    read_.cells.max_time = time_.Bound(range.items[1]);
+    read_.cells.min_time = time_.Bound(MillisOf(range.items[0]));
+    read_.cells.max_time = time_.Bound(MillisOf(range.items[1]));
     if (read_.cells.max_time < read_.cells.min_time) {
       Fail(ErrorCode::kInvalid, "TIMERANGE ends before it begins");
     }
@@ -143,7 +143,6 @@ class CellRequest {
   size_t max_length_ = std::string::npos;
 };
 
-// HBase starts at STARTROW and stops before STOPROW, in either direction.
 KeyRange RowsOf(const Argument& hash, Direction direction) {
   const auto text_of = [&](std::string_view key) {
     const Argument* value = Find(hash, key);
@@ -152,10 +151,7 @@ KeyRange RowsOf(const Argument& hash, Direction direction) {
   if (Find(hash, "ROWPREFIXFILTER") != nullptr) return KeysWithPrefix(text_of("ROWPREFIXFILTER"));
   const std::string start = text_of("STARTROW");
   const std::string stop = text_of(Find(hash, "STOPROW") != nullptr ? "STOPROW" : "ENDROW");
-  const auto after = [](const std::string& key) { return key.empty() ? key : KeyAfter(key); };
-  if (start == stop) return {start, after(start)};
-  return direction == Direction::kForward ? KeyRange{start, stop}
-                                          : KeyRange{after(stop), after(start)};
+  return RowsBetween(start, stop, direction);
 }
 
 // The cells that a scan's options select, up to its LIMIT of rows.

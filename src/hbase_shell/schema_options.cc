@@ -5,7 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "base/error.h"
 #include "hbase_shell/arguments.h"
@@ -13,14 +12,7 @@
 namespace colonnade::hbase {
 namespace {
 
-// Also HBase's way to say that a TTL is forever.
-
-// These tune HBase's storage and change no result. They are kept only for `describe`.
-constexpr std::string_view kFamilyHints =
-    "BLOCKCACHE BLOCKSIZE BLOOMFILTER CACHE_BLOOMS_ON_WRITE CACHE_DATA_ON_WRITE "
-    "CACHE_INDEX_ON_WRITE COMPRESSION COMPRESSION_COMPACT DATA_BLOCK_ENCODING DFS_REPLICATION "
-    "EVICT_BLOCKS_ON_CLOSE INDEX_BLOCK_ENCODING IN_MEMORY IN_MEMORY_COMPACTION IS_MOB "
-    "MOB_THRESHOLD PREFETCH_BLOCKS_ON_OPEN REPLICATION_SCOPE STORAGE_POLICY";
+// Like the hints of families.
 constexpr std::string_view kTableHints =
     "COMPACTION_ENABLED DURABILITY MAX_FILESIZE MEMSTORE_FLUSHSIZE MERGE_ENABLED "
     "NORMALIZATION_ENABLED OWNER REGION_REPLICATION SPLIT_ENABLED SPLIT_POLICY";
@@ -43,13 +35,6 @@ std::string DescribeTtl(int64_t seconds) {
   return seconds < 60 ? parts : fmt::format("{} SECONDS ({})", seconds, parts);
 }
 
-// Takes what DescribeTtl writes, too.
-int64_t SecondsOf(const Argument& value, std::string_view what) {
-  if (absl::EqualsIgnoreCase(value.text, "FOREVER")) return 0;
-  const Argument number{.text = value.text.substr(0, value.text.find(" SECOND"))};
-  return IntegerOf(number, what, 1, kMaxInt) % kMaxInt;
-}
-
 // Returns whether `key` is an option of tables.
 bool SetTableOption(const std::string& key, const Argument& value, TableSchema& schema) {
   if (key == "HISTORY") {
@@ -60,36 +45,6 @@ bool SetTableOption(const std::string& key, const Argument& value, TableSchema& 
     return IsAmong(key, kIgnored);
   }
   return true;
-}
-
-bool SetFamilyOption(const std::string& key, const Argument& value, FamilySchema& family) {
-  if (key == "VERSIONS") {
-    family.max_versions = static_cast<uint32_t>(IntegerOf(value, key, 1, kMaxInt) % kMaxInt);
-  } else if (key == "MIN_VERSIONS") {
-    family.min_versions = static_cast<uint32_t>(IntegerOf(value, key, 0, kMaxInt));
-  } else if (key == "TTL") {
-    family.ttl_seconds = SecondsOf(value, key);
-  } else if (key == "KEEP_DELETED_CELLS") {
-    family.keep_deleted = BooleanOf(value, key);
-  } else if (IsAmong(key, kFamilyHints)) {
-    family.options[key] = TextOf(value, key);
-  } else {
-    return false;
-  }
-  return true;
-}
-
-FamilySchema& FindOrAddFamily(const std::string& name, TableSchema& schema) {
-  if (const uint32_t id = FindFamily(schema, name)) return schema.families[id - 1];
-  if (name.starts_with('.') || name.find_first_of("/\\") != std::string::npos) {
-    Fail(ErrorCode::kInvalid, "Column family '{}': a name cannot start with . or hold / or \\",
-         Printable(name));
-  }
-  // HQL's tables have other groups, and need not have this one.
-  auto group = std::ranges::find(schema.groups, AccessGroup().name, &AccessGroup::name);
-  if (group == schema.groups.end()) group = schema.groups.emplace(group);
-  return schema.families.emplace_back(
-      FamilySchema{.name = name, .group = static_cast<uint32_t>(group - schema.groups.begin())});
 }
 
 void DeleteFamilies(const Argument& names, TableSchema& schema) {
@@ -122,7 +77,7 @@ void ApplyHash(const Argument& hash, TableSchema& schema, Output& out) {
       DeleteFamilies(value, schema);
     } else if (key == "TABLE_ATTRIBUTES" && value.is_hash()) {
       if (family == nullptr) ApplyHash(value, schema, out);
-    } else if ((family == nullptr || !SetFamilyOption(key, value, *family)) &&
+    } else if ((family == nullptr || !SetFamilyOption(key, value.text, *family)) &&
                !SetTableOption(key, value, schema)) {
       out.Warn(fmt::format("Unknown argument ignored{}: {}",
                            family != nullptr ? " for column family " + family->name : "", key));
@@ -149,18 +104,15 @@ void ApplySchemaArguments(std::span<const Argument> arguments, TableSchema& sche
       }
     }
   }
-  if (std::ranges::all_of(schema.families, &FamilySchema::dropped)) {
-    Fail(ErrorCode::kInvalid, "Table must have at least one column family");
-  }
+  RequireAFamily(schema);
 }
 
 std::string DescribeFamily(const FamilySchema& family) {
   std::vector<std::string> options = {
       fmt::format("NAME => '{}', VERSIONS => '{}', MIN_VERSIONS => '{}', TTL => '{}', "
                   "KEEP_DELETED_CELLS => '{}', NEW_VERSION_BEHAVIOR => 'true'",
-                  Printable(family.name), family.max_versions == 0 ? kMaxInt : family.max_versions,
-                  family.min_versions, DescribeTtl(family.ttl_seconds),
-                  family.keep_deleted ? "TRUE" : "FALSE")};
+                  Printable(family.name), VersionsOf(family), family.min_versions,
+                  DescribeTtl(family.ttl_seconds), family.keep_deleted ? "TRUE" : "FALSE")};
   AppendHints(family.options, kFamilyHints, options);
   return "{" + absl::StrJoin(options, ", ") + "}";
 }

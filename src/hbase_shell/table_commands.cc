@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "hbase_rules/families.h"
 #include "hbase_shell/call.h"
 #include "hbase_shell/schema_options.h"
 #include "tables/catalog.h"
@@ -47,16 +48,15 @@ void Alter(const Call& call) {
 }
 
 void Describe(const Call& call) {
-  TableSchema schema = call.FindTable()->schema();
+  const TableSchema schema = call.FindTable()->schema();
   const std::string name = Printable(ShownName(call));
   const std::string options = DescribeTableOptions(schema);
   call.out.Line(fmt::format("Table {} is {}", name, schema.enabled ? "ENABLED" : "DISABLED"));
   call.out.Line(options.empty() ? name : name + ", " + options);
   call.out.Line("COLUMN FAMILIES DESCRIPTION");
-  std::erase_if(schema.families, [](const FamilySchema& family) { return family.dropped; });
-  std::ranges::sort(schema.families, {}, &FamilySchema::name);
-  for (const FamilySchema& family : schema.families) call.out.Line(DescribeFamily(family) + '\n');
-  call.out.RowCount(schema.families.size());
+  const std::vector<FamilySchema> families = LiveFamilies(schema);
+  for (const FamilySchema& family : families) call.out.Line(DescribeFamily(family) + '\n');
+  call.out.RowCount(families.size());
 }
 
 void List(const Call& call) {

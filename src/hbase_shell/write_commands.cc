@@ -27,22 +27,6 @@ void ApplyTo(WideTable& table, const std::string& row, const CellMutation& cell)
   table.Apply({&mutation, 1});
 }
 
-// The timestamps that the shell shows as `millis`. In nanoseconds, a column may have several.
-std::vector<int64_t> TimestampsShownAs(const Argument& millis, const WideTable& table,
-                                       const std::string& row, const ColumnSelector& column) {
-  std::vector<int64_t> timestamps;
-  const TimeScale scale(table);
-  if (table.schema().time_unit != TimeUnit::kMilliseconds) {
-    ReadOptions options{.columns = {column}, .versions = 0};
-    scale.Select(millis, options);
-    for (const auto cursor = table.Get(row, options); const Cell* cell = cursor->Next();) {
-      timestamps.push_back(cell->timestamp);
-    }
-  }
-  if (timestamps.empty()) timestamps.push_back(scale.First(millis));
-  return timestamps;
-}
-
 void DeleteRowsWithPrefix(const Call& call, WideTable& table, const CellMutation& cell) {
   constexpr size_t kRowsPerWrite = 10'000;
   const Argument& hash = call.arguments[1];
@@ -70,9 +54,9 @@ void Put(const Call& call) {
                     TextOf(call.arguments[3], "The value")};
   for (const Argument& argument : call.arguments.subspan(4)) {
     if (!argument.is_hash()) {
-      cell.timestamp =
-          TimestampsShownAs(argument, *table, RowOf(call), {column.family, column.qualifier})
-              .front();
+      cell.timestamp = TimestampsShownAs(MillisOf(argument), *table, RowOf(call),
+                                         {column.family, column.qualifier})
+                           .front();
       continue;
     }
     RequireOptions(argument, "TTL");
@@ -94,7 +78,8 @@ void Delete(const Call& call) {
     return ApplyTo(*table, RowOf(call), cell);
   }
   RowMutation row{RowOf(call)};
-  for (const int64_t timestamp : TimestampsShownAs(call.arguments[3], *table, row.key, column)) {
+  for (const int64_t timestamp :
+       TimestampsShownAs(MillisOf(call.arguments[3]), *table, row.key, column)) {
     cell.timestamp = timestamp;
     row.cells.push_back(cell);
   }
@@ -110,7 +95,8 @@ void DeleteAll(const Call& call) {
     cell = {column.qualifier ? Op::kDeleteColumn : Op::kDeleteFamily, column.family,
             column.qualifier.value_or("")};
   }
-  if (call.arguments.size() > 3) cell.timestamp = TimeScale(*table).Last(call.arguments[3]);
+  if (call.arguments.size() > 3)
+    cell.timestamp = TimeScale(*table).Last(MillisOf(call.arguments[3]));
   if (call.arguments[1].is_hash()) {
     DeleteRowsWithPrefix(call, *table, cell);
   } else {
