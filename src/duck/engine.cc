@@ -3,6 +3,7 @@
 #include <duckdb.hpp>
 
 #include "duck/callbacks.h"
+#include "duck/nested_values.h"
 
 namespace colonnade {
 
@@ -22,6 +23,7 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
     }
     database_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
     RegisterCallbacks(*database_);
+    RegisterNestedValues(*database_);
   });
   return std::make_unique<duckdb::Connection>(*database_);
 }

@@ -61,7 +61,7 @@ Input ScanInput(const ScanStep& scan, std::string_view shown, const Surroundings
   input.scope.columns.reserve(scan.table->columns.size());
   for (const PlanColumn& column : input.plan->columns) {
     input.scope.columns.push_back(
-        {scan.table->name.database, shown, column.name, Reference(column)});
+        {scan.table->name.database, std::string(shown), column.name, Reference(column)});
   }
   return input;
 }
@@ -80,12 +80,24 @@ Input AnalyseTable(const ast::TableName& name, const ast::Source& source,
       return *std::move(input);
     }
   }
-  ScanStep scan{around.state.context.names.RequireTable(name)};
+  ScanStep scan{around.state.names().RequireTable(name)};
   if (source.as_of) {
     if (!scan.table->mapping) FailWithoutHistory(*source.as_of);
     scan.as_of = AnalyseAsOf(*source.as_of, *scan.table, around);
   }
-  return ScanInput(scan, shown, around);
+  if (!scan.table->view) return ScanInput(scan, shown, around);
+  Input input = AsInput(AnalyseView(*scan.table, name.table.offset, around.state), shown);
+  for (Scope::Column& column : input.scope.columns) column.database = scan.table->name.database;
+  return input;
+}
+
+Input AnalyseFunctionSource(const ast::TableFunction& call, const ast::Name& alias,
+                            const Surroundings& around) {
+  const std::string& shown = alias.text.empty() ? call.name.text : alias.text;
+  if (call.name.text == "cells") return ScanInput(AnalyseCells(call, around), shown, around);
+  Input input{around.state.builder.Values({.rows = 1})};
+  ApplyLateralView({.call = call, .alias = {shown}}, input, around);
+  return input;
 }
 
 Input AnalyseSource(const ast::Source& source, const Surroundings& around) {
@@ -95,8 +107,7 @@ Input AnalyseSource(const ast::Source& source, const Surroundings& around) {
   } else if (source.as_of) {
     FailWithoutHistory(*source.as_of);
   } else if (const auto* call = std::get_if<ast::TableFunction>(&source.what)) {
-    input = ScanInput(AnalyseCells(*call, around),
-                      source.alias.text.empty() ? call->name.text : source.alias.text, around);
+    input = AnalyseFunctionSource(*call, source.alias, around);
   } else if (const auto* query = std::get_if<std::unique_ptr<ast::Query>>(&source.what)) {
     input = AsInput(AnalyseRelation(**query, around), source.alias.text);
   } else {
@@ -107,6 +118,7 @@ Input AnalyseSource(const ast::Source& source, const Surroundings& around) {
   if (source.sample_rows) {
     input.plan = around.state.builder.Limit(std::move(input.plan), {.count = *source.sample_rows});
   }
+  for (const ast::LateralView& view : source.lateral_views) ApplyLateralView(view, input, around);
   return input;
 }
 
@@ -174,7 +186,7 @@ Input AsInput(Relation relation, std::string_view alias) {
   Input input{std::move(relation.plan)};
   input.scope.columns.reserve(relation.names.size());
   for (size_t i = 0; i < relation.names.size(); ++i) {
-    input.scope.columns.push_back({.table = alias,
+    input.scope.columns.push_back({.table = std::string(alias),
                                    .name = std::move(relation.names[i]),
                                    .value = Reference(input.plan->columns[i])});
   }
@@ -184,6 +196,7 @@ Input AsInput(Relation relation, std::string_view alias) {
 Input AnalyseFrom(const ast::From& from, const Surroundings& around) {
   Input input = AnalyseSource(from.first, around);
   for (const ast::Join& join : from.joins) ApplyJoin(input, join, around);
+  for (const ast::LateralView& view : from.lateral_views) ApplyLateralView(view, input, around);
   return input;
 }
 

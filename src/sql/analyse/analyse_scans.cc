@@ -39,7 +39,7 @@ ScanStep AnalyseCells(const ast::TableFunction& call, const Surroundings& around
            "cells takes a wide table's name in quotes, and perhaps a number of versions, as in "
            "cells('flights', 1)");
   }
-  const TableName wide = around.state.context.names.RequireWideTable(
+  const TableName wide = around.state.names().RequireWideTable(
       {std::get<std::string>(label->constant), call.args[0].offset});
   return {.table = std::make_shared<const SqlTable>(
               SqlTable{.name = wide, .columns = CellColumns(), .mapping = TableMapping{wide}}),

@@ -1,10 +1,11 @@
-// One SELECT becomes Project(Sort(Project(Distinct(Filter(Aggregate(Filter(input))))))), less the
-// steps that it does not need.
+// One SELECT becomes these steps, less those that it does not need: Filter, Aggregate, Filter,
+// Window, Filter, Distinct, Project, Sort and Project.
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
+#include "expr/table_functions.h"
 #include "sql/analyse/binder.h"
 #include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
@@ -38,24 +39,29 @@ class SelectAnalyser {
         around_(around),
         builder_(around.state.builder),
         scope_(std::move(input.scope)),
-        plan_(std::move(input.plan)) {}
+        plan_(std::move(input.plan)),
+        windowing_(builder_, select.windows) {}
 
   Relation Run() {
     if (select_.where) {
       plan_ = builder_.Filter(plan_, MakeBinder({.name = "WHERE"}).BindCondition(*select_.where));
     }
-    ListSelected();
-    if (IsGrouped()) grouping_.emplace(builder_, plan_, BindGroupKeys());
+    const bool makes_rows = SelectsTableFunction();
+    if (!makes_rows) ListSelected();
+    if (IsGrouped()) {
+      const std::vector<ExprPtr> keys = BindGroupKeys();
+      At(query_.offset, [&] { grouping_.emplace(builder_, plan_, keys, select_.grouping_sets); });
+    }
+    if (makes_rows) return RunTableFunction(select_.items.front());
     BindSelected();
-    const ExprPtr having = select_.having ? BindHaving(*select_.having) : nullptr;
+    BindLateConditions();
     // All rows reach one consumer, so the keys are only checked.
     for (const ast::Expr& key : query_.distribute_by) BindOrderKey(key);
     std::vector<ExprPtr> order;
     order.reserve(query_.order_by.size());
     for (const ast::OrderKey& key : query_.order_by) order.push_back(BindOrderKey(key.expr));
 
-    if (grouping_) plan_ = grouping_->Finish();
-    if (having) plan_ = builder_.Filter(plan_, having);
+    FinishGroupsAndWindows();
     if (select_.distinct) ApplyDistinct(order);
     return ProjectAndSort(order);
   }
@@ -64,22 +70,60 @@ class SelectAnalyser {
   Binder MakeBinder(Binder::Clause clause) const { return {scope_, around_, clause}; }
   Grouping* grouping() { return grouping_ ? &*grouping_ : nullptr; }
 
+  bool SelectsTableFunction() const {
+    const ast::Expr& first = select_.items.front().expr;
+    return select_.items.size() == 1 && first.kind == Kind::kCall && !first.over &&
+           !first.distinct && IsTableFunction(first.name);
+  }
+
+  // The function is applied last, and DISTINCT and ORDER BY see only its columns.
+  Relation RunTableFunction(const ast::Select::Item& item) {
+    Binder binder =
+        MakeBinder({.name = "a table function", .grouping = grouping(), .windowing = &windowing_});
+    std::vector<ExprPtr> args = binder.BindArguments(item.expr.args);
+    for (ExprPtr& arg : args) arg = binder.Regroup(arg, item.expr);
+    BindLateConditions();
+    FinishGroupsAndWindows();
+
+    ast::LateralView view{.call = {{item.expr.name, item.expr.offset}},
+                          .column_aliases = item.column_aliases};
+    if (!item.alias.text.empty()) view.column_aliases = {item.alias};
+    Input rows{plan_};
+    ApplyTableFunction(view, std::move(args), rows, builder_);
+    return SelectAll(std::move(rows), select_.distinct, query_, around_);
+  }
+
   // Expands `*` and names the columns. Only those of a `*` have values as yet.
   void ListSelected() {
     for (const ast::Select::Item& item : select_.items) {
+      if (!item.column_aliases.empty() && !IsTableFunction(item.expr.name)) {
+        FailAt(item.column_aliases.front().offset, ErrorCode::kInvalid,
+               "Only a table function takes a list of aliases");
+      }
       if (item.expr.kind != Kind::kStar) {
-        selected_.push_back({NameOf(item), &item.expr});
+        selected_.push_back({NameOf(item), &item.expr, nullptr, QualifierOf(item)});
         continue;
       }
       for (const Scope::Column* column : scope_.Expand(item.expr)) {
-        selected_.push_back({column->name, &item.expr, column->value});
+        selected_.push_back({column->name, &item.expr, column->value, column->table});
       }
     }
+  }
+
+  std::string QualifierOf(const ast::Select::Item& item) const {
+    const ast::Expr& column = item.expr;
+    const bool qualified = item.alias.text.empty() && column.kind == Kind::kColumn &&
+                           !column.qualifiers.empty() &&
+                           scope_.Find(column.qualifiers, column.name, column.offset) != nullptr;
+    return qualified ? column.qualifiers.back() : "";
   }
 
   std::string NameOf(const ast::Select::Item& item) const {
     if (!item.alias.text.empty()) return item.alias.text;
     if (item.expr.kind == Kind::kColumn) return item.expr.name;
+    if (item.expr.kind == Kind::kCall && item.expr.name == "field_of" && !item.expr.args.empty()) {
+      if (const auto* field = std::get_if<std::string>(&item.expr.args.back().value)) return *field;
+    }
     // The cast of a column keeps its name, unless another column wants it.
     if (item.expr.kind == Kind::kCast && item.expr.args.front().kind == Kind::kColumn) {
       const std::string& name = item.expr.args.front().name;
@@ -97,7 +141,9 @@ class SelectAnalyser {
   }
 
   bool IsGrouped() const {
-    return !select_.group_by.empty() || select_.having ||
+    return !select_.group_by.empty() || !select_.grouping_sets.empty() || select_.having ||
+           (select_.qualify && HasAggregate(*select_.qualify)) ||
+           std::ranges::any_of(select_.windows, WindowHasAggregate, &ast::NamedWindow::window) ||
            std::ranges::any_of(select_.items, HasAggregate, &ast::Select::Item::expr) ||
            std::ranges::any_of(query_.order_by, HasAggregate, &ast::OrderKey::expr);
   }
@@ -127,7 +173,8 @@ class SelectAnalyser {
   }
 
   void BindSelected() {
-    Binder binder = MakeBinder({.name = "SELECT", .grouping = grouping()});
+    Binder binder =
+        MakeBinder({.name = "SELECT", .grouping = grouping(), .windowing = &windowing_});
     for (Selected& selected : selected_) {
       if (!selected.value) selected.value = binder.Bind(*selected.syntax);
       ExplainGroupByInteger(selected.value);
@@ -157,11 +204,28 @@ class SelectAnalyser {
       const bool hidden = std::ranges::any_of(select_.group_by, is_grouped_by) &&
                           std::ranges::find(scope_.columns, selected.name, &Scope::Column::name) !=
                               scope_.columns.end();
-      if (!hidden) aliases.push_back(selected);
+      if (!hidden && !windowing_.IsUsedBy(*selected.value)) aliases.push_back(selected);
     }
     Binder binder = MakeBinder(
         {.name = "HAVING", .grouping = grouping(), .aliases = aliases, .aliases_first = true});
     return binder.Regroup(binder.BindCondition(condition), condition);
+  }
+
+  void BindLateConditions() {
+    if (select_.having) having_ = BindHaving(*select_.having);
+    if (!select_.qualify) return;
+    Binder binder = MakeBinder({.name = "QUALIFY",
+                                .grouping = grouping(),
+                                .windowing = &windowing_,
+                                .aliases = selected_});
+    qualify_ = binder.Regroup(binder.BindCondition(*select_.qualify), *select_.qualify);
+  }
+
+  void FinishGroupsAndWindows() {
+    if (grouping_) plan_ = grouping_->Finish();
+    if (having_) plan_ = builder_.Filter(plan_, having_);
+    plan_ = windowing_.Finish(plan_);
+    if (qualify_) plan_ = builder_.Filter(plan_, qualify_);
   }
 
   ExprPtr BindOrderKey(const ast::Expr& key) {
@@ -174,8 +238,11 @@ class SelectAnalyser {
         if (ast::SameSyntax(*selected_[i].syntax, key)) return outputs_[i];
       }
     }
-    Binder binder = MakeBinder(
-        {.name = "ORDER BY", .grouping = grouping(), .aliases = selected_, .aliases_first = true});
+    Binder binder = MakeBinder({.name = "ORDER BY",
+                                .grouping = grouping(),
+                                .windowing = &windowing_,
+                                .aliases = selected_,
+                                .aliases_first = true});
     const ExprPtr bound = binder.Bind(key);
     for (size_t i = 0; i < selected_.size(); ++i) {
       if (selected_[i].value == bound) return outputs_[i];
@@ -198,8 +265,11 @@ class SelectAnalyser {
 
   Relation ProjectAndSort(const std::vector<ExprPtr>& order) {
     std::vector<std::string> names;
-    names.reserve(selected_.size());
-    for (Selected& selected : selected_) names.push_back(std::move(selected.name));
+    std::vector<std::string> qualifiers;
+    for (Selected& selected : selected_) {
+      names.push_back(std::move(selected.name));
+      qualifiers.push_back(std::move(selected.qualifier));
+    }
 
     // Keys that are not selected are computed beside the outputs, and dropped after the sort.
     std::vector<SortStep::Key> keys;
@@ -212,7 +282,7 @@ class SelectAnalyser {
       keys.push_back({position, query_.order_by[i].descending, query_.order_by[i].nulls_first});
     }
     plan_ = builder_.Project(plan_, std::move(outputs_), names);
-    if (keys.empty()) return {plan_, std::move(names)};
+    if (keys.empty()) return {plan_, std::move(names), std::move(qualifiers)};
 
     for (SortStep::Key& key : keys) key.column = plan_->columns[key.column].id;
     plan_ = builder_.Sort(plan_, std::move(keys));
@@ -220,7 +290,7 @@ class SelectAnalyser {
     kept.reserve(names.size());
     for (size_t i = 0; i < names.size(); ++i) kept.push_back(Reference(plan_->columns[i]));
     plan_ = builder_.Project(plan_, std::move(kept), names);
-    return {plan_, std::move(names)};
+    return {plan_, std::move(names), std::move(qualifiers)};
   }
 
   const ast::Select& select_;
@@ -230,6 +300,9 @@ class SelectAnalyser {
   const Scope scope_;
   PlanPtr plan_;
   std::optional<Grouping> grouping_;
+  Windowing windowing_;
+  ExprPtr having_;
+  ExprPtr qualify_;
   std::vector<Selected> selected_;
   std::vector<ExprPtr> outputs_;  // The selected values, over `plan_` once it is grouped.
 };
@@ -239,6 +312,13 @@ class SelectAnalyser {
 Relation AnalyseSelect(const ast::Select& select, const ast::Query& query, Input input,
                        const Surroundings& around) {
   return SelectAnalyser(select, query, std::move(input), around).Run();
+}
+
+Relation SelectAll(Input input, bool distinct, const ast::Query& query,
+                   const Surroundings& around) {
+  ast::Select everything{.distinct = distinct};
+  everything.items.push_back({.expr = {.kind = Kind::kStar, .offset = query.offset}});
+  return AnalyseSelect(everything, query, std::move(input), around);
 }
 
 }  // namespace colonnade::analysis

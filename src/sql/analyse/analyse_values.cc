@@ -98,7 +98,7 @@ class ValuesAnalyser {
       const Cell& cell = values_.cells[i];
       if (cell.kind == Cell::Kind::kString) {
         mixed.Next(string).Append(cell.text);
-      } else if (cell.kind == Cell::Kind::kNull) {
+      } else if (cell.kind == Cell::Kind::kNull || cell.kind == Cell::Kind::kDefault) {
         mixed.AppendNull(type);
       } else if (cell.kind == Cell::Kind::kExpr) {
         mixed.Next(ConstantOf(cell).type).AppendValue(ConstantOf(cell).constant);

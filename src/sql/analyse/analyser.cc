@@ -81,6 +81,7 @@ Relation AnalyseCompound(const ast::Compound& compound, const Surroundings& arou
     run.push_back(builder.Coerce(right, types));
   }
   result.plan = Combine(step, run, result.names, builder);
+  if (!compound.operations.empty()) result.qualifiers.clear();
   return result;
 }
 
@@ -98,9 +99,7 @@ Relation AnalyseBody(const ast::Query& query, const Surroundings& around,
                         ? AnalyseValues(*values, around, value_types)
                         : AnalyseCompound(std::get<ast::Compound>(query.body), around, value_types);
   if (!ordered) return result;
-  ast::Select everything;
-  everything.items.push_back({.expr = {.kind = ast::Expr::Kind::kStar, .offset = query.offset}});
-  return AnalyseSelect(everything, query, AsInput(std::move(result), ""), around);
+  return SelectAll(AsInput(std::move(result), ""), /*distinct=*/false, query, around);
 }
 
 void RefuseRepeatedNames(std::span<const ast::NamedQuery> with) {
@@ -147,15 +146,27 @@ AnalysedQuery AnalyseQuery(const ast::Query& query, const AnalysisContext& conte
   for (size_t i = 0; i < relation.names.size(); ++i) {
     columns.push_back({std::move(relation.names[i]), relation.plan->columns[i].type});
   }
-  return {state.builder.Finish(std::move(relation.plan)), std::move(columns)};
+  return {state.builder.Finish(std::move(relation.plan)), std::move(columns),
+          std::move(relation.qualifiers)};
+}
+
+ExprPtr AnalyseExpression(const ast::Expr& expr, std::span<const Field> columns,
+                          std::string_view clause, const AnalysisContext& context) {
+  analysis::State state{context};
+  const analysis::Surroundings around{state};
+  analysis::Scope scope;
+  for (ColumnId i = 0; i < columns.size(); ++i) {
+    scope.columns.push_back({.name = columns[i].name, .value = MakeColumn(i, columns[i].type)});
+  }
+  ExprPtr bound = analysis::Binder(scope, around, {.name = clause}).Bind(expr);
+  if (AnyNode(*bound, [](const Expr& node) { return node.kind == Expr::Kind::kSubquery; })) {
+    FailAt(expr.offset, ErrorCode::kInvalid, "{} cannot hold a subquery", clause);
+  }
+  return bound;
 }
 
 Value EvaluateConstant(const ast::Expr& expr, const Type& type, const AnalysisContext& context) {
-  analysis::State state{context};
-  const analysis::Surroundings around{state};
-  const analysis::Scope no_columns;
-  const ExprPtr value =
-      analysis::Binder(no_columns, around, {.name = "PARTITION"}).BindConstant(expr);
+  const ExprPtr value = AnalyseExpression(expr, {}, "PARTITION", context);
   return At(expr.offset, [&] { return Evaluate(*MakeCast(value, type), {.rows = 1}).Get(0); });
 }
 

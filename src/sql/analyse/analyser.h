@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sql/analyse/name_lookup.h"
@@ -29,6 +30,11 @@ struct AnalysedQuery {
 // its column's type, as INSERT needs. Otherwise a column's values take their common type.
 AnalysedQuery AnalyseQuery(const ast::Query& query, const AnalysisContext& context,
                            std::span<const Type> value_types = {});
+
+// Binds an expression over `columns`, which the result names by position. It may hold no subquery,
+// aggregate or window. `clause` is for messages.
+ExprPtr AnalyseExpression(const ast::Expr& expr, std::span<const Field> columns,
+                          std::string_view clause, const AnalysisContext& context);
 
 // Computes an expression that names no column, as `type`.
 Value EvaluateConstant(const ast::Expr& expr, const Type& type, const AnalysisContext& context);

@@ -16,10 +16,22 @@ class Binder;
 
 // The state of one statement's analysis.
 struct State {
+  // A view or a macro whose text is being analysed.
+  struct Definition {
+    std::string label;            // For messages.
+    const std::string* database;  // The one in which it finds tables.
+  };
+
+  NameLookup names() const {
+    return definitions.empty() ? context.names : context.names.In(*definitions.back().database);
+  }
+
   const AnalysisContext& context;
   PlanBuilder builder;
   size_t depth = 0;
   ExprPtr now;  // Read when first needed, so that all of a query sees one time.
+  std::vector<Definition> definitions;  // From the outermost.
+  size_t expansions = 0;
 };
 
 // Holds one level of recursion. WITH queries can nest more deeply than the text does.
@@ -49,6 +61,7 @@ struct Surroundings {
 struct Relation {
   PlanPtr plan;
   std::vector<std::string> names;
+  std::vector<std::string> qualifiers;  // As in AnalysedQuery.
 };
 
 struct Input {
@@ -64,9 +77,23 @@ Relation AnalyseRelation(const ast::Query& query, const Surroundings& around,
 Relation AnalyseSelect(const ast::Select& select, const ast::Query& query, Input input,
                        const Surroundings& around);
 
+// SELECT * with the query's ORDER BY.
+Relation SelectAll(Input input, bool distinct, const ast::Query& query, const Surroundings& around);
+
 // analyse_from.cc
 Input AnalyseFrom(const ast::From& from, const Surroundings& around);
 Input AsInput(Relation relation, std::string_view alias);
+
+// analyse_definitions.cc
+Relation AnalyseView(const SqlTable& view, size_t offset, State& state);
+ExprPtr ExpandMacro(const Macro& macro, const ast::Expr& call, std::vector<ExprPtr> args,
+                    State& state);
+
+// analyse_table_functions.cc
+// Adds the function's columns to `input`, after those that it has. `args` are over its plan.
+void ApplyTableFunction(const ast::LateralView& view, std::vector<ExprPtr> args, Input& input,
+                        PlanBuilder& builder);
+void ApplyLateralView(const ast::LateralView& view, Input& input, const Surroundings& around);
 
 // analyse_scans.cc
 ScanStep AnalyseCells(const ast::TableFunction& call, const Surroundings& around);

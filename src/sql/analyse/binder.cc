@@ -6,6 +6,8 @@
 #include "expr/aggregates.h"
 #include "expr/call.h"
 #include "expr/functions.h"
+#include "expr/table_functions.h"
+#include "expr/windows.h"
 #include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
 
@@ -64,20 +66,6 @@ ExprPtr ExpandSimpleCase(std::span<const ExprPtr> parts) {
 }
 
 }  // namespace
-
-const ast::Expr* FindMention(const ast::Expr& expr, std::string_view name) {
-  if (expr.kind == Kind::kColumn && SameName(expr.name, name)) return &expr;
-  if (expr.kind == Kind::kCall && IsAggregateFunction(expr.name)) return nullptr;
-  for (const ast::Expr& arg : expr.args) {
-    if (const ast::Expr* mention = FindMention(arg, name)) return mention;
-  }
-  return nullptr;
-}
-
-bool HasAggregate(const ast::Expr& expr) {
-  return (expr.kind == Kind::kCall && IsAggregateFunction(expr.name)) ||
-         std::ranges::any_of(expr.args, HasAggregate);
-}
 
 ExprPtr Binder::Bind(const ast::Expr& expr) {
   ExprPtr bound = BindNode(expr);
@@ -141,8 +129,10 @@ ExprPtr Binder::BindNode(const ast::Expr& expr) {
         return BindLikeList(expr);
       case Kind::kSubquery:
         return BindSubquery(expr);
+      case Kind::kAny:
+        return BindAny(expr);
       case Kind::kRow:
-        FailUnsupported(expr.offset, "A STRUCT, which is what a list in parentheses makes,");
+        return MakeCall("struct", BindArguments(expr.args));
       case Kind::kStar:
         break;
     }
@@ -151,6 +141,22 @@ ExprPtr Binder::BindNode(const ast::Expr& expr) {
 }
 
 ExprPtr Binder::BindColumn(const ast::Expr& column) {
+  if (ExprPtr found = FindColumn(column)) return found;
+  if (ExprPtr field = FindField(column)) return field;
+  if (column.name == "grouping__id") {
+    if (clause_.grouping != nullptr) return clause_.grouping->SetId();
+    Fail(ErrorCode::kInvalid, "GROUPING__ID can only be used after GROUP BY");
+  }
+  if (column.name == "input__file__name" || column.name == "block__offset__inside__file" ||
+      column.name == "row__id") {
+    FailUnsupported(column.offset, "The virtual column " + UpperName(column.name));
+  }
+  std::vector<std::string> aliases;
+  for (const Selected& selected : clause_.aliases) aliases.push_back(selected.name);
+  scope_.FailUnknown(column, std::move(aliases));
+}
+
+ExprPtr Binder::FindColumn(const ast::Expr& column) const {
   if (clause_.aliases_first) {
     if (ExprPtr aliased = FindAlias(column)) return aliased;
   }
@@ -158,15 +164,27 @@ ExprPtr Binder::BindColumn(const ast::Expr& column) {
     return found->value;
   }
   if (ExprPtr aliased = FindAlias(column)) return aliased;
-  if (ExprPtr outer = FindOuterColumn(column)) return outer;
+  return FindOuterColumn(column);
+}
 
-  if (column.name == "input__file__name" || column.name == "block__offset__inside__file" ||
-      column.name == "row__id" || column.name == "grouping__id") {
-    FailUnsupported(column.offset, "The virtual column " + UpperName(column.name));
+// Reads the last names of `a.b.c` as fields, if the first are those of a column.
+ExprPtr Binder::FindField(const ast::Expr& path) const {
+  constexpr size_t kMaxColumnNames = 3;  // Database, table and column.
+  const std::span<const std::string> names = path.qualifiers;
+  for (size_t count = std::min(names.size(), kMaxColumnNames); count > 0; --count) {
+    ExprPtr value = FindColumn({.kind = Kind::kColumn,
+                                .offset = path.offset,
+                                .name = names[count - 1],
+                                .qualifiers = {names.begin(), names.begin() + count - 1}});
+    if (!value || !value->type.is_nested()) continue;
+    for (size_t i = count; i <= names.size(); ++i) {
+      value =
+          MakeCall("field_of",
+                   {value, MakeConstant(i < names.size() ? names[i] : path.name, TypeId::kString)});
+    }
+    return value;
   }
-  std::vector<std::string> aliases;
-  for (const Selected& selected : clause_.aliases) aliases.push_back(selected.name);
-  scope_.FailUnknown(column, std::move(aliases));
+  return nullptr;
 }
 
 ExprPtr Binder::FindAlias(const ast::Expr& column) const {
@@ -192,55 +210,49 @@ ExprPtr Binder::FindOuterColumn(const ast::Expr& column) const {
   return nullptr;
 }
 
-std::vector<ExprPtr> Binder::BindArguments(const ast::Expr& call) {
-  std::vector<ExprPtr> args;
-  args.reserve(call.args.size());
-  for (const ast::Expr& arg : call.args) {
+std::vector<ExprPtr> Binder::BindArguments(std::span<const ast::Expr> args) {
+  std::vector<ExprPtr> bound;
+  bound.reserve(args.size());
+  for (const ast::Expr& arg : args) {
     if (arg.kind == Kind::kStar) {
-      for (const Scope::Column* column : scope_.Expand(arg)) args.push_back(column->value);
+      for (const Scope::Column* column : scope_.Expand(arg)) bound.push_back(column->value);
     } else {
-      args.push_back(BindNode(arg));
+      bound.push_back(BindNode(arg));
     }
   }
-  return args;
+  return bound;
 }
 
 ExprPtr Binder::BindCall(const ast::Expr& call) {
+  if (call.over || IsWindowFunction(call.name)) return BindWindowCall(call);
+  if (call.ignore_nulls) Fail(ErrorCode::kInvalid, "`{}` takes no IGNORE NULLS", call.name);
   if (IsAggregateFunction(call.name)) return BindAggregate(call);
-  if (!call.args.empty() && call.args.front().kind == Kind::kRow &&
-      (call.name == "in" || call.name == "=" || call.name == "<>")) {
+  if (call.distinct) {
+    Fail(ErrorCode::kInvalid, "{} is no aggregate, so it takes no DISTINCT", call.name);
+  }
+  if (const Macro* macro = around_.state.context.names.FindMacro(call.name)) {
+    return ExpandMacro(*macro, call, BindArguments(call.args), around_.state);
+  }
+  if (IsTableFunction(call.name)) {
+    Fail(ErrorCode::kInvalid,
+         "The table function `{}` must be all that is selected. Otherwise use LATERAL VIEW",
+         call.name);
+  }
+  if ((call.name == "in" || call.name == "=" || call.name == "<>") && !call.args.empty() &&
+      std::ranges::all_of(call.args, [](const ast::Expr& arg) { return arg.kind == Kind::kRow; })) {
     return BindRowComparison(call);
   }
   if (call.args.empty()) {
     if (ExprPtr value = StatementConstant(call.name, around_.state)) return value;
   }
-  if (call.name == "in" && !call.args.empty()) return MakeIn(BindArguments(call));
-  ExprPtr bound = CallOrSuggest(call.name, BindArguments(call));
-  if (call.distinct)
-    Fail(ErrorCode::kInvalid, "{} is no aggregate, so it takes no DISTINCT", call.name);
-  return bound;
-}
-
-ExprPtr Binder::BindAggregate(const ast::Expr& call) {
-  if (clause_.grouping == nullptr) {
-    // As in `HAVING EXISTS (SELECT ... WHERE x = min(t.y))`, where it belongs to the outer query.
-    Binder* outer = around_.outer;
-    const auto is_outer = [&](const ast::Expr& arg) {
-      return arg.kind == Kind::kColumn && !scope_.Find(arg.qualifiers, arg.name, arg.offset);
-    };
-    if (outer != nullptr && outer->clause_.grouping != nullptr &&
-        std::ranges::any_of(call.args, is_outer)) {
-      return outer->BindAggregate(call);
-    }
-    Fail(ErrorCode::kInvalid, "The aggregate {} cannot be used in {}{}", call.name, clause_.name,
-         clause_.name == "WHERE" ? ". Use HAVING" : "");
+  if (call.name == "in" && !call.args.empty()) return MakeIn(BindArguments(call.args));
+  ExprPtr bound = CallOrSuggest(call.name, BindArguments(call.args));
+  if (call.name == "internal_interval" && IsNullConstant(bound) &&
+      std::holds_alternative<std::string>(call.args.front().value)) {
+    Fail(ErrorCode::kInvalid, "'{:.40}' is not an interval of that unit",
+         std::get<std::string>(call.args.front().value));
   }
-  const bool counts_rows = call.name == "count" && !call.distinct && call.args.size() == 1 &&
-                           call.args.front().kind == Kind::kStar;
-  Binder inside(scope_, around_, {.name = "another aggregate"});
-  return MakeAggregateCall(
-      call.name, counts_rows ? std::vector<ExprPtr>() : inside.BindArguments(call), call.distinct,
-      [&](Aggregate aggregate) { return clause_.grouping->Compute(std::move(aggregate)); });
+  return bound;
 }
 
 ExprPtr Binder::BindSimpleCase(const ast::Expr& expr) {
@@ -275,7 +287,7 @@ ExprPtr Binder::BindLikeList(const ast::Expr& expr) {
 }
 
 std::vector<ExprPtr> Binder::BindRow(const ast::Expr& expr) {
-  if (expr.kind == Kind::kRow) return BindArguments(expr);
+  if (expr.kind == Kind::kRow) return BindArguments(expr.args);
   return {BindNode(expr)};
 }
 
@@ -294,38 +306,6 @@ ExprPtr Binder::BindRowComparison(const ast::Expr& call) {
   }
   ExprPtr equal = Connect("or", std::move(alternatives));
   return call.name == "<>" ? MakeCall("not", {std::move(equal)}) : equal;
-}
-
-ExprPtr Binder::BindSubquery(const ast::Expr& expr) {
-  Expr bound{.kind = Expr::Kind::kSubquery, .type = TypeId::kBoolean, .name = expr.name};
-  if (expr.name == "in") bound.args = BindRow(expr.args.front());
-  Surroundings inside = around_;
-  inside.outer = this;
-  PlanPtr plan = AnalyseRelation(*expr.query, inside).plan;
-
-  const size_t wanted = std::max<size_t>(bound.args.size(), 1);
-  if (expr.name != "exists" && plan->columns.size() != wanted) {
-    Fail(ErrorCode::kInvalid, "This subquery must select {} column{}, but selects {}", wanted,
-         wanted == 1 ? "" : "s", plan->columns.size());
-  }
-  PlanBuilder& builder = around_.state.builder;
-  if (expr.name == "scalar") bound.type = plan->columns.front().type;
-  if (expr.name == "in") {
-    std::vector<Type> types;
-    for (ExprPtr& arg : bound.args) {
-      const Type& selected = plan->columns[types.size()].type;
-      const std::optional<Type> type = ComparisonType(arg->type, selected);
-      if (!type) {
-        Fail(ErrorCode::kInvalid, "Cannot compare {} with {}", arg->type.ToString(),
-             selected.ToString());
-      }
-      arg = MakeCast(arg, *type);
-      types.push_back(*type);
-    }
-    plan = builder.Coerce(std::move(plan), types);
-  }
-  bound.id = builder.AddSubquery(std::move(plan));
-  return std::make_shared<const Expr>(std::move(bound));
 }
 
 }  // namespace colonnade::analysis

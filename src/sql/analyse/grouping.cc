@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
+
 namespace colonnade::analysis {
 namespace {
 
@@ -10,11 +12,11 @@ bool Same(const ExprPtr& a, const ExprPtr& b) { return SameExpr(*a, *b); }
 
 }  // namespace
 
-Grouping::Grouping(PlanBuilder& builder, PlanPtr input, const std::vector<ExprPtr>& keys)
+Grouping::Grouping(PlanBuilder& builder, PlanPtr input, const std::vector<ExprPtr>& keys,
+                   std::span<const std::vector<size_t>> sets)
     : builder_(builder), input_(std::move(input)) {
   for (const ExprPtr& key : keys) {
-    const auto same = [&](const ExprPtr& other) { return Same(key, other); };
-    if (key->kind != Expr::Kind::kConstant && std::ranges::none_of(step_.keys, same)) {
+    if ((key->kind != Expr::Kind::kConstant || !sets.empty()) && !FindBit(key)) {
       step_.keys.push_back(key);
     }
   }
@@ -23,13 +25,35 @@ Grouping::Grouping(PlanBuilder& builder, PlanPtr input, const std::vector<ExprPt
     step_.keys.push_back(MakeConstant(int64_t{1}, TypeId::kInt));
   }
   for (const ExprPtr& key : step_.keys) columns_.push_back(builder_.NewColumn(key->type));
+  if (sets.empty() || keys.empty()) return;
+
+  if (step_.keys.size() > GroupingSetsStep::kMaxKeys) {
+    Fail(ErrorCode::kLimit, "Grouping sets may have at most {} keys", GroupingSetsStep::kMaxKeys);
+  }
+  std::vector<uint64_t> bits;
+  for (const ExprPtr& key : keys) bits.push_back(uint64_t{1} << FindBit(key).value());
+  for (const std::vector<size_t>& set : sets) {
+    uint64_t left_out = UINT64_MAX >> (64 - step_.keys.size());
+    for (const size_t key : set) left_out &= ~bits[key];
+    if (std::ranges::count(sets_, left_out) == 0) sets_.push_back(left_out);
+  }
+  set_id_ = builder_.NewColumn(TypeId::kBigInt);
+}
+
+ExprPtr Grouping::SetId() const {
+  return sets_.empty() ? MakeConstant(int64_t{0}, TypeId::kBigInt) : Reference(set_id_);
+}
+
+std::optional<size_t> Grouping::FindBit(const ExprPtr& key) const {
+  for (size_t i = 0; i < step_.keys.size(); ++i) {
+    if (Same(key, step_.keys[i])) return step_.keys.size() - 1 - i;
+  }
+  return std::nullopt;
 }
 
 ExprPtr Grouping::Compute(Aggregate aggregate) {
-  const auto found = std::ranges::find_if(step_.aggregates, [&](const Aggregate& other) {
-    return other.name == aggregate.name && other.distinct == aggregate.distinct &&
-           other.type == aggregate.type && std::ranges::equal(other.args, aggregate.args, Same);
-  });
+  const auto found = std::ranges::find_if(
+      step_.aggregates, [&](const Aggregate& other) { return SameAggregate(other, aggregate); });
   const size_t column = step_.keys.size() + static_cast<size_t>(found - step_.aggregates.begin());
   if (found == step_.aggregates.end()) {
     columns_.push_back(builder_.NewColumn(aggregate.type));
@@ -58,7 +82,12 @@ std::optional<ColumnId> Grouping::UngroupedColumn(const Expr& regrouped) const {
 PlanPtr Grouping::Finish() {
   // As in `SELECT 1 FROM t HAVING true`. A step must yield some column.
   if (columns_.empty()) Compute({.name = "count", .type = TypeId::kBigInt});
-  return builder_.Add({std::move(step_), {std::move(input_)}, std::move(columns_)});
+  if (sets_.empty())
+    return builder_.Add({std::move(step_), {std::move(input_)}, std::move(columns_)});
+  columns_.push_back(set_id_);
+  return builder_.Add({GroupingSetsStep{std::move(step_), std::move(sets_)},
+                       {std::move(input_)},
+                       std::move(columns_)});
 }
 
 }  // namespace colonnade::analysis

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sql/analyse/plan_builder.h"
@@ -11,7 +12,13 @@ namespace colonnade::analysis {
 // after GROUP BY are bound.
 class Grouping {
  public:
-  Grouping(PlanBuilder& builder, PlanPtr input, const std::vector<ExprPtr>& keys);
+  // Each of `sets` lists places in `keys`.
+  Grouping(PlanBuilder& builder, PlanPtr input, const std::vector<ExprPtr>& keys,
+           std::span<const std::vector<size_t>> sets = {});
+
+  // GROUPING__ID, and the place in it of a key's bit, from the lowest.
+  ExprPtr SetId() const;
+  std::optional<size_t> FindBit(const ExprPtr& key) const;
 
   // Returns the column that will hold the result. Equal aggregates share one.
   ExprPtr Compute(Aggregate aggregate);
@@ -29,6 +36,8 @@ class Grouping {
   PlanPtr input_;
   AggregateStep step_;
   std::vector<PlanColumn> columns_;
+  std::vector<uint64_t> sets_;
+  PlanColumn set_id_;  // Only if there are sets.
 };
 
 }  // namespace colonnade::analysis

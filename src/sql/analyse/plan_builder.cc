@@ -53,21 +53,22 @@ PlanPtr PlanBuilder::Values(Batch rows) {
   return Add({.step = ValuesStep{std::move(rows)}, .columns = std::move(columns)});
 }
 
-PlanPtr PlanBuilder::PassThrough(PlanPtr input, decltype(Plan::step) step) {
+PlanPtr PlanBuilder::Extend(PlanPtr input, PlanStep step, std::span<const PlanColumn> added) {
   std::vector<PlanColumn> columns = input->columns;
+  columns.insert(columns.end(), added.begin(), added.end());
   return Add({std::move(step), {std::move(input)}, std::move(columns)});
 }
 
 PlanPtr PlanBuilder::Filter(PlanPtr input, ExprPtr predicate) {
-  return PassThrough(std::move(input), FilterStep{std::move(predicate)});
+  return Extend(std::move(input), FilterStep{std::move(predicate)});
 }
 
 PlanPtr PlanBuilder::Sort(PlanPtr input, std::vector<SortStep::Key> keys) {
-  return PassThrough(std::move(input), SortStep{std::move(keys)});
+  return Extend(std::move(input), SortStep{std::move(keys)});
 }
 
 PlanPtr PlanBuilder::Limit(PlanPtr input, LimitStep limit) {
-  return PassThrough(std::move(input), limit);
+  return Extend(std::move(input), limit);
 }
 
 PlanPtr PlanBuilder::Join(PlanPtr left, PlanPtr right, JoinStep join) {

@@ -26,6 +26,8 @@ class PlanBuilder {
   PlanPtr Join(PlanPtr left, PlanPtr right, JoinStep join);
   // Returns `input` itself if `exprs` are just its columns. `names` may be the shorter.
   PlanPtr Project(PlanPtr input, std::vector<ExprPtr> exprs, std::span<const std::string> names);
+  // For a step that yields its input's columns, then `added`.
+  PlanPtr Extend(PlanPtr input, PlanStep step, std::span<const PlanColumn> added = {});
   // Casts the columns of `input`.
   PlanPtr Coerce(PlanPtr input, std::span<const Type> types);
 
@@ -34,8 +36,6 @@ class PlanBuilder {
   Query Finish(PlanPtr root) { return {std::move(root), std::move(subqueries_)}; }
 
  private:
-  PlanPtr PassThrough(PlanPtr input, decltype(Plan::step) step);
-
   ColumnId next_id_ = 0;
   size_t steps_ = 0;
   std::unordered_map<const Plan*, size_t> heights_;

@@ -22,8 +22,11 @@ bool AnswersTo(const Scope::Column& column, std::span<const std::string> qualifi
   for (const Scope::Column& candidate : scope.columns) {
     if (known.empty() || known.back() != candidate.table) known.emplace_back(candidate.table);
   }
-  FailAt(column.offset, ErrorCode::kNotFound, "There is no table or alias '{}' here{}",
-         fmt::join(column.qualifiers, "."), DidYouMean(column.qualifiers.back(), known));
+  throw StatementError(
+      column.offset, ErrorCode::kNotFound,
+      fmt::format("There is no table or alias '{}' here{}", fmt::join(column.qualifiers, "."),
+                  DidYouMean(column.qualifiers.back(), known)),
+      StatementError::Fault::kNoColumn, column.qualifiers.front());
 }
 
 }  // namespace
@@ -64,8 +67,10 @@ void Scope::FailUnknown(const ast::Expr& column, std::vector<std::string> aliase
     if (AnswersTo(candidate, column.qualifiers)) known.push_back(candidate.name);
   }
   if (known.empty() && !column.qualifiers.empty()) FailUnknownTable(*this, column);
-  FailAt(column.offset, ErrorCode::kNotFound, "There is no column '{}'{}", WrittenName(column),
-         DidYouMean(column.name, known));
+  throw StatementError(
+      column.offset, ErrorCode::kNotFound,
+      fmt::format("There is no column '{}'{}", WrittenName(column), DidYouMean(column.name, known)),
+      StatementError::Fault::kNoColumn, column.name);
 }
 
 std::string WrittenName(const ast::Expr& column) {

@@ -13,9 +13,8 @@ namespace colonnade::analysis {
 // The columns that a FROM clause offers, by name.
 struct Scope {
   struct Column {
-    // These point into the statement, or into a table that the plan holds.
-    std::string_view database;
-    std::string_view table;
+    std::string database;
+    std::string table;
     std::string name;
     ExprPtr value;
     // USING has merged it with another, so it answers only to its table's name.

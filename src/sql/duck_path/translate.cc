@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "expr/aggregate/collector.h"
 #include "sql/duck_path/expr_translator.h"
 #include "sql/duck_path/tables.h"
 
@@ -27,10 +28,42 @@ std::string SelectList(const std::vector<std::string>& items) {
   return items.empty() ? "TRUE" : fmt::format("{}", fmt::join(items, ", "));
 }
 
-// Names each item as the column of `plan` in its place.
+// Names the items as the last columns of `plan`.
 std::string SelectAs(std::vector<std::string> items, const Plan& plan) {
-  for (size_t i = 0; i < items.size(); ++i) items[i] += " AS " + ColumnName(plan.columns[i].id);
+  const auto columns = std::span(plan.columns).last(items.size());
+  for (size_t i = 0; i < items.size(); ++i) items[i] += " AS " + ColumnName(columns[i].id);
   return SelectList(items);
+}
+
+std::string OrderSql(const std::string& key, bool descending, bool nulls_first) {
+  return fmt::format("{} {} NULLS {}", key, descending ? "DESC" : "ASC",
+                     nulls_first ? "FIRST" : "LAST");
+}
+
+// Returns what follows GROUP BY, and adds the set's number to `items`, which start with the keys.
+std::string GroupingSetsSql(const GroupingSetsStep& step, const std::vector<std::string>& keys,
+                            std::vector<std::string>& items) {
+  std::vector<std::string> sets;
+  uint64_t never_grouped = UINT64_MAX;
+  for (const uint64_t set : step.sets) {
+    std::vector<std::string> grouped;
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if ((set & step.BitOf(i)) == 0) grouped.push_back(keys[i]);
+    }
+    sets.push_back(fmt::format("({})", fmt::join(grouped, ", ")));
+    never_grouped &= set;
+  }
+  std::string number = fmt::format("({})::BIGINT", static_cast<int64_t>(never_grouped));
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if ((never_grouped & step.BitOf(i)) != 0) {
+      items[i] = "NULL::" + DuckTypeName(step.grouping.keys[i]->type);
+    } else {
+      number += fmt::format(" + GROUPING({}) * ({})::BIGINT", keys[i],
+                            static_cast<int64_t>(step.BitOf(i)));
+    }
+  }
+  items.push_back(std::move(number));
+  return fmt::format("GROUPING SETS ({})", fmt::join(sets, ", "));
 }
 
 class Translator {
@@ -81,37 +114,94 @@ class Translator {
     return fmt::format("(SELECT {} FROM {})", SelectAs(Sql(step.exprs), plan), Input(plan));
   }
 
+  // `args` are the aggregate's, as SQL.
+  std::string CallSql(const Aggregate& aggregate, const std::vector<std::string>& args) {
+    const char* distinct = aggregate.distinct ? "DISTINCT " : "";
+    if (CollectorsFor(aggregate)) {
+      result_.aggregates.push_back(aggregate);
+      return fmt::format("colonnade_aggregate({}{}, {})", distinct, result_.aggregates.size() - 1,
+                         args.front());
+    }
+    std::string list = fmt::format("{}", fmt::join(args, ", "));
+    if (aggregate.name == "count" && args.size() > 1) {
+      list = fmt::format("CASE WHEN {} IS NOT NULL THEN row({}) END",
+                         fmt::join(args, " IS NOT NULL AND "), list);
+    }
+    return fmt::format("{}({}{}{})", aggregate.name, distinct, list,
+                       aggregate.ignore_nulls ? " IGNORE NULLS" : "");
+  }
+
   // Keys and arguments are computed a level below. Written in place, a constant key would be read
   // as a position, and an aggregate of outer columns would move to the outer query.
-  std::string StepSql(const AggregateStep& step, const Plan& plan) {
+  std::string GroupingSql(const AggregateStep& step, const GroupingSetsStep* sets,
+                          const Plan& plan) {
     std::vector<std::string> operands;
-    const auto compute = [&](const std::vector<ExprPtr>& exprs) {
-      std::vector<std::string> names;
-      for (const ExprPtr& expr : exprs) {
-        // One name for equal operands lets DuckDB share the work of DISTINCT.
-        const std::string sql = Sql(expr);
-        const auto found = std::ranges::find(operands, sql);
-        names.push_back(fmt::format("a{}", found - operands.begin()));
-        if (found == operands.end()) operands.push_back(sql);
-      }
-      return names;
+    // One name for equal operands lets DuckDB share the work of DISTINCT.
+    const auto compute = [&](const std::string& sql) {
+      const auto place = static_cast<size_t>(std::ranges::find(operands, sql) - operands.begin());
+      if (place == operands.size()) operands.push_back(sql);
+      return fmt::format("a{}", place);
     };
-    const std::vector<std::string> keys = compute(step.keys);
+    std::vector<std::string> keys;
+    for (const ExprPtr& key : step.keys) {
+      keys.push_back(fmt::format("a{}", operands.size()));
+      operands.push_back(Sql(key));
+    }
     std::vector<std::string> items = keys;
     for (const Aggregate& aggregate : step.aggregates) {
-      const std::vector<std::string> args = compute(aggregate.args);
-      std::string list = fmt::format("{}", fmt::join(args, ", "));
-      if (aggregate.name == "count" && args.size() > 1) {
-        list = fmt::format("CASE WHEN {} IS NOT NULL THEN row({}) END",
-                           fmt::join(args, " IS NOT NULL AND "), list);
+      std::vector<std::string> args = Sql(aggregate.args);
+      for (size_t i = 0; i < args.size(); ++i) {
+        if (i == 0 || aggregate.args[i]->kind != Expr::Kind::kConstant) args[i] = compute(args[i]);
       }
-      items.push_back(
-          fmt::format("{}({}{})", aggregate.name, aggregate.distinct ? "DISTINCT " : "", list));
+      items.push_back(CallSql(aggregate, args));
     }
+    const std::string by = sets != nullptr ? GroupingSetsSql(*sets, keys, items)
+                                           : fmt::to_string(fmt::join(keys, ", "));
     for (size_t i = 0; i < operands.size(); ++i) operands[i] += fmt::format(" AS a{}", i);
     return fmt::format("(SELECT {} FROM (SELECT {} FROM {}){}{})",
                        items.empty() ? "count()" : SelectAs(items, plan), SelectList(operands),
-                       Input(plan), keys.empty() ? "" : " GROUP BY ", fmt::join(keys, ", "));
+                       Input(plan), keys.empty() ? "" : " GROUP BY ", by);
+  }
+
+  std::string StepSql(const AggregateStep& step, const Plan& plan) {
+    return GroupingSql(step, nullptr, plan);
+  }
+
+  std::string StepSql(const GroupingSetsStep& step, const Plan& plan) {
+    return GroupingSql(step.grouping, &step, plan);
+  }
+
+  std::string WindowSql(const Window& window) {
+    std::string sql;
+    if (!window.partition.empty())
+      sql = fmt::format("PARTITION BY {} ", fmt::join(Sql(window.partition), ", "));
+    std::vector<std::string> keys;
+    for (const Window::Key& key : window.order)
+      keys.push_back(OrderSql(Sql(key.value), key.descending, key.nulls_first));
+    if (!keys.empty()) sql += fmt::format("ORDER BY {} ", fmt::join(keys, ", "));
+    const bool typed = window.range && !keys.empty();
+    return sql +
+           FrameText(window, typed ? "::" + DuckTypeName(window.order.front().value->type) : "");
+  }
+
+  std::string StepSql(const WindowStep& step, const Plan& plan) {
+    std::vector<std::string> items;
+    for (const WindowStep::Call& call : step.calls) {
+      items.push_back(fmt::format("{} OVER ({})", CallSql(call.function, Sql(call.function.args)),
+                                  WindowSql(call.window)));
+    }
+    return fmt::format("(SELECT *, {} FROM {})", SelectAs(items, plan), Input(plan));
+  }
+
+  std::string StepSql(const UnnestStep& step, const Plan& plan) {
+    std::vector<std::string> items;
+    for (const ExprPtr& array : step.arrays) {
+      const size_t index = result_.arrays.size();
+      result_.arrays.push_back(array->type);
+      items.push_back(
+          fmt::format("unnest(colonnade_elements({}, {}, {}))", index, step.outer, Sql(array)));
+    }
+    return fmt::format("(SELECT *, {} FROM {})", SelectAs(items, plan), Input(plan));
   }
 
   std::string StepSql(const JoinStep& step, const Plan& plan) {
@@ -125,9 +215,7 @@ class Translator {
     std::vector<std::string> keys;
     keys.reserve(step.keys.size());
     for (const SortStep::Key& key : step.keys) {
-      keys.push_back(fmt::format("{} {} NULLS {}", ColumnName(key.column),
-                                 key.descending ? "DESC" : "ASC",
-                                 key.nulls_first ? "FIRST" : "LAST"));
+      keys.push_back(OrderSql(ColumnName(key.column), key.descending, key.nulls_first));
     }
     if (keys.empty()) return Input(plan);
     return fmt::format("(SELECT * FROM {} ORDER BY {})", Input(plan), fmt::join(keys, ", "));

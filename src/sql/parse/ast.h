@@ -16,6 +16,7 @@
 namespace colonnade::ast {
 
 struct Query;
+struct Window;
 
 struct Name {
   std::string text;  // Empty if the name was optional and left out.
@@ -38,6 +39,7 @@ struct Expr {
     kLikeList,    // LIKE ANY or ALL: the subject, then patterns. `name` is "or" or "and".
     kRow,         // (a, b)
     kSubquery,    // `name` is "exists", "scalar", or "in", which looks for args[0].
+    kAny,         // Whether the comparison `name` holds between args[0] and any row of `query`.
   };
 
   Kind kind = Kind::kLiteral;
@@ -48,9 +50,39 @@ struct Expr {
   Type type;
   Value value;
   std::shared_ptr<const Query> query;
+  std::shared_ptr<const Window> over;
   bool distinct = false;
+  bool ignore_nulls = false;
+  bool descending = false;    // Of WITHIN GROUP, whose key has become args[0].
   bool is_parameter = false;  // Such a literal is never the position of a column.
   uint32_t height = 0;        // Of the tree below. The parser bounds it.
+};
+
+struct OrderKey {
+  Expr expr;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct Window {
+  // Distances from the current row, negative before it. One that is absent is unbounded.
+  struct Frame {
+    bool operator==(const Frame&) const = default;
+
+    bool range = false;
+    std::optional<int64_t> start;
+    std::optional<int64_t> end;
+  };
+
+  Name base;  // The named window that supplies the parts left out.
+  std::vector<Expr> partition_by;
+  std::vector<OrderKey> order_by;
+  std::optional<Frame> frame;
+};
+
+struct NamedWindow {
+  Name name;
+  Window window;
 };
 
 // Whether the two are written alike, apart from case and spacing.
@@ -59,7 +91,7 @@ bool SameSyntax(const Expr& a, const Expr& b);
 // VALUES. It can be huge, so the commonest literals are kept without an Expr.
 struct Values {
   struct Cell {
-    enum class Kind : uint8_t { kNull, kString, kNumber, kExpr };
+    enum class Kind : uint8_t { kNull, kDefault, kString, kNumber, kExpr };
 
     Kind kind = Kind::kNull;
     uint8_t scale = 0;
@@ -82,6 +114,13 @@ struct TableFunction {
   std::vector<Expr> args;
 };
 
+struct LateralView {
+  TableFunction call;
+  bool outer = false;
+  Name alias;
+  std::vector<Name> column_aliases;
+};
+
 // A table, a table function, a subquery or a parenthesised join.
 struct From;
 struct Source {
@@ -91,6 +130,7 @@ struct Source {
   std::vector<Name> column_aliases;
   std::optional<uint64_t> sample_rows;
   std::optional<Expr> as_of;  // FOR SYSTEM_TIME AS OF
+  std::vector<LateralView> lateral_views;
 };
 
 struct Join {
@@ -106,12 +146,14 @@ struct Join {
 struct From {
   Source first;
   std::vector<Join> joins;
+  std::vector<LateralView> lateral_views;  // Those after the last ON.
 };
 
 struct Select {
   struct Item {
     Expr expr;
     Name alias;
+    std::vector<Name> column_aliases;  // AS (a, b), after a table function.
   };
 
   bool distinct = false;
@@ -119,7 +161,11 @@ struct Select {
   std::optional<From> from;
   std::optional<Expr> where;
   std::vector<Expr> group_by;
+  // Each lists places in `group_by`. ROLLUP and CUBE are written out.
+  std::vector<std::vector<size_t>> grouping_sets;
   std::optional<Expr> having;
+  std::vector<NamedWindow> windows;
+  std::optional<Expr> qualify;
 };
 
 // Set operators apply left to right too. A query in parentheses is one without operations.
@@ -141,12 +187,6 @@ struct NamedQuery {
   Name name;
   std::vector<Name> column_aliases;
   std::unique_ptr<Query> query;
-};
-
-struct OrderKey {
-  Expr expr;
-  bool descending = false;
-  bool nulls_first = false;
 };
 
 struct Limit {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "sql/parse/statement.h"
+#include "sql/parse/ast.h"
 #include "sql/parse/token_cursor.h"
 
 // The rules that the parser's files share. Each starts at its first token and stops after its last.
@@ -26,6 +26,26 @@ ast::Expr MakeCallNode(size_t offset, std::string name, Args... args) {
   return MakeNode(ast::Expr::Kind::kCall, offset, std::move(name), std::move(list));
 }
 
+inline ast::Expr MakeStringNode(size_t offset, std::string text) {
+  return {.offset = offset, .type = TypeId::kString, .value = std::move(text)};
+}
+
+// parse_call.cc
+ast::Expr ParseCall(TokenCursor& in);
+
+// parse_window.cc
+// A name, or a definition in parentheses.
+ast::Window ParseWindow(TokenCursor& in);
+// A list of keys, of which any may be several in parentheses.
+std::vector<ast::Expr> ParseKeys(TokenCursor& in);
+std::vector<ast::OrderKey> ParseOrderKeys(TokenCursor& in);
+// CLUSTER BY, DISTRIBUTE BY and SORT BY, if they are there.
+void ParseDistribution(TokenCursor& in, std::vector<ast::Expr>& distribute_by,
+                       std::vector<ast::OrderKey>& sort_by);
+
+// parse_grouping.cc. Starts after GROUP BY.
+void ParseGroupBy(TokenCursor& in, ast::Select& select);
+
 // parse_operand.cc
 ast::Expr ParseOperand(TokenCursor& in);
 // (query), as a kSubquery node.
@@ -40,8 +60,11 @@ std::vector<ast::NamedQuery> ParseWith(TokenCursor& in);
 // What follows WITH. `from` is a FROM clause that came before the SELECT.
 ast::Query ParseQueryBody(TokenCursor& in, std::optional<ast::From> from);
 
-// parse_from.cc. Starts after the keyword.
+// parse_from.cc
+// Starts after the keyword.
 ast::From ParseFrom(TokenCursor& in);
+// Appends any that are there.
+void ParseLateralViews(TokenCursor& in, std::vector<ast::LateralView>& views);
 
 // parse_values.cc
 ast::Values ParseValues(TokenCursor& in);
@@ -50,9 +73,5 @@ ast::Values ParseValues(TokenCursor& in);
 Type ParseType(TokenCursor& in);
 // The type of that name, if it is one that takes no sizes.
 std::optional<Type> FindPlainType(std::string_view name);
-
-// parse_create_table.cc. Starts after CREATE.
-ast::CreateTable ParseCreateTable(TokenCursor& in);
-ast::Properties ParseProperties(TokenCursor& in);
 
 }  // namespace colonnade::grammar

@@ -81,7 +81,6 @@ Token LexNumberOrWord(std::string_view text, size_t start) {
       (suffix.size() == 1 && std::string_view("ysldf").find(LowerAscii(suffix[0])) < 5)) {
     return {Token::Kind::kNumber, start, whole};
   }
-  if (whole.starts_with("0x")) FailUnsupported(start, "A hexadecimal literal");
   if (!std::ranges::all_of(whole, IsWordByte)) {
     FailAt(start, ErrorCode::kInvalid, "'{:.40}' is not a number", whole);
   }

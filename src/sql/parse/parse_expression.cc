@@ -68,6 +68,10 @@ constexpr auto kOperators = std::to_array<Operator>({
     {"^", Level::kBitXor},
 });
 
+using Opposite = std::pair<std::string_view, std::string_view>;
+constexpr auto kOpposites = std::to_array<Opposite>(
+    {{"=", "<>"}, {"<>", "="}, {"<", ">="}, {"<=", ">"}, {">", "<="}, {">=", "<"}});
+
 const Operator* FindOperator(const Token& token) {
   const auto* found =
       std::ranges::find_if(kOperators, [&](const Operator& op) { return token.Is(op.spelling); });
@@ -123,10 +127,15 @@ Expr ParseQuantified(TokenCursor& in, Expr left, const Operator& op, size_t offs
     args.insert(args.begin(), std::move(left));
     return MakeNode(Expr::Kind::kLikeList, offset, all ? "and" : "or", std::move(args));
   }
-  if (op.function != (all ? "<>" : "=")) {
-    FailUnsupported(offset, fmt::format("{} {} (subquery)", op.spelling, all ? "ALL" : "ANY"));
+  const auto* opposite = std::ranges::find(kOpposites, op.function, &Opposite::first);
+  if (opposite == kOpposites.end()) {
+    FailAt(offset, ErrorCode::kInvalid, "ANY and ALL cannot follow {}", UpperName(op.spelling));
   }
-  return NegatedIf(all, ParseSubquery(in, "in", ListOf(std::move(left))));
+  // A comparison holds for all rows unless its opposite holds for any.
+  const std::string comparison(all ? opposite->second : op.function);
+  Expr any = ParseSubquery(in, comparison == "=" ? "in" : comparison, ListOf(std::move(left)));
+  if (comparison != "=") any.kind = Expr::Kind::kAny;
+  return NegatedIf(all, std::move(any));
 }
 
 // Starts at the operator.

@@ -22,9 +22,41 @@ uint64_t ParseSample(TokenCursor& in) {
 ast::TableFunction ParseTableFunction(TokenCursor& in) {
   ast::TableFunction call{.name = in.ExpectName("a function")};
   in.Expect("(");
+  in.Refuse({"on"}, "A partitioned table function");
   if (!in.Is(")")) call.args = ParseExprList(in);
   in.Expect(")");
   return call;
+}
+
+// Starts after LATERAL VIEW.
+ast::LateralView ParseLateralView(TokenCursor& in) {
+  const bool outer = in.Accept("outer");
+  ast::LateralView view{.call = ParseTableFunction(in), .outer = outer};
+  if (!in.Is("as")) view.alias = in.AcceptAlias();
+  if (!in.Accept("as")) return view;
+  // As in Hive, a comma here goes on with the names, and does not join.
+  do {
+    view.column_aliases.push_back(in.ExpectName("a column name"));
+  } while (!in.Peek().Is("lateral") && in.Accept(","));
+  return view;
+}
+
+// Starts after LATERAL TABLE. The rows may name columns, so they are given to `inline`.
+ast::LateralView ParseLateralValues(TokenCursor& in) {
+  const size_t offset = in.offset();
+  in.Expect("(");
+  in.Expect("values");
+  std::vector<ast::Expr> rows;
+  do {
+    in.Expect("(");
+    rows.push_back(MakeNode(ast::Expr::Kind::kCall, offset, "struct", ParseExprList(in)));
+    in.Expect(")");
+  } while (in.Accept(","));
+  in.Expect(")");
+  ast::LateralView view{.call = {.name = {"inline", offset}}, .alias = in.AcceptAlias()};
+  view.call.args.push_back(MakeNode(ast::Expr::Kind::kCall, offset, "array", std::move(rows)));
+  if (in.Is("(")) view.column_aliases = in.ExpectColumnNames();
+  return view;
 }
 
 std::optional<ast::Expr> ParseAsOf(TokenCursor& in) {
@@ -37,7 +69,7 @@ std::optional<ast::Expr> ParseAsOf(TokenCursor& in) {
 
 ast::Source ParseSource(TokenCursor& in) {
   ast::Source source{.offset = in.offset()};
-  in.Refuse({"lateral"}, "LATERAL");
+  in.Refuse({"lateral"}, "JOIN LATERAL");
   in.Refuse({"uniquejoin"}, "UNIQUEJOIN");
   if (in.IsPhrase({"table", "(", "values"})) in.Take();
   if (StartsSubquery(in)) {
@@ -48,12 +80,13 @@ ast::Source ParseSource(TokenCursor& in) {
     const TokenCursor::Nesting nesting(in);
     source.what = std::make_unique<ast::From>(ParseFrom(in));
     in.Expect(")");
+    ParseLateralViews(in, source.lateral_views);
     return source;
-  } else if (in.IsPhrase({"cells", "("})) {
+  } else if (in.IsName() && in.Peek().Is("(")) {
     source.what = ParseTableFunction(in);
   } else {
     source.what = in.ExpectTableName();
-    in.Refuse({"("}, "A table function other than cells, or table properties in FROM,");
+    in.Refuse({"("}, "A list of table properties in FROM");
     if (in.Is("tablesample")) source.sample_rows = ParseSample(in);
   }
   source.as_of = ParseAsOf(in);
@@ -61,7 +94,7 @@ ast::Source ParseSource(TokenCursor& in) {
   if (!source.alias.text.empty() && in.Is("(")) source.column_aliases = in.ExpectColumnNames();
   if (in.Is("tablesample") && !source.sample_rows) source.sample_rows = ParseSample(in);
   if (!source.as_of) source.as_of = ParseAsOf(in);
-  in.Refuse({"lateral"}, "LATERAL VIEW");
+  ParseLateralViews(in, source.lateral_views);
   return source;
 }
 
@@ -99,7 +132,22 @@ ast::From ParseFrom(TokenCursor& in) {
     }
     from.joins.push_back(std::move(join));
   }
+  ParseLateralViews(in, from.lateral_views);
   return from;
+}
+
+void ParseLateralViews(TokenCursor& in, std::vector<ast::LateralView>& views) {
+  while (in.Is("lateral") || in.IsPhrase({",", "lateral"})) {
+    in.Accept(",");
+    in.Take();
+    if (in.Is("(")) FailUnsupported(in.offset(), "A LATERAL subquery");
+    if (in.Accept("table")) {
+      views.push_back(ParseLateralValues(in));
+    } else {
+      in.Expect("view");
+      views.push_back(ParseLateralView(in));
+    }
+  }
 }
 
 }  // namespace colonnade::grammar

@@ -1,4 +1,7 @@
-// What operators apply to: literals, columns, calls, CASE and things in parentheses.
+// What operators apply to: literals, columns, intervals, CASE and things in parentheses.
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 
 #include <algorithm>
 #include <utility>
@@ -38,80 +41,51 @@ Expr ParseParenthesised(TokenCursor& in) {
   return MakeNode(Expr::Kind::kRow, offset, "", std::move(list));
 }
 
-// The functions below read what lies between a call's parentheses.
-
-// CAST(x AS type), or `int(x)` and its like, where the name has given the type.
-Expr ParseCastArguments(TokenCursor& in, size_t offset, const std::optional<Type>& type) {
-  Expr cast = MakeCallNode(offset, "", ParseExpr(in));
-  cast.kind = Expr::Kind::kCast;
-  if (!type) in.Expect("as");
-  cast.type = type ? *type : ParseType(in);
-  in.Refuse({"format"}, "CAST with FORMAT");
-  return cast;
+bool IsIntervalUnit(const TokenCursor& in) {
+  return in.IsAny({"year", "years", "month", "months", "day", "days", "hour", "hours", "minute",
+                   "minutes", "second", "seconds"});
 }
 
-Expr ParseExtractArguments(TokenCursor& in, size_t offset) {
-  if (!in.IsAny(
-          {"year", "quarter", "month", "week", "day", "dayofweek", "hour", "minute", "second"})) {
-    in.FailExpected("YEAR, QUARTER, MONTH, WEEK, DAY, DAYOFWEEK, HOUR, MINUTE or SECOND");
-  }
-  const std::string unit = LowerName(in.Take().text);
-  in.Expect("from");
-  return MakeCallNode(offset, unit == "week" ? "weekofyear" : unit, ParseExpr(in));
+std::string ParseIntervalUnit(TokenCursor& in) {
+  if (!IsIntervalUnit(in)) in.FailExpected("YEAR, MONTH, DAY, HOUR, MINUTE or SECOND");
+  std::string unit = LowerName(in.Take().text);
+  if (unit.ends_with('s')) unit.pop_back();
+  return unit;
 }
 
-// [LEADING | TRAILING | BOTH] [characters] FROM text, or plain arguments.
-Expr ParseTrimArguments(TokenCursor& in, size_t offset) {
-  const char* function = in.Is("leading") ? "ltrim" : in.Is("trailing") ? "rtrim" : "trim";
-  in.AcceptAny({"leading", "trailing", "both"});
-  std::vector<Expr> args;
-  if (!in.Is("from")) args = ParseExprList(in);
-  if (in.Accept("from")) args.insert(args.begin(), ParseExpr(in));
-  return MakeNode(Expr::Kind::kCall, offset, function, std::move(args));
+// Starts after the value.
+Expr ParseInterval(TokenCursor& in, size_t offset, Expr value) {
+  std::string unit = ParseIntervalUnit(in);
+  if (in.Accept("to")) unit += " to " + ParseIntervalUnit(in);
+  if (unit.find(' ') != std::string::npos && unit != "year to month" && unit != "day to second") {
+    FailAt(offset, ErrorCode::kInvalid,
+           "An interval of several units is YEAR TO MONTH or DAY TO SECOND");
+  }
+  return MakeCallNode(offset, "internal_interval", std::move(value), MakeStringNode(offset, unit));
 }
 
-Expr ParseArguments(TokenCursor& in, ast::Name function) {
-  if (const auto type = FindPlainType(function.text); type || function.text == "cast") {
-    return ParseCastArguments(in, function.offset, type);
-  }
-  if (function.text == "extract") return ParseExtractArguments(in, function.offset);
-  if (function.text == "trim") return ParseTrimArguments(in, function.offset);
-
-  const bool distinct = in.Accept("distinct");
-  if (!distinct) in.Accept("all");
-  std::vector<Expr> args;
-  if (function.text == "position") {
-    args.push_back(ParseArithmetic(in));
-    while (in.AcceptAny({"in", ","})) args.push_back(ParseExpr(in));
-  } else if (!in.Is(")")) {
-    args = ParseExprList(in);
-  }
-  if (function.text == "substring" && in.Accept("from")) {
-    args.push_back(ParseExpr(in));
-    if (in.Accept("for")) args.push_back(ParseExpr(in));
-  }
-  in.Refuse({"to"}, "FLOOR (time TO unit)");
-  in.Refuse({"ignore", "nulls"}, "A window function");
-  in.Refuse({"respect", "nulls"}, "A window function");
-  Expr call =
-      MakeNode(Expr::Kind::kCall, function.offset, std::move(function.text), std::move(args));
-  call.distinct = distinct;
-  return call;
+bool IsHexadecimal(const Token& token) {
+  return token.text.starts_with("0x") &&
+         std::ranges::all_of(token.text.substr(2), absl::ascii_isxdigit);
 }
 
-Expr ParseCall(TokenCursor& in) {
-  in.Refuse({"transform"}, "TRANSFORM");
-  ast::Name function = in.ExpectAnyName("a function");
-  in.Expect("(");
-  Expr call = ParseArguments(in, std::move(function));
-  in.Expect(")");
-  if (in.Is("over") || in.IsPhrase({"ignore", "nulls"}) || in.IsPhrase({"respect", "nulls"})) {
-    FailUnsupported(in.offset(), "A window function (OVER)");
+// _UTF-8 'text' or _UTF-8 0x74657874
+std::optional<Expr> ParseCharacterSetLiteral(TokenCursor& in) {
+  const size_t offset = in.offset();
+  TokenCursor after = in;
+  if (!after.AcceptPhrase({"_utf", "-", "8"}) && !after.Accept("_utf8")) return std::nullopt;
+  std::string bytes;
+  if (after.Is(Token::Kind::kString)) {
+    bytes = after.ExpectString("a string");
+  } else if (!IsHexadecimal(after.token()) ||
+             !absl::HexStringToBytes(after.Take().text.substr(2), &bytes)) {
+    return std::nullopt;
   }
-  in.Refuse({"within", "group"}, "WITHIN GROUP");
-  in.Refuse({"filter", "("}, "An aggregate with FILTER");
-  return call;
+  in = after;
+  return MakeStringNode(offset, std::move(bytes));
 }
+
+Expr ParseAtom(TokenCursor& in);
 
 Expr ParseColumn(TokenCursor& in) {
   Expr column{.kind = Expr::Kind::kColumn, .offset = in.offset()};
@@ -138,21 +112,31 @@ Expr ParseWord(TokenCursor& in) {
 
   const Token next = in.Peek();
   const bool before_string = next.kind == Token::Kind::kString;
-  if (in.Is("interval") && (before_string || next.kind == Token::Kind::kNumber || next.Is("("))) {
-    FailUnsupported(offset, "INTERVAL");
+  if (in.Is("interval") &&
+      (before_string || next.kind == Token::Kind::kNumber || next.Is("(") || next.Is("?"))) {
+    in.Take();
+    return ParseInterval(in, offset, ParseAtom(in));
   }
   if (next.Is("(") && (in.IsName() || in.IsAny({"left", "right", "like", "rlike", "regexp"}))) {
     return ParseCall(in);
   }
+  if (std::optional<Expr> literal = ParseCharacterSetLiteral(in)) return *std::move(literal);
+  if (IsHexadecimal(in.token())) FailUnsupported(offset, "A hexadecimal literal");
   if (before_string) {
-    in.Refuse({"timestamplocaltz"}, "TIMESTAMP WITH LOCAL TIME ZONE");
-    if (in.token().text.starts_with('_')) FailUnsupported(offset, "A character set literal");
+    if (in.token().text.starts_with('_'))
+      FailUnsupported(offset, "A character set other than _UTF-8");
+    if (in.Accept("timestamplocaltz")) {
+      Expr cast = MakeCallNode(offset, "", ParseAtom(in));
+      cast.kind = Expr::Kind::kCast;
+      cast.type = TypeId::kTimestampLocal;
+      return cast;
+    }
     if (in.IsAny({"date", "timestamp"})) {
       const Type type = in.Take().Is("date") ? TypeId::kDate : TypeId::kTimestamp;
       return TypedLiteral(type, in.ExpectString("a date"), offset);
     }
   }
-  if (in.IsAny({"current_date", "current_timestamp"})) {
+  if (in.IsAny({"current_date", "current_timestamp", "current_user"})) {
     return MakeCallNode(offset, LowerName(in.Take().text));
   }
   if (!in.IsName()) in.FailExpected("an expression");
@@ -165,7 +149,7 @@ Expr ParseAtom(TokenCursor& in) {
     case Token::Kind::kNumber:
       return NumberLiteral(in.Take());
     case Token::Kind::kString:
-      return {.offset = offset, .type = TypeId::kString, .value = in.ExpectString("a string")};
+      return MakeStringNode(offset, in.ExpectString("a string"));
     case Token::Kind::kWord:
     case Token::Kind::kQuotedName:
       return ParseWord(in);
@@ -180,16 +164,24 @@ Expr ParseAtom(TokenCursor& in) {
 }  // namespace
 
 Expr ParseOperand(TokenCursor& in) {
-  Expr atom = ParseAtom(in);
-  in.Refuse({"["}, "Indexing an ARRAY or a MAP");
-  in.Refuse({"."}, "Reading a field of a STRUCT");
+  Expr operand = ParseAtom(in);
   // Hive reads `1 day` as an interval, not as a column with an alias.
-  if (atom.kind == Expr::Kind::kLiteral &&
-      in.IsAny({"year", "years", "month", "months", "day", "days", "hour", "hours", "minute",
-                "minutes", "second", "seconds"})) {
-    FailUnsupported(atom.offset, "INTERVAL");
+  if (operand.kind == Expr::Kind::kLiteral && IsIntervalUnit(in)) {
+    const size_t offset = operand.offset;
+    return ParseInterval(in, offset, std::move(operand));
   }
-  return atom;
+  while (in.IsAny({"[", "."})) {
+    const Token mark = in.Take();
+    if (mark.Is("[")) {
+      operand = MakeCallNode(mark.offset, "index", std::move(operand), ParseExpr(in));
+      in.Expect("]");
+    } else {
+      ast::Name field = in.ExpectAnyName("a field name");
+      operand = MakeCallNode(field.offset, "field_of", std::move(operand),
+                             MakeStringNode(field.offset, field.text));
+    }
+  }
+  return operand;
 }
 
 Expr ParseSubquery(TokenCursor& in, std::string name, std::vector<Expr> args) {

@@ -10,22 +10,29 @@ bool IsSetOperator(const TokenCursor& in) {
   return in.IsAny({"union", "intersect", "except", "minus"});
 }
 
-// A list of keys, of which any may be several in parentheses.
-std::vector<ast::Expr> ParseKeys(TokenCursor& in) {
-  std::vector<ast::Expr> keys;
+ast::Select::Item ParseSelectItem(TokenCursor& in) {
+  ast::Select::Item item{.expr = ParseExpr(in)};
+  if (in.IsPhrase({"as", "("})) {
+    in.Take();
+    item.column_aliases = in.ExpectColumnNames();
+  } else if (item.expr.kind != ast::Expr::Kind::kStar) {
+    item.alias = in.AcceptAlias();
+  }
+  return item;
+}
+
+void ParseWindowClause(TokenCursor& in, std::vector<ast::NamedWindow>& windows) {
+  if (!in.Accept("window")) return;
   do {
-    in.Refuse({"grouping", "sets"}, "GROUPING SETS");
-    in.Refuse({"rollup", "("}, "ROLLUP");
-    in.Refuse({"cube", "("}, "CUBE");
-    in.Refuse({"(", ")"}, "An empty grouping set");
-    ast::Expr key = ParseExpr(in);
-    if (key.kind == ast::Expr::Kind::kRow) {
-      for (ast::Expr& part : key.args) keys.push_back(std::move(part));
-    } else {
-      keys.push_back(std::move(key));
+    ast::Name name = in.ExpectName("a name for the window");
+    for (const ast::NamedWindow& earlier : windows) {
+      if (earlier.name.text == name.text) {
+        FailAt(name.offset, ErrorCode::kInvalid, "WINDOW defines '{}' twice", name.text);
+      }
     }
+    in.Expect("as");
+    windows.push_back({std::move(name), ParseWindow(in)});
   } while (in.Accept(","));
-  return keys;
 }
 
 ast::Select ParseSelect(TokenCursor& in, std::optional<ast::From> from) {
@@ -34,23 +41,19 @@ ast::Select ParseSelect(TokenCursor& in, std::optional<ast::From> from) {
   ast::Select select{.distinct = in.Accept("distinct"), .from = std::move(from)};
   if (!select.distinct) in.Accept("all");
   do {
-    ast::Select::Item item{.expr = ParseExpr(in)};
-    if (item.expr.kind != ast::Expr::Kind::kStar) item.alias = in.AcceptAlias();
-    select.items.push_back(std::move(item));
+    select.items.push_back(ParseSelectItem(in));
   } while (in.Accept(","));
   if (!select.from && in.Accept("from")) select.from = ParseFrom(in);
-  in.Refuse({"lateral"}, "LATERAL VIEW");
+  if (select.from) ParseLateralViews(in, select.from->lateral_views);
   if (in.Accept("where")) select.where = ParseExpr(in);
   if (in.Accept("group")) {
     in.Expect("by");
-    select.group_by = ParseKeys(in);
-    in.Refuse({"grouping", "sets"}, "GROUPING SETS");
-    in.Refuse({"with", "rollup"}, "ROLLUP");
-    in.Refuse({"with", "cube"}, "CUBE");
+    ParseGroupBy(in, select);
   }
   if (in.Accept("having")) select.having = ParseExpr(in);
-  in.Refuse({"window"}, "WINDOW");
-  in.Refuse({"qualify"}, "QUALIFY");
+  ParseWindowClause(in, select.windows);
+  if (in.Accept("qualify")) select.qualify = ParseExpr(in);
+  ParseWindowClause(in, select.windows);
   return select;
 }
 
@@ -85,36 +88,12 @@ ast::Compound ParseSetOperations(TokenCursor& in, ast::Query first) {
   return compound;
 }
 
-std::vector<ast::OrderKey> ParseOrderKeys(TokenCursor& in) {
-  std::vector<ast::OrderKey> keys;
-  do {
-    ast::OrderKey key{.expr = ParseExpr(in), .descending = in.Accept("desc")};
-    if (!key.descending) in.Accept("asc");
-    key.nulls_first = key.descending;  // NULL sorts as the largest value.
-    if (in.Accept("nulls")) {
-      key.nulls_first = in.Accept("first");
-      if (!key.nulls_first && !in.Accept("last")) in.FailExpected("FIRST or LAST");
-    }
-    if (key.expr.kind != ast::Expr::Kind::kRow) {
-      keys.push_back(std::move(key));
-      continue;
-    }
-    for (ast::Expr& part : key.expr.args) {
-      keys.push_back({std::move(part), key.descending, key.nulls_first});
-    }
-  } while (in.Accept(","));
-  return keys;
-}
-
 void ParseOrderAndLimit(TokenCursor& in, ast::Query& query) {
   if (in.Accept("order")) {
     in.Expect("by");
     query.order_by = ParseOrderKeys(in);
-  } else if (in.AcceptPhrase({"cluster", "by"})) {
-    for (ast::Expr& key : ParseKeys(in)) query.order_by.push_back({std::move(key)});
   } else {
-    if (in.AcceptPhrase({"distribute", "by"})) query.distribute_by = ParseKeys(in);
-    if (in.AcceptPhrase({"sort", "by"})) query.order_by = ParseOrderKeys(in);
+    ParseDistribution(in, query.distribute_by, query.order_by);
   }
   if (in.Accept("limit")) {
     ast::Limit limit{.count = in.ExpectCount("a number of rows")};

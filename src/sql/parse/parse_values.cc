@@ -21,8 +21,8 @@ std::optional<Cell> ReadPlainLiteral(TokenCursor& in, StringHeap& strings) {
     }
     return Cell{.kind = Cell::Kind::kString, .text = text};
   }
-  // No column has a default other than NULL.
-  if (in.Accept("null") || in.Accept("default")) return Cell{};
+  if (in.Accept("null")) return Cell{};
+  if (in.Accept("default")) return Cell{.kind = Cell::Kind::kDefault};
   const bool negative = in.Accept("-");
   if (!in.Is(Token::Kind::kNumber)) return std::nullopt;
   std::optional<Cell> cell = ReadPlainNumber(in.Take().text);

@@ -108,10 +108,7 @@ std::vector<ast::Name> TokenCursor::ExpectColumnNames() {
 }
 
 ast::Name TokenCursor::AcceptAlias() {
-  if (Accept("as")) {
-    Refuse({"("}, "A table function with a list of aliases");
-    return ExpectName("an alias");
-  }
+  if (Accept("as")) return ExpectName("an alias");
   const bool starts_clause = IsAny({"limit", "minus", "qualify", "tablesample", "window"}) ||
                              IsPhrase({"natural", "join"}) ||
                              (IsAny({"sort", "cluster", "distribute"}) && Peek().Is("by"));

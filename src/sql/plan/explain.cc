@@ -14,8 +14,16 @@
 namespace colonnade {
 namespace {
 
+std::string DirectionText(bool descending, bool nulls_first) {
+  std::string text = descending ? " DESC" : "";
+  if (nulls_first != descending) text += nulls_first ? " NULLS FIRST" : " NULLS LAST";
+  return text;
+}
+
 class Explainer {
  public:
+  explicit Explainer(const std::map<const Plan*, std::string>& notes) : notes_(notes) {}
+
   std::vector<std::string> Run(const Query& query) {
     // A subquery and the query around it use each other's columns, so all are named first.
     NameColumns(*query.root);
@@ -32,23 +40,39 @@ class Explainer {
   // A column without a name of its own is known by its expression.
   void NameColumns(const Plan& plan) {
     for (const PlanPtr& input : plan.inputs) NameColumns(*input);
-    std::vector<std::string> meanings;
-    if (const auto* project = std::get_if<ProjectStep>(&plan.step))
-      meanings = Texts(project->exprs);
-    if (const auto* step = std::get_if<AggregateStep>(&plan.step)) {
-      meanings = Texts(step->keys);
-      for (const Aggregate& aggregate : step->aggregates) meanings.push_back(Text(aggregate));
-    }
+    const std::vector<std::string> meanings = Meanings(plan);
+    const size_t first = plan.columns.size() - meanings.size();
     for (size_t i = 0; i < plan.columns.size(); ++i) {
       const PlanColumn& column = plan.columns[i];
-      const bool unnamed = column.name.empty() && i < meanings.size();
-      names_.try_emplace(column.id, unnamed ? meanings[i].substr(0, kMaxNameBytes) : column.name);
+      const bool unnamed = column.name.empty() && i >= first;
+      names_.try_emplace(column.id,
+                         unnamed ? meanings[i - first].substr(0, kMaxNameBytes) : column.name);
     }
+  }
+
+  // Of the step's new columns, which are its last.
+  std::vector<std::string> Meanings(const Plan& plan) const {
+    if (const auto* project = std::get_if<ProjectStep>(&plan.step)) return Texts(project->exprs);
+    std::vector<std::string> meanings;
+    const auto* sets = std::get_if<GroupingSetsStep>(&plan.step);
+    if (const auto* step =
+            sets != nullptr ? &sets->grouping : std::get_if<AggregateStep>(&plan.step)) {
+      meanings = Texts(step->keys);
+      for (const Aggregate& aggregate : step->aggregates) meanings.push_back(Text(aggregate));
+      if (sets != nullptr) meanings.emplace_back("grouping__id");
+    } else if (const auto* windows = std::get_if<WindowStep>(&plan.step)) {
+      for (const WindowStep::Call& call : windows->calls) meanings.push_back(Text(call.function));
+    } else if (const auto* unnest = std::get_if<UnnestStep>(&plan.step)) {
+      for (const ExprPtr& array : unnest->arrays) meanings.push_back("element of " + Text(array));
+    }
+    return meanings;
   }
 
   void Write(const Plan& plan, size_t depth) {
     lines_.push_back(std::string(2 * depth, ' ') +
                      std::visit([&](const auto& step) { return Text(step, plan); }, plan.step));
+    if (const auto note = notes_.find(&plan); note != notes_.end())
+      lines_.back() += " [" + note->second + "]";
     for (const PlanPtr& input : plan.inputs) Write(*input, depth + 1);
   }
 
@@ -69,9 +93,10 @@ class Explainer {
   }
 
   std::string Text(const Aggregate& aggregate) const {
-    if (aggregate.args.empty()) return aggregate.name + "(*)";
-    return fmt::format("{}({}{})", aggregate.name, aggregate.distinct ? "DISTINCT " : "",
-                       fmt::join(Texts(aggregate.args), ", "));
+    if (aggregate.args.empty() && aggregate.name == "count") return "count(*)";
+    return fmt::format("{}({}{}{})", aggregate.name, aggregate.distinct ? "DISTINCT " : "",
+                       fmt::join(Texts(aggregate.args), ", "),
+                       aggregate.ignore_nulls ? " IGNORE NULLS" : "");
   }
 
   std::string Text(const ScanStep& scan, const Plan&) const {
@@ -108,6 +133,37 @@ class Explainer {
                        keys);
   }
 
+  std::string Text(const GroupingSetsStep& step, const Plan& plan) const {
+    return fmt::format("{}, in the grouping sets {}", Text(step.grouping, plan),
+                       fmt::join(step.sets, ", "));
+  }
+
+  std::string Text(const Window& window) const {
+    std::vector<std::string> keys;
+    for (const Window::Key& key : window.order) {
+      keys.push_back(Text(key.value) + DirectionText(key.descending, key.nulls_first));
+    }
+    std::string text;
+    if (!window.partition.empty()) {
+      text += fmt::format("PARTITION BY {} ", fmt::join(Texts(window.partition), ", "));
+    }
+    if (!keys.empty()) text += fmt::format("ORDER BY {} ", fmt::join(keys, ", "));
+    return text + FrameText(window, "");
+  }
+
+  std::string Text(const WindowStep& step, const Plan&) const {
+    std::vector<std::string> texts;
+    for (const WindowStep::Call& call : step.calls) {
+      texts.push_back(fmt::format("{} OVER ({})", Text(call.function), Text(call.window)));
+    }
+    return fmt::format("Window {}", fmt::join(texts, ", "));
+  }
+
+  std::string Text(const UnnestStep& step, const Plan&) const {
+    return fmt::format("Unnest {}{}", step.outer ? "outer " : "",
+                       fmt::join(Texts(step.arrays), ", "));
+  }
+
   std::string Text(const JoinStep& join, const Plan&) const {
     static constexpr std::array kKinds = {"Inner", "Left", "Right", "Full", "Semi", "Anti"};
     if (!join.condition) return "Cross join";
@@ -118,10 +174,7 @@ class Explainer {
   std::string Text(const SortStep& sort, const Plan&) const {
     std::vector<std::string> texts;
     for (const SortStep::Key& key : sort.keys) {
-      texts.push_back(Name(key.column) + (key.descending ? " DESC" : ""));
-      if (key.nulls_first != key.descending) {
-        texts.back() += key.nulls_first ? " NULLS FIRST" : " NULLS LAST";
-      }
+      texts.push_back(Name(key.column) + DirectionText(key.descending, key.nulls_first));
     }
     return fmt::format("Sort by {}", fmt::join(texts, ", "));
   }
@@ -138,12 +191,16 @@ class Explainer {
 
   static constexpr size_t kMaxNameBytes = 1000;
 
+  const std::map<const Plan*, std::string>& notes_;
   std::unordered_map<ColumnId, std::string> names_;
   std::vector<std::string> lines_;
 };
 
 }  // namespace
 
-std::vector<std::string> ExplainQuery(const Query& query) { return Explainer().Run(query); }
+std::vector<std::string> ExplainQuery(const Query& query,
+                                      const std::map<const Plan*, std::string>& notes) {
+  return Explainer(notes).Run(query);
+}
 
 }  // namespace colonnade

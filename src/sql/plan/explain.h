@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -7,7 +8,9 @@
 
 namespace colonnade {
 
-// A line for each step, with its inputs indented below it. Subqueries follow the main query.
-std::vector<std::string> ExplainQuery(const Query& query);
+// A line for each step, with its inputs indented below it. Subqueries follow the main query. A
+// step's note, if it has one, ends its line.
+std::vector<std::string> ExplainQuery(const Query& query,
+                                      const std::map<const Plan*, std::string>& notes = {});
 
 }  // namespace colonnade

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -54,6 +56,53 @@ struct AggregateStep {
   std::vector<Aggregate> aggregates;
 };
 
+// Groups its input once for each set. Yields new columns: the keys, the aggregates, then the set.
+struct GroupingSetsStep {
+  static constexpr size_t kMaxKeys = 64;
+
+  // A set has a bit for each key, the last lowest, which is 1 if the key is left out and so NULL.
+  uint64_t BitOf(size_t key) const { return uint64_t{1} << (grouping.keys.size() - 1 - key); }
+
+  AggregateStep grouping;
+  std::vector<uint64_t> sets;
+};
+
+struct Window {
+  struct Key {
+    ExprPtr value;
+    bool descending = false;
+    bool nulls_first = false;
+  };
+
+  std::vector<ExprPtr> partition;
+  std::vector<Key> order;
+  // The frame: distances from the current row, negative before it, and absent if unbounded. They
+  // count rows or, in a range, physical values of the one key. There 0 means the row's peers.
+  bool range = true;
+  std::optional<Int128> start;
+  std::optional<Int128> end = 0;
+};
+
+// The frame as SQL, with `suffix` after each distance.
+std::string FrameText(const Window& window, std::string_view suffix);
+
+// Yields its input's columns, then a new one for each call. The rows may change their order.
+struct WindowStep {
+  struct Call {
+    Aggregate function;  // A primitive aggregate or window function.
+    Window window;
+  };
+
+  std::vector<Call> calls;
+};
+
+// Repeats each row for each element of its arrays, which are equally long. Yields its input's
+// columns, then a new one for each array.
+struct UnnestStep {
+  std::vector<ExprPtr> arrays;
+  bool outer = false;  // An empty or NULL array counts as one NULL.
+};
+
 // Yields the left input's columns, then the right's unless it is a semi or anti join.
 struct JoinStep {
   enum class Kind : uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
@@ -85,15 +134,20 @@ struct SetStep {
   bool all = false;
 };
 
+using PlanStep =
+    std::variant<ScanStep, ValuesStep, FilterStep, ProjectStep, AggregateStep, JoinStep, SortStep,
+                 LimitStep, SetStep, GroupingSetsStep, WindowStep, UnnestStep>;
+
+// Calls `visit` on each of the step's expressions, which it may replace. None is nullptr.
+void ForEachExpr(PlanStep& step, const std::function<void(ExprPtr&)>& visit);
+
 struct Plan;
 using PlanPtr = std::shared_ptr<const Plan>;
 
 // A tree of relational steps. Expressions name columns of the step's inputs or, in a subquery, of
 // the enclosing queries. Project, filter and limit steps keep the order of their input.
 struct Plan {
-  std::variant<ScanStep, ValuesStep, FilterStep, ProjectStep, AggregateStep, JoinStep, SortStep,
-               LimitStep, SetStep>
-      step;
+  PlanStep step;
   std::vector<PlanPtr> inputs;
   std::vector<PlanColumn> columns;
 };

@@ -38,7 +38,8 @@ void Append(Terms& terms, const Terms& more) {
   terms.insert(terms.end(), more.begin(), more.end());
 }
 
-// Restates `term`, given the expressions that the first columns of `plan` stand for.
+// Restates `term`, given the expressions that the first columns of `plan` stand for. Those that are
+// nullptr stay.
 ExprPtr Substitute(const ExprPtr& term, const Plan& plan, const std::vector<ExprPtr>& meanings) {
   return Rewrite(term, [&](const ExprPtr& node) -> ExprPtr {
     if (node->kind != Expr::Kind::kColumn) return nullptr;
@@ -86,6 +87,14 @@ PlanPtr PushThroughExprs(const PlanPtr& plan, const std::vector<ExprPtr>& meanin
                   std::move(above));
 }
 
+// Leaves the terms above a step of one input.
+PlanPtr PushNothing(const PlanPtr& plan, Terms terms) {
+  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
+}
+
+// 0.0 and -0.0 share a group, though a condition can tell them apart.
+bool IsDouble(const ExprPtr& key) { return key->type.physical() == Physical::kDouble; }
+
 PlanPtr PushInto(const PlanPtr& plan, ScanStep scan, Terms terms) {
   if (terms.empty()) return plan;
   Append(terms, Conjuncts(scan.filter));
@@ -109,15 +118,46 @@ PlanPtr PushInto(const PlanPtr& plan, const ProjectStep& project, Terms terms) {
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const AggregateStep& aggregate, Terms terms) {
-  // Without keys there is a row even for an empty input. And 0.0 and -0.0 share a group, though a
-  // condition can tell them apart.
-  const auto is_double = [](const ExprPtr& key) {
-    return key->type.physical() == Physical::kDouble;
-  };
-  if (aggregate.keys.empty() || std::ranges::any_of(aggregate.keys, is_double)) {
-    return Filtered(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
+  // Without keys there is a row even for an empty input.
+  if (aggregate.keys.empty() || std::ranges::any_of(aggregate.keys, IsDouble)) {
+    return PushNothing(plan, std::move(terms));
   }
   return PushThroughExprs(plan, aggregate.keys, std::move(terms));
+}
+
+// Only a key that every set has can be tested early.
+PlanPtr PushInto(const PlanPtr& plan, const GroupingSetsStep& step, Terms terms) {
+  uint64_t left_out = 0;
+  for (const uint64_t set : step.sets) left_out |= set;
+  std::vector<ExprPtr> keys = step.grouping.keys;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if ((left_out & step.BitOf(i)) != 0 || IsDouble(keys[i])) keys[i] = nullptr;
+  }
+  if (std::ranges::all_of(keys, std::logical_not())) return PushNothing(plan, std::move(terms));
+  return PushThroughExprs(plan, keys, std::move(terms));
+}
+
+// A condition may pass if it keeps or drops whole partitions of every window.
+PlanPtr PushInto(const PlanPtr& plan, const WindowStep& step, Terms terms) {
+  Plan shared;
+  for (const PlanColumn& column : plan->inputs.front()->columns) {
+    const auto is_column = [&](const ExprPtr& key) {
+      return key->kind == Expr::Kind::kColumn && key->id == column.id && !IsDouble(key);
+    };
+    const auto partitions = [&](const WindowStep::Call& call) {
+      return std::ranges::any_of(call.window.partition, is_column);
+    };
+    if (std::ranges::all_of(step.calls, partitions)) shared.columns.push_back(column);
+  }
+  Terms below = TakeTestable(terms, shared);
+  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
+                  std::move(terms));
+}
+
+PlanPtr PushInto(const PlanPtr& plan, const UnnestStep&, Terms terms) {
+  Terms below = TakeTestable(terms, *plan->inputs.front());
+  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
+                  std::move(terms));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const JoinStep& join, Terms terms) {
@@ -153,7 +193,7 @@ PlanPtr PushInto(const PlanPtr& plan, const SortStep&, Terms terms) {
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const LimitStep&, Terms terms) {
-  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
+  return PushNothing(plan, std::move(terms));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const SetStep&, const Terms& terms) {
