@@ -62,8 +62,9 @@ function(add_thrift name file)
   set(sources ${folder}/${stem}_types.cpp ${services})
   add_custom_command(OUTPUT ${sources} DEPENDS ${file}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-    COMMAND ${THRIFT_COMPILER} -out ${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${file}
-      --gen cpp:no_skeleton,moveable_types,no_default_operators,pure_enums)
+    COMMAND ${THRIFT_COMPILER} -out ${folder}
+      --gen cpp:no_skeleton,moveable_types,no_default_operators,pure_enums
+      ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   add_custom_target(${name}_code DEPENDS ${sources})
   add_dependencies(generated_headers ${name}_code)
   add_library(${name} STATIC ${sources})
