@@ -64,6 +64,11 @@ void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes) 
   if (::fdatasync(file.fd) != 0) fail();
 }
 
+void SyncFile(const std::filesystem::path& path) {
+  const Descriptor file(path, O_RDONLY);
+  if (::fdatasync(file.fd) != 0) FailWithErrno("sync", path);
+}
+
 void SyncDirectory(const std::filesystem::path& path) {
   const Descriptor directory(path, O_RDONLY | O_DIRECTORY);
   if (::fsync(directory.fd) != 0) FailWithErrno("sync", path);

@@ -24,6 +24,7 @@ class MappedFile {
 // Creates `path` and syncs its contents. Its name is durable only after SyncDirectory.
 void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes);
 
+void SyncFile(const std::filesystem::path& path);
 void SyncDirectory(const std::filesystem::path& path);
 
 // Throws kNotFound or kIo for the current errno, as in "Cannot `action` `path`: reason".

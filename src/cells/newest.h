@@ -13,6 +13,9 @@ struct ColumnName {
 
   std::string family;
   std::string qualifier;
+  // For a NewestCursor only: every column whose qualifier starts so, as one value. That holds each
+  // cell's qualifier and then its value, in order, as AppendSized writes them.
+  bool is_prefix = false;
 };
 
 // Rows seen as SQL sees them: the newest visible cell of each of a fixed list of columns. Rows

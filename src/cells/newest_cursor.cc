@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/coding.h"
 #include "cells/cursors.h"
 #include "cells/history.h"
 #include "cells/retention.h"
@@ -24,7 +25,7 @@ class NewestScanner final : public NewestCursor {
     row_.values = values_;
     for (uint32_t slot = 0; slot < columns.size(); ++slot) {
       const uint32_t family = FindFamily(rows_.table().schema, columns[slot].family);
-      if (family != 0) Want(slot, family, columns[slot].qualifier);
+      if (family != 0) Want(slot, family, columns[slot]);
     }
   }
 
@@ -56,6 +57,7 @@ class NewestScanner final : public NewestCursor {
     uint32_t slot;
     uint32_t family;
     std::string qualifier;
+    bool is_prefix;
   };
 
   struct Group {
@@ -64,8 +66,9 @@ class NewestScanner final : public NewestCursor {
     bool timeless = true;
   };
 
-  void Want(uint32_t slot, uint32_t family, const std::string& qualifier) {
-    const uint32_t id = rows_.dictionary().Find(family, qualifier);
+  void Want(uint32_t slot, uint32_t family, const ColumnName& name) {
+    const uint32_t id =
+        name.is_prefix ? kUnlisted : rows_.dictionary().Find(family, name.qualifier);
     if (id != kUnlisted && slots_[id] != kUnwanted) {
       repeats_.emplace_back(slot, slots_[id]);
       return;
@@ -73,8 +76,8 @@ class NewestScanner final : public NewestCursor {
     if (id != kUnlisted) slots_[id] = slot;
     const size_t index = rows_.Include(family);
     groups_.resize(rows_.groups());
-    groups_[index].columns.push_back({slot, family, qualifier});
-    groups_[index].timeless &= rows_.table().families[family].timeless();
+    groups_[index].columns.push_back({slot, family, name.qualifier, name.is_prefix});
+    groups_[index].timeless &= !name.is_prefix && rows_.table().families[family].timeless();
   }
 
   // The common case, in one pass over the bytes. Both return whether they found any cell.
@@ -100,27 +103,54 @@ class NewestScanner final : public NewestCursor {
   bool Search(size_t group) {
     RowReader& reader = rows_.reader(group);
     bool found = false;
-    for (const Column& column : groups_[group].columns) found |= Search(reader, column);
+    for (const Column& column : groups_[group].columns) {
+      found |= column.is_prefix ? Gather(reader, column) : Search(reader, column);
+    }
     return found;
   }
 
   bool Search(RowReader& reader, const Column& column) {
-    const Family& family = rows_.table().families[column.family];
-    const Entry from = Entry::FirstVersion(column.family, column.qualifier);
+    const Entry* entry = FindVisible(reader, column.family, column.qualifier);
+    if (entry == nullptr) return false;
+    // The next search may unload this chunk.
+    values_[column.slot] =
+        reader.chunked() ? copies_[column.slot].assign(entry->value) : entry->value;
+    return true;
+  }
+
+  bool Gather(RowReader& reader, const Column& prefix) {
+    std::string& cells = copies_[prefix.slot];
+    cells.clear();
+    std::string qualifier;
+    for (const Entry* next = reader.Seek(Entry::FirstVersion(prefix.family, prefix.qualifier));
+         next != nullptr && next->family == prefix.family &&
+         next->qualifier.starts_with(prefix.qualifier);
+         next = reader.Seek(Entry::AfterColumn(prefix.family, qualifier))) {
+      qualifier = next->qualifier;
+      if (const Entry* entry = FindVisible(reader, prefix.family, qualifier)) {
+        AppendSized(cells, qualifier);
+        AppendSized(cells, entry->value);
+      }
+    }
+    if (!cells.empty()) values_[prefix.slot] = cells;
+    return !cells.empty();
+  }
+
+  // A column's first visible version, if any, whose times it adds to the row's.
+  const Entry* FindVisible(RowReader& reader, uint32_t family_id, std::string_view qualifier) {
+    const Family& family = rows_.table().families[family_id];
+    const Entry from = Entry::FirstVersion(family_id, qualifier);
     judge_.Restart();
     for (const Entry* entry = reader.Seek(from); entry && CompareColumns(*entry, from) == 0;
          entry = reader.Next()) {
       const ExpiryJudge::Verdict verdict = judge_.Judge(*entry, family);
       if (judge_.RestAreDead(*entry, family) && verdict.expired) break;
       if (verdict.expired || entry->is_deleted()) continue;
-      // The next search may unload this chunk.
-      values_[column.slot] =
-          reader.chunked() ? copies_[column.slot].assign(entry->value) : entry->value;
       row_.timestamp = std::max(row_.timestamp, family.Flip(entry->time));
       row_.expires_at = std::min(row_.expires_at, verdict.expires_at);
-      return true;
+      return entry;
     }
-    return false;
+    return nullptr;
   }
 
   RowSource rows_;

@@ -1,3 +1,3 @@
 add_layer(duck
   OWN_HEADERS <duckdb.hpp> <duckdb/main/extension/extension_loader.hpp> <filesystem> <fmt/format.h>
-  LINKS scan lib::duckdb)
+  LINKS formats lib::duckdb)

@@ -1,154 +1,337 @@
+// DuckDB's reader and writer are called directly, not through SQL, so that our own threads share
+// the row groups and no rows wait in a query's buffers.
+
 #include "duck/parquet.h"
 
 #include <cstdio>
-#include <duckdb/common/vector_operations/vector_operations.hpp>
+#include <duckdb/catalog/catalog_entry/copy_function_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
+#include <duckdb/common/multi_file/multi_file_function.hpp>
+#include <duckdb/main/extension/extension_loader.hpp>
+#include <duckdb/parallel/thread_context.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <duckdb/planner/filter/conjunction_filter.hpp>
+#include <duckdb/planner/filter/constant_filter.hpp>
+#include <duckdb/planner/filter/optional_filter.hpp>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "duck/chunk_stream.h"
-#include "duck/convert.h"
-#include "types/calendar.h"
-#include "types/map.h"
+#include "duck/parquet_values.h"
+#include "types/time_zone.h"
 
 namespace colonnade {
 namespace {
 
-using DuckTypeId = duckdb::LogicalTypeId;
+// With more ranges than this, only their outermost bounds are tested.
+constexpr size_t kMaxParquetRanges = 64;
 
-// The narrowest Hive type that holds every value. A timestamp with a zone is read as UTC.
-std::optional<Type> HiveTypeOf(const duckdb::LogicalType& type) {
-  switch (type.id()) {
-    case DuckTypeId::BOOLEAN:
-      return TypeId::kBoolean;
-    case DuckTypeId::TINYINT:
-      return TypeId::kTinyInt;
-    case DuckTypeId::SMALLINT:
-    case DuckTypeId::UTINYINT:
-      return TypeId::kSmallInt;
-    case DuckTypeId::INTEGER:
-    case DuckTypeId::USMALLINT:
-      return TypeId::kInt;
-    case DuckTypeId::BIGINT:
-    case DuckTypeId::UINTEGER:
-      return TypeId::kBigInt;
-    case DuckTypeId::UBIGINT:
-      return Type::Decimal(20, 0);
-    case DuckTypeId::FLOAT:
-      return TypeId::kFloat;
-    case DuckTypeId::DOUBLE:
-      return TypeId::kDouble;
-    case DuckTypeId::DECIMAL:
-      return Type::Decimal(duckdb::DecimalType::GetWidth(type),
-                           duckdb::DecimalType::GetScale(type));
-    case DuckTypeId::VARCHAR:
-    case DuckTypeId::UUID:
-    case DuckTypeId::SQLNULL:
-      return TypeId::kString;
-    case DuckTypeId::BLOB:
-      return TypeId::kBinary;
-    case DuckTypeId::DATE:
-      return TypeId::kDate;
-    case DuckTypeId::TIMESTAMP:
-    case DuckTypeId::TIMESTAMP_TZ:
-    case DuckTypeId::TIMESTAMP_NS:
-      return TypeId::kTimestamp;
-    default:
-      return std::nullopt;
+// What DuckDB's functions are called with.
+struct DuckCaller {
+  explicit DuckCaller(DuckEngine& engine)
+      : connection(engine.Connect()), thread(client()), execution(client(), thread, nullptr) {
+    connection->BeginTransaction();
+  }
+
+  duckdb::ClientContext& client() const { return *connection->context; }
+
+  std::unique_ptr<duckdb::Connection> connection;
+  duckdb::ThreadContext thread;
+  duckdb::ExecutionContext execution;
+};
+
+// Throws what `fail` makes of the code and the cause of any failure of `work`.
+template <typename Work, typename OnFailure>
+auto Explained(const Work& work, const OnFailure& fail) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw fail(error.code(), std::string(error.what()));
+  } catch (const std::exception& other) {
+    const duckdb::ErrorData error(other);
+    const ErrorCode code = error.Type() == duckdb::ExceptionType::OUT_OF_MEMORY ? ErrorCode::kLimit
+                           : error.Type() == duckdb::ExceptionType::IO ? ErrorCode::kIo
+                                                                       : ErrorCode::kInvalid;
+    throw fail(code, error.RawMessage().substr(0, error.RawMessage().find('\n')));
   }
 }
 
-Vector ReadColumn(duckdb::Vector& values, size_t rows, const Field& column) {
-  const DuckTypeId from = values.GetType().id();
-  if (column.type.id == TypeId::kString && from != DuckTypeId::VARCHAR) {
-    duckdb::Vector text(DuckTypeId::VARCHAR);
-    duckdb::VectorOperations::DefaultCast(values, text, rows);
-    return CopyFromDuck(text, rows, column.type);
-  }
-  const auto require = [&column](auto valid) {
-    if (!valid) Fail(ErrorCode::kInvalid, "column `{}` has a year outside 1 to 9999", column.name);
-    return valid;
+// Returns nullptr if it can test neither bound.
+duckdb::unique_ptr<duckdb::TableFilter> FilterOf(const ValueRange& range,
+                                                 const duckdb::LogicalType& type) {
+  using enum duckdb::ExpressionType;
+  auto both = duckdb::make_uniq<duckdb::ConjunctionAndFilter>();
+  const auto add = [&](duckdb::ExpressionType test, const Value& value) {
+    if (const std::optional<duckdb::Value> bound = BoundInParquet(value, type)) {
+      both->child_filters.push_back(duckdb::make_uniq<duckdb::ConstantFilter>(test, *bound));
+    }
   };
-  if (column.type.id == TypeId::kDate) {
-    return Map(column.type, CopyFromDuck(values, rows, TypeId::kBigInt),
-               [&](int64_t date) { return require(ValidDate(date)); });
+  if (range.low == range.high) {
+    add(COMPARE_EQUAL, range.low);
+  } else {
+    add(COMPARE_GREATERTHANOREQUALTO, range.low);
+    add(COMPARE_LESSTHANOREQUALTO, range.high);
   }
-  if (column.type.id == TypeId::kTimestamp) {
-    const Int128 unit = from == DuckTypeId::TIMESTAMP_NS ? 1 : 1000;
-    return Map(column.type, CopyFromDuck(values, rows, TypeId::kBigInt),
-               [&](int64_t ticks) { return require(ValidTimestamp(ticks * unit)); });
-  }
-  return CopyFromDuck(values, rows, column.type);
+  if (both->child_filters.empty()) return nullptr;
+  if (both->child_filters.size() == 1) return std::move(both->child_filters.front());
+  return both;
 }
 
-class ParquetRows final : public BatchSource {
- public:
-  ParquetRows(DuckEngine& engine, const std::filesystem::path& path)
-      : path_(path.string()), file_(std::fopen(path.c_str(), "rbe")), stream_(engine) {
-    if (!file_) FailWithErrno("open", path);
-    // DuckDB would read the real path as a pattern, an address or a list of partitions.
-    alias_ = fmt::format("/dev/fd/{}", fileno(file_.get()));
-    NamingTheFile([this] { Start(); });
+void PushRanges(std::span<const ValueRange> ranges, const duckdb::LogicalType& type, size_t place,
+                duckdb::TableFilterSet& filters) {
+  if (auto outermost = FilterOf({ranges.front().low, ranges.back().high}, type)) {
+    filters.PushFilter(duckdb::ColumnIndex(place), std::move(outermost));
   }
-
-  const std::vector<Field>& columns() const { return columns_; }
-  uint64_t row_count() const { return row_count_; }
-
-  std::optional<Batch> Next() override {
-    std::optional<Batch> batch;
-    NamingTheFile([&] {
-      const std::unique_ptr<duckdb::DataChunk> chunk = stream_.Next();
-      if (!chunk) return;
-      batch = Batch{.rows = chunk->size()};
-      for (size_t i = 0; i < columns_.size(); ++i) {
-        batch->columns.push_back(ReadColumn(chunk->data[i], batch->rows, columns_[i]));
-      }
-    });
-    return batch;
+  if (ranges.size() == 1 || ranges.size() > kMaxParquetRanges) return;
+  auto any = duckdb::make_uniq<duckdb::ConjunctionOrFilter>();
+  for (const ValueRange& range : ranges) {
+    if (!any->child_filters.emplace_back(FilterOf(range, type))) return;
   }
+  filters.PushFilter(duckdb::ColumnIndex(place),
+                     duckdb::make_uniq<duckdb::OptionalFilter>(std::move(any)));
+}
 
- private:
+// What the pieces of one file share.
+struct ParquetScan {
   struct CloseFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  void Start() {
-    stream_.Start(fmt::format("SELECT count(*) FROM read_parquet('{}')", alias_));
-    row_count_ = stream_.Next()->GetValue(0, 0).GetValue<uint64_t>();
-    const duckdb::QueryResult& result =
-        stream_.Start(fmt::format("FROM read_parquet('{}')", alias_));
-    for (size_t i = 0; i < result.names.size(); ++i) {
-      const std::optional<Type> type = HiveTypeOf(result.types[i]);
-      if (!type) {
-        Fail(ErrorCode::kUnsupported, "column `{}` has the type {}, which is not supported yet",
-             result.names[i], result.types[i].ToString());
-      }
-      columns_.push_back({result.names[i], *type});
-    }
+  ParquetScan(DuckEngine& engine, const std::filesystem::path& path, std::string file_name)
+      : name(std::move(file_name)), file(std::fopen(path.c_str(), "rbe")), caller(engine) {
+    if (!file) FailWithErrno("open", name);
+    // DuckDB would read the real path as a pattern, an address or a list of partitions.
+    alias = fmt::format("/dev/fd/{}", fileno(file.get()));
   }
 
   template <typename Work>
-  void NamingTheFile(const Work& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      Fail(error.code(), "Cannot read {} as Parquet: {}", path_,
-           duckdb::StringUtil::Replace(error.what(), alias_, path_));
+  auto Naming(const Work& work) const {
+    return Explained(work, [&](ErrorCode code, const std::string& cause) {
+      return Error(code, fmt::format("Cannot read {} as Parquet: {}", name,
+                                     duckdb::StringUtil::Replace(cause, alias, name)));
+    });
+  }
+
+  std::string name;
+  std::unique_ptr<std::FILE, CloseFile> file;
+  std::string alias;
+  DuckCaller caller;
+  duckdb::unique_ptr<duckdb::FunctionData> bound;
+  duckdb::TableFilterSet filters;
+  duckdb::unique_ptr<duckdb::GlobalTableFunctionState> state;
+  std::vector<Field> selected;
+  const TimeZone* zone = nullptr;
+};
+
+class RowGroup final : public BatchSource {
+ public:
+  RowGroup(std::shared_ptr<const ParquetScan> scan,
+           duckdb::unique_ptr<duckdb::LocalTableFunctionState> state)
+      : scan_(std::move(scan)), state_(std::move(state)) {}
+
+  std::optional<Batch> Next() override {
+    return scan_->Naming([this] { return Read(); });
+  }
+
+ private:
+  // The table function itself would go on to the next row group.
+  std::optional<Batch> Read() {
+    auto& local = state_->Cast<duckdb::MultiFileLocalState>();
+    auto& global = scan_->state->Cast<duckdb::MultiFileGlobalState>();
+    duckdb::DataChunk& chunk = local.scan_chunk;
+    chunk.Reset();
+    while (!finished_ && chunk.size() == 0) {
+      chunk.Reset();
+      duckdb::AsyncResult result = local.reader->Scan(scan_->caller.client(), *global.global_state,
+                                                      *local.local_state, chunk);
+      if (result.HasTasks()) result.ExecuteTasksSynchronously();
+      finished_ = result.GetResultType() == duckdb::AsyncResultType::FINISHED;
+    }
+    if (chunk.size() == 0) return std::nullopt;
+    Batch batch{.rows = chunk.size()};
+    for (const Field& column : scan_->selected) {
+      try {
+        batch.columns.push_back(ValuesFromParquet(chunk.data[batch.columns.size()], batch.rows,
+                                                  column.type, scan_->zone));
+      } catch (const Error& error) {
+        Fail(error.code(), "column `{}`: {}", column.name, error.what());
+      }
+    }
+    return batch;
+  }
+
+  const std::shared_ptr<const ParquetScan> scan_;
+  const duckdb::unique_ptr<duckdb::LocalTableFunctionState> state_;
+  bool finished_ = false;
+};
+
+class ParquetFile final : public TypedFile {
+ public:
+  ParquetFile(DuckEngine& engine, const std::filesystem::path& path, std::string name)
+      : engine_(engine), scan_(std::make_shared<ParquetScan>(engine, path, std::move(name))) {
+    scan_->Naming([this] { Bind(); });
+  }
+
+  const std::vector<Field>& columns() const override { return columns_; }
+  uint64_t row_count() const override { return group_starts_.back(); }
+
+  void Select(std::span<const Wanted> wanted) override {
+    scan_->Naming([&] { Start(wanted); });
+  }
+
+  std::optional<Piece> NextPiece() override {
+    if (next_group_ + 1 >= group_starts_.size()) return std::nullopt;
+    const uint64_t first_row = group_starts_[next_group_++];
+    if (!input_)
+      return Piece{StreamOf({.rows = group_starts_[next_group_] - first_row}), first_row};
+    auto state = scan_->Naming(
+        [&] { return function_.init_local(scan_->caller.execution, *input_, scan_->state.get()); });
+    if (!state) return std::nullopt;
+    return Piece{std::make_unique<RowGroup>(scan_, std::move(state)), first_row};
+  }
+
+ private:
+  void Bind() {
+    duckdb::ClientContext& client = scan_->caller.client();
+    function_ = duckdb::ExtensionLoader(*client.db, "parquet")
+                    .GetTableFunction("read_parquet")
+                    .functions.GetFunctionByArguments(client, {duckdb::LogicalType::VARCHAR});
+    duckdb::vector<duckdb::Value> arguments = {duckdb::Value(scan_->alias)};
+    duckdb::named_parameter_map_t options;
+    duckdb::vector<duckdb::LogicalType> no_types;
+    duckdb::vector<std::string> names;
+    const duckdb::TableFunctionRef reference;
+    duckdb::TableFunctionBindInput input(arguments, options, no_types, names,
+                                         function_.function_info.get(), nullptr, function_,
+                                         reference);
+    scan_->bound = function_.bind(client, input, types_, names);
+    for (size_t i = 0; i < names.size(); ++i) {
+      columns_.push_back({names[i], TypeFromParquet(types_[i])});
+    }
+    duckdb::GetPartitionStatsInput groups(function_, scan_->bound.get());
+    for (const auto& group : function_.get_partition_stats(client, groups)) {
+      group_starts_.push_back(group_starts_.back() + group.count);
     }
   }
 
-  std::string path_;
-  std::unique_ptr<std::FILE, CloseFile> file_;
-  std::string alias_;
-  ChunkStream stream_;
+  void Start(std::span<const Wanted> wanted) {
+    if (wanted.empty()) return;
+    if (std::ranges::any_of(wanted, [&](auto& it) {
+          return columns_[it.column].type.Contains(TypeId::kTimestamp);
+        })) {
+      scan_->zone = WriterZone();
+    }
+    duckdb::vector<duckdb::column_t> ids;
+    for (const auto& [column, ranges] : wanted) {
+      const Field& field = scan_->selected.emplace_back(columns_[column]);
+      if (field.type.id == TypeId::kVoid) {
+        Fail(ErrorCode::kUnsupported, "column `{}` has the type {}, which is not supported",
+             field.name, types_[column].ToString());
+      }
+      if (ranges && !(scan_->zone != nullptr && field.type.id == TypeId::kTimestamp)) {
+        PushRanges(*ranges, types_[column], ids.size(), scan_->filters);
+      }
+      ids.push_back(column);
+    }
+    input_.emplace(scan_->bound.get(), std::move(ids), duckdb::vector<duckdb::idx_t>(),
+                   scan_->filters.filters.empty() ? nullptr : &scan_->filters);
+    scan_->state = function_.init_global(scan_->caller.client(), *input_);
+  }
+
+  // Hive moves the INT96 timestamps that it writes to UTC, and notes from which zone.
+  const TimeZone* WriterZone() const {
+    ChunkStream query(engine_);
+    query.Start(
+        fmt::format("SELECT value FROM parquet_kv_metadata('{}') WHERE key = 'writer.time.zone'",
+                    scan_->alias));
+    const std::unique_ptr<duckdb::DataChunk> found = query.Next();
+    if (!found) return nullptr;
+    const std::string name = duckdb::StringValue::Get(found->GetValue(0, 0));
+    query.Start(fmt::format("FROM parquet_schema('{}') WHERE type = 'INT96'", scan_->alias));
+    if (!query.Next()) return nullptr;
+    return &TimeZone::Require(name);
+  }
+
+  DuckEngine& engine_;
+  const std::shared_ptr<ParquetScan> scan_;
+  duckdb::TableFunction function_;
+  duckdb::vector<duckdb::LogicalType> types_;
   std::vector<Field> columns_;
-  uint64_t row_count_ = 0;
+  std::vector<uint64_t> group_starts_ = {0};  // And then the end.
+  size_t next_group_ = 0;
+  std::optional<duckdb::TableFunctionInitInput> input_;  // Nothing if no column is read.
+};
+
+class ParquetWriter final : public FileWriter {
+ public:
+  ParquetWriter(DuckEngine& engine, const std::filesystem::path& path,
+                std::span<const Field> columns, const ParquetOptions& options)
+      : caller_(engine),
+        function_(duckdb::Catalog::GetSystemCatalog(caller_.client())
+                      .GetEntry<duckdb::CopyFunctionCatalogEntry>(caller_.client(), DEFAULT_SCHEMA,
+                                                                  "parquet")
+                      .function) {
+    for (const Field& column : columns) {
+      names_.push_back(column.name);
+      Naming(column.name,
+             [&] { types_.push_back(TypeInParquet(column.type, options.nanoseconds)); });
+    }
+    Naming("", [&] {
+      duckdb::CopyInfo info;
+      info.options["compression"] = {duckdb::Value(options.compression)};
+      duckdb::CopyFunctionBindInput input(info, function_.function_info);
+      bound_ = function_.copy_to_bind(caller_.client(), input, names_, types_);
+      file_ = function_.copy_to_initialize_global(caller_.client(), *bound_, path.string());
+      buffer_ = function_.copy_to_initialize_local(caller_.execution, *bound_);
+    });
+  }
+
+  void Append(const Batch& rows) override {
+    duckdb::DataChunk chunk;
+    chunk.Initialize(duckdb::Allocator::DefaultAllocator(), types_);
+    for (size_t i = 0; i < names_.size(); ++i) {
+      Naming(names_[i], [&] { ValuesToParquet(rows.columns[i], chunk.data[i]); });
+    }
+    chunk.SetCardinality(rows.rows);
+    Naming("",
+           [&] { function_.copy_to_sink(caller_.execution, *bound_, *file_, *buffer_, chunk); });
+  }
+
+  void Close() override {
+    Naming("", [&] {
+      function_.copy_to_combine(caller_.execution, *bound_, *file_, *buffer_);
+      function_.copy_to_finalize(caller_.client(), *bound_, *file_);
+    });
+  }
+
+ private:
+  static void Naming(const std::string& column, const std::function<void()>& work) {
+    Explained(work, [&](ErrorCode code, const std::string& cause) {
+      return Error(code, fmt::format("Cannot write {}as Parquet: {}",
+                                     column.empty() ? "" : "column `" + column + "` ", cause));
+    });
+  }
+
+  DuckCaller caller_;
+  const duckdb::CopyFunction& function_;
+  duckdb::vector<std::string> names_;
+  duckdb::vector<duckdb::LogicalType> types_;
+  duckdb::unique_ptr<duckdb::FunctionData> bound_;
+  duckdb::unique_ptr<duckdb::GlobalFunctionData> file_;
+  duckdb::unique_ptr<duckdb::LocalFunctionData> buffer_;
 };
 
 }  // namespace
 
-ParquetFile OpenParquet(DuckEngine& engine, const std::filesystem::path& path) {
-  auto rows = std::make_unique<ParquetRows>(engine, path);
-  return {rows->columns(), rows->row_count(), std::move(rows)};
+std::unique_ptr<TypedFile> OpenParquet(DuckEngine& engine, const std::filesystem::path& path,
+                                       std::string name) {
+  return std::make_unique<ParquetFile>(engine, path, std::move(name));
+}
+
+std::unique_ptr<FileWriter> NewParquetWriter(DuckEngine& engine, const std::filesystem::path& path,
+                                             std::span<const Field> columns,
+                                             const ParquetOptions& options) {
+  return std::make_unique<ParquetWriter>(engine, path, columns, options);
 }
 
 }  // namespace colonnade

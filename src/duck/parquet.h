@@ -1,25 +1,30 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <vector>
+#include <span>
+#include <string>
 
 #include "duck/engine.h"
-#include "types/type.h"
-#include "types/vector.h"
+#include "formats/file_writer.h"
+#include "formats/typed_file.h"
 
 namespace colonnade {
 
-struct ParquetFile {
-  std::vector<Field> columns;  // Named as in the file.
-  uint64_t row_count = 0;
-  std::unique_ptr<BatchSource> rows;  // In file order.
+// Opens exactly the file at `path`, which is never a pattern or an address. Messages call it
+// `name`. Throws kNotFound, or kInvalid if it is not Parquet. The engine must outlive the result.
+std::unique_ptr<TypedFile> OpenParquet(DuckEngine& engine, const std::filesystem::path& path,
+                                       std::string name);
+
+struct ParquetOptions {
+  std::string compression = "snappy";
+  // Microseconds cover every year, and more programs read them.
+  bool nanoseconds = false;
 };
 
-// Opens exactly the file at `path`, which is never a pattern or an address. Throws kNotFound,
-// kInvalid if it is not Parquet, and kUnsupported, naming the column, for a type that Hive lacks.
-// The engine must outlive the result.
-ParquetFile OpenParquet(DuckEngine& engine, const std::filesystem::path& path);
+// Throws kUnsupported, naming the column, for a type that Parquet lacks.
+std::unique_ptr<FileWriter> NewParquetWriter(DuckEngine& engine, const std::filesystem::path& path,
+                                             std::span<const Field> columns,
+                                             const ParquetOptions& options);
 
 }  // namespace colonnade

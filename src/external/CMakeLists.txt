@@ -1,1 +1,1 @@
-add_layer(external LINKS load streams)
+add_layer(external LINKS serdes streams)

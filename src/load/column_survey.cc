@@ -138,7 +138,7 @@ class Surveyor {
 ColumnSurvey SurveyColumns(const SourceFiles& files, const NullRule& nulls,
                            const std::function<bool(const std::string&)>& needs_type) {
   ColumnSurvey survey;
-  if (files.is_parquet()) {
+  if (files.is_typed()) {
     for (const Field& column : *files.columns())
       survey.columns.push_back({column.name, column.type});
     return survey;

@@ -1,5 +1,7 @@
 #include "load/csv_splitter.h"
 
+#include <fmt/format.h>
+
 namespace colonnade {
 namespace {
 
@@ -14,12 +16,14 @@ char* CollapseDoubledQuotes(char* begin, const char* end) {
 
 }  // namespace
 
-CsvSplitter::CsvSplitter(const Chunk& chunk, std::string_view file, char delimiter, bool quotes)
+CsvSplitter::CsvSplitter(const Chunk& chunk, std::string_view file, char delimiter, bool quotes,
+                         std::string_view advice)
     : separators_(chunk, delimiter, quotes ? '"' : '\n'),
       cursor_(separators_.Begin()),
       next_(chunk.bytes.get()),
       end_(next_ + chunk.size),
       delimiter_(delimiter),
+      advice_(advice),
       place_{file, chunk.first_line} {}
 
 bool CsvSplitter::SkipBlankLine() {
@@ -44,7 +48,7 @@ CsvSplitter::QuotedField CsvSplitter::TakeQuoted(char* text) {
       cursor_.Next();
     } else if (*closing == '\n') {
       if (closing + 1 == end_) {
-        opening.Reject("a quoted field is never closed. If quotes are plain text, use --no-quotes");
+        opening.Reject(fmt::format("a quoted field is never closed. {}", advice_));
       }
       ++place_.number;
     }
@@ -52,9 +56,9 @@ CsvSplitter::QuotedField CsvSplitter::TakeQuoted(char* text) {
   char* stop = cursor_.Next();
   const bool ends_line = *stop == '\n' && stop == closing + 2 && closing[1] == '\r';
   if (stop != closing + 1 && !ends_line) {
-    opening.Reject(
-        "text follows the closing quote of a field. Write a quote inside a field as \"\", or use "
-        "--no-quotes if quotes are plain text");
+    opening.Reject(fmt::format(
+        "text follows the closing quote of a field. Write a quote inside a field as \"\". {}",
+        advice_));
   }
   return {{text, doubled ? CollapseDoubledQuotes(text, closing) : closing}, stop};
 }

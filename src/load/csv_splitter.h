@@ -13,7 +13,18 @@ namespace colonnade {
 class CsvSplitter {
  public:
   // Quoted fields are unquoted in place. `chunk` and `file` must outlive the splitter.
-  CsvSplitter(const Chunk& chunk, std::string_view file, char delimiter, bool quotes);
+  // A message about a stray quote ends with `advice`.
+  CsvSplitter(const Chunk& chunk, std::string_view file, char delimiter, bool quotes,
+              std::string_view advice = "If quotes are plain text, use --no-quotes");
+
+  // Moves past empty lines. Returns false at the end.
+  bool FindLine() {
+    while (next_ < end_) {
+      if ((*next_ != '\n' && (*next_ != '\r' || next_[1] != '\n')) || !SkipBlankLine()) return true;
+    }
+    return false;
+  }
+  bool at_end() const { return next_ == end_; }
 
   // Moves past lines of nothing but spaces and delimiters. Returns false at the end.
   bool FindRecord() {
@@ -69,6 +80,7 @@ class CsvSplitter {
   char* next_;
   const char* const end_;
   const char delimiter_;
+  const std::string_view advice_;
   FileLine place_;
   uint64_t blank_lines_ = 0;
 };

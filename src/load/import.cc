@@ -70,7 +70,7 @@ ImportReport Import(const ImportOptions& options, Warehouse& warehouse,
   std::unique_ptr<TableWriter> writer =
       existing ? warehouse.Insert(std::make_shared<SqlTable>(target.table), insert, context.cancel)
                : warehouse.CreateTable(target.table, insert, context.cancel);
-  RowBuilder builder(target, nulls, files.is_parquet());
+  RowBuilder builder(target, nulls, files.is_typed());
   const SourceFiles::Totals totals = files.Read("Loading", [&](Records& records, uint64_t order) {
     writer->Append(builder.Build(records), order);
   });

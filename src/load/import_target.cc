@@ -8,10 +8,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "base/error.h"
+#include "types/type_parser.h"
 
 namespace colonnade {
 namespace {
@@ -27,33 +26,14 @@ std::string ListNames(const Columns& columns) {
   return fmt::format("{}", fmt::join(std::views::transform(columns, name_of), ", "));
 }
 
-Type ParseTypeName(std::string_view text) {
-  std::string name = absl::AsciiStrToLower(text);
-  std::erase(name, ' ');
-  for (const Type type : {TypeId::kString, TypeId::kBoolean, TypeId::kTinyInt, TypeId::kSmallInt,
-                          TypeId::kInt, TypeId::kBigInt, TypeId::kFloat, TypeId::kDouble,
-                          TypeId::kDate, TypeId::kTimestamp, TypeId::kBinary}) {
-    if (name == type.ToString()) return type;
-  }
-  std::string_view sizes = name;
-  if (absl::ConsumePrefix(&sizes, "decimal(") && absl::ConsumeSuffix(&sizes, ")")) {
-    const std::pair<std::string_view, std::string_view> parts =
-        absl::StrSplit(sizes, absl::MaxSplits(',', 1));
-    int precision = 0;
-    int scale = 0;
-    if (absl::SimpleAtoi(parts.first, &precision) && absl::SimpleAtoi(parts.second, &scale)) {
-      return Type::Decimal(precision, scale);
-    }
-  }
-  Fail(ErrorCode::kInvalid,
-       "--type takes COLUMN=TYPE, where TYPE is string, boolean, tinyint, smallint, int, bigint, "
-       "float, double, decimal(P,S), date, timestamp or binary, and not {}",
-       QuoteExcerpt(text));
-}
-
 Field ParseTypeChoice(std::string_view choice) {
   const size_t equals = choice.rfind('=');
-  return {ColumnNameOf(choice.substr(0, equals)), ParseTypeName(choice.substr(equals + 1))};
+  try {
+    return {ColumnNameOf(choice.substr(0, equals)), ParseTypeName(choice.substr(equals + 1))};
+  } catch (const Error& error) {
+    Fail(error.code(), "--type takes COLUMN=TYPE, such as price=decimal(10,2), and not {}. {}",
+         QuoteExcerpt(choice), error.what());
+  }
 }
 
 size_t RequireColumn(const std::vector<SurveyedColumn>& columns, std::string_view heading,

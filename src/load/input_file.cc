@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -79,9 +80,17 @@ bool IsParquetSignature(std::string_view signature) {
          (signature[4] == 0x15 || signature[4] == 0x19);
 }
 
+bool IsOrcSignature(std::string_view signature) {
+  // Text may start with the magic word too, but has no control bytes other than separators.
+  const auto is_binary = [](char byte) {
+    return byte == 0 || (byte >= '\x0e' && byte < ' ') || byte == '\b';
+  };
+  return signature.starts_with("ORC") && std::ranges::any_of(signature, is_binary);
+}
+
 void RefuseForeignFormat(std::string_view signature, std::string_view name) {
   constexpr std::string_view kUtf16 = "UTF-16 text. Convert it: iconv -f UTF-16 -t UTF-8";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kFormats = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kFormats = {{
       {"\xFF\xFE", kUtf16},
       {"\xFE\xFF", kUtf16},
       {"PK\x03\x04", "a ZIP archive or a spreadsheet. Unpack it, or save it as CSV"},
@@ -90,6 +99,8 @@ void RefuseForeignFormat(std::string_view signature, std::string_view name) {
       {"BZh91AY", "packed with bzip2. Unpack it first"},
       {"\xFD\x37zXZ", "packed with xz. Unpack it first"},
       {"Obj\x01", "an Avro file. Export it as Parquet"},
+      {"RCF\x01", "an RCFile. Export it as ORC or Parquet"},
+      {"\x89LZO", "packed with lzop. Unpack it first"},
       {"SEQ\x06", "a SequenceFile. Export it as text or Parquet"},
   }};
   for (const auto& [magic, advice] : kFormats) {

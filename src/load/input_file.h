@@ -55,6 +55,7 @@ class InputFile {
 std::string ReadSignature(const std::filesystem::path& path, const std::string& name);
 
 bool IsParquetSignature(std::string_view signature);
+bool IsOrcSignature(std::string_view signature);
 
 // Throws kUnsupported if these are the first bytes of a known format that is not UTF-8 text.
 void RefuseForeignFormat(std::string_view signature, std::string_view name);

@@ -1,5 +1,3 @@
-#include <simdjson.h>
-
 #include <algorithm>
 #include <atomic>
 #include <utility>
@@ -8,36 +6,12 @@
 #include "absl/strings/ascii.h"
 #include "base/error.h"
 #include "load/field_batch.h"
+#include "load/json_values.h"
 #include "load/source_file.h"
 #include "load/utf8.h"
 
 namespace colonnade {
 namespace {
-
-namespace json = simdjson::ondemand;
-static_assert(Chunk::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
-
-// Numbers are kept as text, so they are checked here and not by converting them.
-bool IsJsonNumber(std::string_view text) {
-  const auto take = [&](std::string_view bytes) {
-    const bool found = !text.empty() && bytes.find(text.front()) != std::string_view::npos;
-    if (found) text.remove_prefix(1);
-    return found;
-  };
-  const auto take_digits = [&] {
-    const size_t before = text.size();
-    while (!text.empty() && absl::ascii_isdigit(text.front())) text.remove_prefix(1);
-    return text.size() < before;
-  };
-  take("-");
-  if (!take("0") && !take_digits()) return false;
-  if (take(".") && !take_digits()) return false;
-  if (take("eE")) {
-    take("+-");
-    if (!take_digits()) return false;
-  }
-  return text.empty();
-}
 
 // Gathers the objects of one chunk into columns, which appear as their keys do.
 class JsonSplitter {
@@ -56,11 +30,7 @@ class JsonSplitter {
         ++blank_lines;
         continue;
       }
-      try {
-        AddObject(line);
-      } catch (const simdjson::simdjson_error& error) {
-        place_.Reject(fmt::format("expected one JSON object on the line. {}", error.what()));
-      }
+      AddObject(line);
       if (lines_.size() >= RowsPerBatch(names_.size())) Flush();
     }
     Flush();
@@ -69,24 +39,17 @@ class JsonSplitter {
 
  private:
   void AddObject(std::string_view line) {
-    if (!line.starts_with('{')) {
-      place_.Reject(line.starts_with('[')
-                        ? "this is a JSON array, not an object a line. Convert it: jq -c '.[]'"
-                        : "expected one JSON object on the line");
-    }
-    json::document document =
-        parser_.iterate(line.data(), line.size(), line.size() + Chunk::kPaddingBytes);
     const size_t row = lines_.size();
-    for (json::field field : document.get_object()) {
-      const size_t column = ColumnOf(field.unescaped_key());
+    for (const JsonReader::Member& member : reader_.SplitLine(line, place_)) {
+      const size_t column = ColumnOf(member.key);
       std::vector<std::string_view>& values = values_[column];
       if (values.size() > row) {
         place_.Reject(fmt::format("two keys both name the column {}", names_[column]));
       }
       values.resize(row);
-      values.push_back(TextOf(field.value(), column));
+      values.push_back(member.text);
+      if (member.is_string_or_nested) had_strings_[column] = true;
     }
-    if (!document.at_end()) place_.Reject("text follows the JSON object");
     lines_.push_back(place_.number);
   }
 
@@ -104,36 +67,6 @@ class JsonSplitter {
     return by_key_[key] = entry->second;
   }
 
-  // A view of the chunk, or a view of nothing for null.
-  std::string_view TextOf(json::value value, size_t column) {
-    const std::string_view token = absl::StripTrailingAsciiWhitespace(value.raw_json_token());
-    if (token.starts_with('"')) {
-      had_strings_[column] = true;
-      const std::string_view text = value.get_string();
-      // Unescaped text is never longer than its token, which has now been read.
-      char* home = chunk_.bytes.get() + (token.data() - chunk_.bytes.get()) + 1;
-      if (text.size() + 2 != token.size()) std::ranges::copy(text, home);
-      return {home, text.size()};
-    }
-    if (token.starts_with('{') || token.starts_with('[')) {
-      had_strings_[column] = true;
-      const std::string_view text = absl::StripTrailingAsciiWhitespace(value.raw_json().value());
-      const simdjson::error_code error =
-          nested_parser_.parse(text.data(), text.size(), false).error();
-      if (error != simdjson::SUCCESS && error != simdjson::BIGINT_ERROR) {
-        throw simdjson::simdjson_error(error);
-      }
-      return text;
-    }
-    if (token == "null") return {};
-    // Python writes NaN and Infinity, though JSON has neither.
-    if (!IsJsonNumber(token) && token != "true" && token != "false" && token != "NaN" &&
-        token != "Infinity" && token != "-Infinity") {
-      place_.Reject(fmt::format("{} is not a JSON value", QuoteExcerpt(token)));
-    }
-    return token;
-  }
-
   void Flush() {
     if (lines_.empty()) return;
     Records records{.start = {place_.file, lines_.front()},
@@ -145,6 +78,7 @@ class JsonSplitter {
       values.resize(lines_.size());
       Vector& column = records.fields.columns.emplace_back(TypeId::kString, values.size());
       column.Keep(chunk_.bytes);
+      column.Keep(reader_.heap());
       std::ranges::copy(values, column.mutable_values<std::string_view>());
       for (size_t row = 0; row < values.size(); ++row) {
         if (values[row].data() == nullptr) column.mutable_nulls()[row] = 1;
@@ -158,8 +92,7 @@ class JsonSplitter {
   const Chunk& chunk_;
   const SourceFile::Consume& consume_;
   FileLine place_;
-  json::parser parser_;
-  simdjson::dom::parser nested_parser_;
+  JsonReader reader_;
   absl::flat_hash_map<std::string, size_t> by_key_;
   absl::flat_hash_map<std::string, size_t> by_name_;
   std::vector<std::string> names_;

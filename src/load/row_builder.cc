@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "colonnade/mutation.h"
 #include "load/exact_values.h"
+#include "load/json_values.h"
 #include "types/text.h"
 
 namespace colonnade {
@@ -60,19 +61,23 @@ Batch RowBuilder::Build(Records& records) {
 }
 
 Vector RowBuilder::BuildColumn(size_t column, Vector fields, Fault& fault) const {
-  const auto& [name, type, comment] = target_.table.columns[column];
-  if (!from_parquet_) {
+  const std::string& name = target_.table.columns[column].name;
+  const Type& type = target_.table.columns[column].type;
+  if (type.is_nested()) return BuildNested(column, std::move(fields), fault);
+  if (!from_typed_) {
     nulls_.Apply(fields, type.is_text() || type.id == TypeId::kBinary);
   } else if (fields.type() != type) {
     const bool both_bytes = fields.type().is_text() && type.id == TypeId::kBinary;
-    fields = both_bytes ? fields.As(type) : FormatFields(fields);
+    fields = both_bytes                  ? fields.As(type)
+             : fields.type().is_nested() ? FormatJson(fields)
+                                         : FormatFields(fields);
   }
   if (fields.type() == type) return fields;
 
   // Integers and dates that fit without doubt have one spelling, so they can be keys as they are.
   const bool is_int = type.id == TypeId::kInt || type.id == TypeId::kBigInt;
   const bool fits =
-      target_.sources[column].surveyed || (is_int && !from_parquet_ && AllShortIntegers(fields));
+      target_.sources[column].surveyed || (is_int && !from_typed_ && AllShortIntegers(fields));
   const bool in_key =
       column == target_.key_column || std::ranges::count(target_.key_parts, column) > 0;
   const bool keeps_text =
@@ -86,6 +91,21 @@ Vector RowBuilder::BuildColumn(size_t column, Vector fields, Fault& fault) const
                                  type.ToString()));
   }
   return keeps_text ? fields : values;
+}
+
+Vector RowBuilder::BuildNested(size_t column, Vector fields, Fault& fault) const {
+  const SqlColumn& target = target_.table.columns[column];
+  if (fields.type() == target.type) return fields;
+  if (!from_typed_) nulls_.Apply(fields, /*column_is_text=*/false);
+  const Vector texts = fields.type().is_nested() ? FormatJson(fields) : FormatFields(fields);
+  std::optional<size_t> misfit;
+  Vector values = ParseJson(texts, target.type, &misfit);
+  if (misfit) {
+    fault.Note(*misfit, fmt::format("{} is not JSON that fits column {}, which is {}",
+                                    QuoteExcerpt(texts.values<std::string_view>()[*misfit]),
+                                    target.name, target.type.ToString()));
+  }
+  return values;
 }
 
 bool RowBuilder::StoresText(size_t column) const {
@@ -123,7 +143,7 @@ Vector RowBuilder::JoinKey(const Batch& rows, Fault& fault) const {
 void RowBuilder::CountRowsWithoutCells(const Batch& rows) {
   std::vector<uint8_t> empty(rows.rows, 1);
   for (size_t i = 0; i < rows.columns.size(); ++i) {
-    if (target_.table.mapping->columns[i].kind != ColumnMapping::Kind::kCell) continue;
+    if (target_.table.mapping->columns[i].cell.family.empty()) continue;
     const uint8_t* nulls = rows.columns[i].nulls();
     if (nulls == nullptr) return;
     for (size_t row = 0; row < rows.rows; ++row) empty[row] &= nulls[row];

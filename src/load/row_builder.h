@@ -13,8 +13,8 @@ namespace colonnade {
 class RowBuilder {
  public:
   // `target` and `nulls` must outlive the builder.
-  RowBuilder(const ImportTarget& target, const NullRule& nulls, bool from_parquet)
-      : target_(target), nulls_(nulls), from_parquet_(from_parquet) {}
+  RowBuilder(const ImportTarget& target, const NullRule& nulls, bool from_typed)
+      : target_(target), nulls_(nulls), from_typed_(from_typed) {}
 
   // Throws kInvalid, naming the first record with a value that does not fit or with no key.
   Batch Build(Records& records);
@@ -26,13 +26,14 @@ class RowBuilder {
   struct Fault;
 
   Vector BuildColumn(size_t column, Vector fields, Fault& fault) const;
+  Vector BuildNested(size_t column, Vector fields, Fault& fault) const;
   Vector JoinKey(const Batch& rows, Fault& fault) const;
   bool StoresText(size_t column) const;
   void CountRowsWithoutCells(const Batch& rows);
 
   const ImportTarget& target_;
   const NullRule& nulls_;
-  const bool from_parquet_;
+  const bool from_typed_;
   std::atomic<uint64_t> rows_without_cells_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/typed_file.h"
 #include "load/input_file.h"
 #include "load/load_context.h"
 #include "types/vector.h"
@@ -21,7 +22,7 @@ inline constexpr size_t kMaxImportColumns = 10'000;
 
 inline constexpr std::string_view kTitleAdvice = "If a title stands above the header, use --skip N";
 
-enum class FileFormat : uint8_t { kCsv, kTsv, kJsonLines, kParquet };
+enum class FileFormat : uint8_t { kCsv, kTsv, kJsonLines, kParquet, kOrc };
 
 struct FileOptions {
   // By default it is told from the contents.
@@ -76,7 +77,9 @@ struct NamedFile {
 
 std::unique_ptr<SourceFile> OpenCsvFile(const NamedFile& file, const FileOptions& options);
 std::unique_ptr<SourceFile> OpenJsonFile(const NamedFile& file, const FileOptions& options);
-std::unique_ptr<SourceFile> OpenParquetFile(const NamedFile& file, DuckEngine& duck);
+// For Parquet and ORC. `open` starts a pass over the file.
+std::unique_ptr<SourceFile> OpenTypedFile(std::string name,
+                                          std::function<std::unique_ptr<TypedFile>()> open);
 
 // A heading as a SQL name: in lower case, with `_` for each run of spaces and punctuation.
 // May be empty.

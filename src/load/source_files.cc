@@ -14,6 +14,8 @@
 #include "absl/strings/strip.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "duck/parquet.h"
+#include "formats/orc.h"
 
 namespace colonnade {
 namespace {
@@ -25,6 +27,7 @@ FileFormat FormatOf(std::string_view signature, const FileOptions& options) {
   if (options.format)
     return options.format == FileFormat::kTsv ? FileFormat::kCsv : *options.format;
   if (IsParquetSignature(signature)) return FileFormat::kParquet;
+  if (IsOrcSignature(signature)) return FileFormat::kOrc;
   signature = absl::StripLeadingAsciiWhitespace(absl::StripPrefix(signature, "\xEF\xBB\xBF"));
   // An array of objects goes to the JSON reader too, which says how to convert it.
   if (absl::ConsumePrefix(&signature, "["))
@@ -67,9 +70,12 @@ void SourceFiles::Open(const std::string& path, const FileOptions& options) {
   if (format != FileFormat::kCsv && !options.column_names.empty()) {
     Fail(ErrorCode::kInvalid, "--columns is for CSV and TSV, and {} is neither", file.name);
   }
-  if (format == FileFormat::kParquet) {
+  if (is_typed()) {
     if (InputFile(file.path, file.name).gzipped()) file.path = CopyUnpacked(file);
-    files_.push_back(OpenParquetFile(file, context_.duck));
+    files_.push_back(OpenTypedFile(file.name, [file, format, &duck = context_.duck] {
+      return format == FileFormat::kOrc ? OpenOrc(file.path, file.name)
+                                        : OpenParquet(duck, file.path, file.name);
+    }));
   } else {
     files_.push_back(format == FileFormat::kCsv ? OpenCsvFile(file, options)
                                                 : OpenJsonFile(file, options));

@@ -35,7 +35,8 @@ class SourceFiles {
 
   // As SourceFile::columns.
   const std::optional<std::vector<Field>>& columns() const { return columns_; }
-  bool is_parquet() const { return format_ == FileFormat::kParquet; }
+  // Whether the files declare their columns' types.
+  bool is_typed() const { return format_ == FileFormat::kParquet || format_ == FileFormat::kOrc; }
 
   // Calls `consume` on all threads, and reports progress as `stage`.
   Totals Read(std::string_view stage, const Consume& consume) const;

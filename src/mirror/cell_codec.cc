@@ -5,6 +5,8 @@
 #include "base/coding.h"
 #include "colonnade/mutation.h"
 #include "types/calendar.h"
+#include "types/delimited.h"
+#include "types/map.h"
 #include "types/text.h"
 
 namespace colonnade {
@@ -60,15 +62,16 @@ uint64_t BitsOf(const Vector& values, size_t row) {
   return std::bit_cast<uint32_t>(static_cast<float>(value));
 }
 
-}  // namespace
+// The values of a family's map are where they would be in a map that is one cell.
+constexpr size_t kLevelOfMapValues = 3;
 
-Vector DecodeCells(const Vector& cells, const Type& type, bool binary) {
+Vector DecodePlain(const Vector& cells, const Type& type, bool binary) {
   if (binary && type.id == TypeId::kBinary) return cells.As(type);
   const size_t width = binary ? BinaryWidth(type) : 0;
   return width == 0 ? ParseFields(cells, type) : DecodeBinary(cells, type, width);
 }
 
-Vector EncodeCells(const Vector& values, bool binary) {
+Vector EncodePlain(const Vector& values, bool binary) {
   if (binary && values.type().id == TypeId::kBinary) return values.As(TypeId::kString);
   const size_t width = binary ? BinaryWidth(values.type()) : 0;
   if (width == 0) return FormatFields(values);
@@ -80,6 +83,71 @@ Vector EncodeCells(const Vector& values, bool binary) {
   }
   cells.AddNulls(values);
   return cells;
+}
+
+// A row with no such cell has an empty map.
+Vector DecodeMap(const Vector& gathered, const Type& type, const ColumnMapping& mapping) {
+  VectorBuilder qualifiers(TypeId::kString);
+  VectorBuilder values(TypeId::kString);
+  Unnested parts{.offsets = {0}};
+  const size_t hidden = mapping.hides_prefix ? mapping.cell.qualifier.size() : 0;
+  for (const std::string_view cells :
+       std::span(gathered.values<std::string_view>(), gathered.size())) {
+    for (ByteReader in(cells); !in.done();) {
+      const std::string_view qualifier = in.Sized();
+      const std::string_view value = in.Sized();
+      if (value.empty()) continue;  // As Hive does.
+      qualifiers.Append(qualifier.substr(hidden));
+      values.Append(value);
+    }
+    parts.offsets.push_back(values.size());
+  }
+  const Type& value_type = type.field(1);
+  parts.children = {
+      DecodePlain(qualifiers.Finish(), type.field(0), mapping.binary_keys),
+      value_type.is_nested()
+          ? ParseDelimited(values.Finish(), value_type, *mapping.delimiters, kLevelOfMapValues)
+          : DecodePlain(values.Finish(), value_type, mapping.binary)};
+  return NestRead(type, std::move(parts), gathered.size(), nullptr);
+}
+
+}  // namespace
+
+bool ColumnMapping::operator==(const ColumnMapping& other) const {
+  return kind == other.kind && cell == other.cell && binary == other.binary &&
+         binary_keys == other.binary_keys && hides_prefix == other.hides_prefix &&
+         (delimiters && other.delimiters ? *delimiters == *other.delimiters
+                                         : delimiters == other.delimiters);
+}
+
+Vector DecodeCells(const Vector& cells, const Type& type, const ColumnMapping& mapping) {
+  if (mapping.kind == ColumnMapping::Kind::kMap) return DecodeMap(cells, type, mapping);
+  return type.is_nested() ? ParseDelimited(cells, type, *mapping.delimiters)
+                          : DecodePlain(cells, type, mapping.binary);
+}
+
+Vector EncodeCells(const Vector& values, const ColumnMapping& mapping) {
+  return values.type().is_nested() ? FormatDelimited(values, *mapping.delimiters, Within::kCell)
+                                   : EncodePlain(values, mapping.binary);
+}
+
+MapCells EncodeMap(const Vector& maps, const ColumnMapping& mapping) {
+  Unnested parts = Unnest(maps);
+  const std::string& prefix = mapping.cell.qualifier;
+  const auto qualifier_of = [&](std::string_view key) {
+    if (mapping.hides_prefix) return prefix + std::string(key);
+    if (!key.starts_with(prefix)) {
+      Fail(ErrorCode::kInvalid, "The key {:?} lacks the prefix {:?}, so the map would not show it",
+           key, prefix);
+    }
+    return std::string(key);
+  };
+  const Vector& values = parts.children[1];
+  return {std::move(parts.offsets),
+          Map(TypeId::kString, EncodePlain(parts.children[0], mapping.binary_keys), qualifier_of),
+          values.type().is_nested()
+              ? FormatDelimited(values, *mapping.delimiters, Within::kCell, kLevelOfMapValues)
+              : EncodePlain(values, mapping.binary)};
 }
 
 Vector DecodeTimestamps(const Vector& stamps, TimeUnit unit, const Type& type) {

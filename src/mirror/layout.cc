@@ -14,7 +14,7 @@ MirrorLayout::MirrorLayout(std::vector<Type> types, std::vector<ColumnMapping> m
                            TimeUnit unit)
     : mappings_(std::move(mappings)), unit_(unit), stored_types_(std::move(types)) {
   for (size_t i = 0; i < mappings_.size(); ++i) {
-    if (mappings_[i].kind == ColumnMapping::Kind::kCell) cells_.push_back(mappings_[i].cell);
+    if (!mappings_[i].cell.family.empty()) cells_.push_back(mappings_[i].cell);
     if (mappings_[i].kind == ColumnMapping::Kind::kKey) sql_key_column_ = i;
   }
   key_column_ = sql_key_column_;
@@ -62,12 +62,12 @@ std::optional<Batch> MirrorLayout::ReadBatch(NewestCursor& cursor) const {
   const Vector keys = texts.back().Slice(0, rows);
   Batch batch{.rows = rows};
   for (size_t i = 0, cell = 0; i < mappings_.size(); ++i) {
-    const auto& [kind, name, binary] = mappings_[i];
+    const ColumnMapping::Kind kind = mappings_[i].kind;
     if (kind == ColumnMapping::Kind::kTimestamp) {
       batch.columns.push_back(DecodeTimestamps(stamps.Slice(0, rows), unit_, stored_types_[i]));
     } else {
       const Vector text = kind == ColumnMapping::Kind::kKey ? keys : texts[cell++].Slice(0, rows);
-      batch.columns.push_back(DecodeCells(text, stored_types_[i], binary));
+      batch.columns.push_back(DecodeCells(text, stored_types_[i], mappings_[i]));
     }
   }
   if (!raw_key_column()) batch.columns.push_back(keys);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "filters/filtered_read.h"
+#include "scan/value_ranges.h"
 
 namespace colonnade {
 namespace {
@@ -26,12 +27,18 @@ bool Holds(const KeyRange& range, const std::string& name) {
   return name >= range.begin && (range.end.empty() || name < range.end);
 }
 
-// The ranges in which `filter` wants a STRING column.
-std::vector<KeyRange> NamesWanted(const ExprPtr& filter, ColumnId column) {
-  const auto values = RangesOf(filter, column);
-  std::vector<KeyRange> names(values ? values->size() : 1);
-  if (values) std::ranges::transform(*values, names.begin(), KeysOf);
-  return names;
+// A time range would change which versions count as the first, and show deleted cells that are
+// kept.
+void NarrowTimes(ReadOptions& read, const TableSchema& schema, const ExprPtr& filter) {
+  const auto times = RangesOf(filter, kTimestamp);
+  if (!times || times->empty() || read.versions != 0 ||
+      std::ranges::any_of(schema.families, &FamilySchema::keep_deleted)) {
+    return;
+  }
+  if (const auto* low = std::get_if<int64_t>(&times->front().low)) read.min_time = *low;
+  if (const auto* high = std::get_if<int64_t>(&times->back().high); high && *high < read.max_time) {
+    read.max_time = *high + 1;
+  }
 }
 
 // Returns nothing if no column can pass the filter.
@@ -132,17 +139,18 @@ StreamedTable ListCells(const WideRead& read, uint32_t versions) {
       SelectColumns(read.table->SchemaAt(*read.snapshot), read.filter);
   if (!selection) return table;
   selection->cells.versions = versions;
+  NarrowTimes(selection->cells, read.table->SchemaAt(*read.snapshot), read.filter);
   selection->cancel = read.cancel;
 
-  std::vector<KeyRange> pieces = read.Pieces(kRow);
-  table.pieces = pieces.size();
+  std::vector<KeyRange> pieces = read.Pieces(NamesWanted(read.filter, kRow));
+  const size_t count = pieces.size();
   table.estimated_rows = read.EstimateRows(pieces) * kGuessedCellsPerRow;
-  table.open = [read, pieces = std::move(pieces), selection = *std::move(selection)](
-                   size_t piece, std::span<const ColumnId> wanted) {
+  table.NumberPieces(count, [read, pieces = std::move(pieces), selection = *std::move(selection)](
+                                size_t piece, std::span<const ColumnId> wanted) {
     return std::make_unique<CellRows>(
         ScanFiltered(*read.table, pieces[piece], selection, Direction::kForward, read.snapshot),
         wanted, *read.cancel);
-  };
+  });
   return table;
 }
 

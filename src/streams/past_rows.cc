@@ -1,8 +1,12 @@
 #include "streams/past_rows.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/coding.h"
 #include "mirror/layout.h"
+#include "scan/value_ranges.h"
+#include "types/number.h"
 
 namespace colonnade {
 namespace {
@@ -24,6 +28,45 @@ class TypedRows final : public BatchSource {
   const CancelToken& cancel_;
 };
 
+// As bytes, negative numbers come last. A longer key is read as far as the type needs.
+std::vector<KeyRange> BinaryKeysOf(std::span<const ValueRange> ranges, const Type& type) {
+  const int bits = BitsOf(type);
+  const int64_t greatest = INT64_MAX >> (64 - bits);
+  const auto bytes_of = [&](uint64_t number) {
+    std::string bytes;
+    AppendBigEndian(bytes, number, bits / 8);
+    return bytes;
+  };
+  std::vector<KeyRange> keys;
+  for (auto [first, last] :
+       {std::pair(int64_t{0}, greatest), std::pair(-greatest - 1, int64_t{-1})}) {
+    for (const ValueRange& range : ranges) {
+      const auto* from = std::get_if<int64_t>(&range.low);
+      const auto* to = std::get_if<int64_t>(&range.high);
+      const int64_t low = from != nullptr ? std::max(*from, first) : first;
+      const int64_t high = to != nullptr ? std::min(*to, last) : last;
+      if (low > high) continue;
+      keys.push_back({bytes_of(low), high == -1 ? "" : bytes_of(static_cast<uint64_t>(high) + 1)});
+    }
+  }
+  return keys;
+}
+
+// Numbers as text have many spellings, and no order, so they narrow nothing.
+std::vector<KeyRange> RowKeysWanted(const ExprPtr& filter, const SqlTable& mapped) {
+  const std::vector<ColumnMapping>& columns = mapped.mapping.value().columns;
+  const auto key = static_cast<ColumnId>(
+      std::ranges::find(columns, ColumnMapping::Kind::kKey, &ColumnMapping::kind) -
+      columns.begin());
+  const Type& type = mapped.columns[key].type;
+  if (type.id == TypeId::kString || (type.id == TypeId::kBinary && columns[key].binary)) {
+    return NamesWanted(filter, key);
+  }
+  const auto numbers =
+      type.is_integer() && columns[key].binary ? RangesOf(filter, key) : std::nullopt;
+  return numbers ? BinaryKeysOf(*numbers, type) : std::vector<KeyRange>(1);
+}
+
 }  // namespace
 
 StreamedTable PastRows(const WideRead& read, const SqlTable& mapped, int64_t time) {
@@ -33,15 +76,15 @@ StreamedTable PastRows(const WideRead& read, const SqlTable& mapped, int64_t tim
   // A time that is not kept is refused now, even if no row will be read.
   read.table->ScanAsOf(time, layout.cells(), {}, read.snapshot);
 
-  std::vector<KeyRange> pieces = read.Pieces(layout.raw_key_column());
-  table.pieces = pieces.size();
+  std::vector<KeyRange> pieces = read.Pieces(RowKeysWanted(read.filter, mapped));
+  const size_t count = pieces.size();
   table.estimated_rows = read.EstimateRows(pieces);
-  table.open = [read, layout, time, pieces = std::move(pieces)](
-                   size_t piece, std::span<const ColumnId> /*wanted*/) {
+  table.NumberPieces(count, [read, layout, time, pieces = std::move(pieces)](
+                                size_t piece, std::span<const ColumnId> /*wanted*/) {
     return std::make_unique<TypedRows>(
         read.table->ScanAsOf(time, layout.cells(), pieces[piece], read.snapshot), layout,
         *read.cancel);
-  };
+  });
   return table;
 }
 

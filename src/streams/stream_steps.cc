@@ -29,25 +29,37 @@ class MappedStream final : public BatchSource {
 
 }  // namespace
 
-std::unique_ptr<BatchSource> Filtered(std::unique_ptr<BatchSource> input, ExprPtr predicate) {
+std::unique_ptr<BatchSource> Transformed(std::unique_ptr<BatchSource> input,
+                                         std::function<Batch(Batch)> transform) {
   return std::make_unique<MappedStream>(std::move(input),
-                                        [predicate = std::move(predicate)](BatchSource& from) {
+                                        [transform = std::move(transform)](BatchSource& from) {
                                           std::optional<Batch> batch = from.Next();
-                                          return batch ? RowsWhere(*predicate, *batch) : batch;
+                                          if (batch) batch = transform(*std::move(batch));
+                                          return batch;
                                         });
+}
+
+std::unique_ptr<BatchSource> Filtered(std::unique_ptr<BatchSource> input, ExprPtr predicate) {
+  return Transformed(std::move(input), [predicate = std::move(predicate)](const Batch& batch) {
+    return RowsWhere(*predicate, batch);
+  });
 }
 
 std::unique_ptr<BatchSource> Projected(std::unique_ptr<BatchSource> input,
                                        std::vector<ExprPtr> exprs) {
-  return std::make_unique<MappedStream>(std::move(input),
-                                        [exprs = std::move(exprs)](BatchSource& from) {
-                                          std::optional<Batch> batch = from.Next();
-                                          if (!batch) return batch;
-                                          Batch result{.rows = batch->rows};
-                                          for (const ExprPtr& expr : exprs)
-                                            result.columns.push_back(Evaluate(*expr, *batch));
-                                          return std::optional(std::move(result));
-                                        });
+  return Transformed(std::move(input), [exprs = std::move(exprs)](const Batch& batch) {
+    Batch result{.rows = batch.rows};
+    for (const ExprPtr& expr : exprs) result.columns.push_back(Evaluate(*expr, batch));
+    return result;
+  });
+}
+
+ExprPtr AmongColumns(const ExprPtr& expr, std::span<const ColumnId> columns) {
+  return Rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->kind != Expr::Kind::kColumn) return nullptr;
+    const auto place = std::ranges::lower_bound(columns, node->id) - columns.begin();
+    return MakeColumn(static_cast<ColumnId>(place), node->type);
+  });
 }
 
 std::unique_ptr<BatchSource> Limited(std::unique_ptr<BatchSource> input, uint64_t offset,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "filters/byte_test.h"
+#include "scan/value_ranges.h"
 
 namespace colonnade {
 namespace {
@@ -12,22 +13,24 @@ namespace {
 // Enough to keep every thread busy although the pieces are uneven.
 constexpr size_t kPiecesPerThread = 8;
 
-}  // namespace
-
 KeyRange KeysOf(const ValueRange& range) {
   const auto* low = std::get_if<std::string>(&range.low);
   const auto* high = std::get_if<std::string>(&range.high);
   return {low != nullptr ? *low : "", high != nullptr ? KeyAfter(*high) : ""};
 }
 
+}  // namespace
+
+std::vector<KeyRange> NamesWanted(const ExprPtr& filter, ColumnId column) {
+  const auto values = RangesOf(filter, column);
+  std::vector<KeyRange> names(values ? values->size() : 1);
+  if (values) std::ranges::transform(*values, names.begin(), KeysOf);
+  return names;
+}
+
 bool IsOneKey(const KeyRange& range) { return range.end == KeyAfter(range.begin); }
 
-std::vector<KeyRange> WideRead::Pieces(std::optional<ColumnId> key) const {
-  std::vector<KeyRange> ranges(1);
-  if (const auto values = key ? RangesOf(filter, *key) : std::nullopt) {
-    ranges.resize(values->size());
-    std::ranges::transform(*values, ranges.begin(), KeysOf);
-  }
+std::vector<KeyRange> WideRead::Pieces(std::vector<KeyRange> ranges) const {
   if (threads == 1 || std::ranges::all_of(ranges, IsOneKey)) return ranges;
 
   const std::vector<std::string> cuts = table->SplitKeys(threads * kPiecesPerThread);

@@ -2,21 +2,18 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "base/cancel.h"
 #include "cells/wide_table.h"
 #include "expr/expr.h"
-#include "scan/value_ranges.h"
 
 namespace colonnade {
 
 // A query's read of a wide table's cells.
 struct WideRead {
-  // Ascending ranges of row keys that hold every row which passes the filter, cut so that threads
-  // can share them. `key` is the STRING column that is the row key, if there is one.
-  std::vector<KeyRange> Pieces(std::optional<ColumnId> key) const;
+  // Cuts ascending ranges of row keys so that threads can share them.
+  std::vector<KeyRange> Pieces(std::vector<KeyRange> ranges) const;
   // A guess at how many rows they hold.
   size_t EstimateRows(const std::vector<KeyRange>& pieces) const;
 
@@ -27,8 +24,8 @@ struct WideRead {
   const CancelToken* cancel = nullptr;  // Must outlive whatever is read.
 };
 
-// For a range of STRING values.
-KeyRange KeysOf(const ValueRange& range);
+// Ascending ranges that hold every value of a STRING column for which `filter` can be true.
+std::vector<KeyRange> NamesWanted(const ExprPtr& filter, ColumnId column);
 bool IsOneKey(const KeyRange& range);
 
 }  // namespace colonnade

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "base/error.h"
 #include "mirror/layout.h"
 #include "scan/value_ranges.h"
 #include "tables/wide_name.h"
+#include "types/delimited.h"
 
 namespace colonnade {
 namespace {
@@ -39,27 +42,77 @@ bool IsBinary(std::string_view storage, bool by_default, std::string_view entry)
        storage);
 }
 
-ColumnMapping ParseEntry(std::string_view entry, bool binary_by_default) {
-  const size_t hash = entry.find('#');
-  const std::string_view column = entry.substr(0, hash);
-  const size_t colon = column.find(':');
-  ColumnMapping mapping;
-  if (column == ":key") {
-    mapping.kind = ColumnMapping::Kind::kKey;
-  } else if (column == ":timestamp") {
-    mapping.kind = ColumnMapping::Kind::kTimestamp;
-  } else if (colon == 0 || colon == std::string_view::npos) {
+bool IsTrue(const SqlTable& table, std::string_view property, std::string_view by_default) {
+  return absl::EqualsIgnoreCase(table.Property(property).value_or(by_default), "true");
+}
+
+// `place` is an entry without its storage type.
+ColumnMapping ParsePlace(std::string_view place, const SqlTable& table) {
+  if (place == ":key") return {.kind = ColumnMapping::Kind::kKey};
+  if (place == ":timestamp") return {.kind = ColumnMapping::Kind::kTimestamp};
+  const size_t colon = place.find(':');
+  if (colon == 0 || colon == std::string_view::npos) {
     Fail(ErrorCode::kInvalid, "The entry `{}` of {} is not family:qualifier, :key or :timestamp",
-         entry, kMappingProperty);
-  } else if (colon + 1 == column.size() || column.ends_with(".*")) {
-    Fail(ErrorCode::kUnsupported,
-         "Mapping `{}` to a MAP is not supported yet. Map each qualifier to a column.", entry);
-  } else {
-    mapping.cell = {std::string(column.substr(0, colon)), std::string(column.substr(colon + 1))};
+         place, kMappingProperty);
   }
-  mapping.binary = hash == std::string_view::npos
-                       ? binary_by_default
-                       : IsBinary(entry.substr(hash + 1), binary_by_default, entry);
+  std::string_view qualifier = place.substr(colon + 1);
+  const bool is_map =
+      qualifier.empty() || (IsTrue(table, "hbase.columns.mapping.regex.matching", "true") &&
+                            absl::ConsumeSuffix(&qualifier, ".*"));
+  return {.kind = is_map ? ColumnMapping::Kind::kMap : ColumnMapping::Kind::kCell,
+          .cell = {std::string(place.substr(0, colon)), std::string(qualifier), is_map},
+          .hides_prefix = is_map && IsTrue(table, "hbase.columns.mapping.prefix.hide", "false")};
+}
+
+// Hive would hand such a column to Java code.
+void RefuseCustomEncodings(const SqlTable& table, const ColumnMapping& mapping) {
+  const std::string cell = mapping.cell.family + "." + mapping.cell.qualifier;
+  for (const std::string& property :
+       mapping.kind == ColumnMapping::Kind::kKey
+           ? std::vector<std::string>{"hbase.composite.key.class", "hbase.composite.key.factory"}
+           : std::vector<std::string>{"hbase.struct.serialization.class",
+                                      cell + ".serialization.type"}) {
+    if (!table.Property(property)) continue;
+    Fail(ErrorCode::kUnsupported,
+         "{} is not supported. A nested value is delimited text: declare ROW FORMAT DELIMITED, or "
+         "map the bytes to a STRING",
+         property);
+  }
+}
+
+ColumnMapping ParseEntry(std::string_view entry, const SqlColumn& column, const SqlTable& table) {
+  constexpr std::string_view kStorage = "hbase.table.default.storage.type";
+  const bool binary = IsBinary(table.Property(kStorage).value_or("-"), false, kStorage);
+  const size_t hash = entry.find('#');
+  ColumnMapping mapping = ParsePlace(entry.substr(0, hash), table);
+  const TypeId type = column.type.id;
+  if (mapping.kind == ColumnMapping::Kind::kTimestamp && type != TypeId::kBigInt &&
+      type != TypeId::kTimestamp) {
+    Fail(ErrorCode::kInvalid,
+         "Column `{}` is mapped to :timestamp, so it must be BIGINT or TIMESTAMP", column.name);
+  }
+  if (mapping.kind == ColumnMapping::Kind::kMap && type != TypeId::kMap) {
+    Fail(ErrorCode::kInvalid, "Column `{}` is mapped to many cells by `{}`, so it must be a MAP",
+         column.name, entry);
+  }
+  const bool is_map = type == TypeId::kMap;
+  const std::string_view storage = hash != std::string_view::npos ? entry.substr(hash + 1)
+                                   : is_map                       ? "-:-"
+                                                                  : "-";
+  const size_t colon = storage.find(':');
+  if (is_map != (colon != std::string_view::npos)) {
+    Fail(ErrorCode::kInvalid,
+         "In `{}`: a MAP, and nothing else, takes two storage types, as in #s:b", entry);
+  }
+  mapping.binary = IsBinary(storage.substr(is_map ? colon + 1 : 0), binary, entry);
+  mapping.binary_keys = is_map && IsBinary(storage.substr(0, colon), binary, entry);
+  if (column.type.is_nested()) {
+    RefuseCustomEncodings(table, mapping);
+    mapping.delimiters = std::make_shared<const Delimiters>(
+        Delimiters::From([&](const std::string& name) { return table.Property(name); }));
+    // Throws now if the type has too many levels.
+    DecodeCells(Vector(TypeId::kString, 0), column.type, mapping);
+  }
   return mapping;
 }
 
@@ -84,20 +137,17 @@ TableMapping ParseMapping(const SqlTable& table) {
   }
   if (table.partition_columns > 0)
     Fail(ErrorCode::kInvalid, "A mapped table cannot be partitioned");
-  constexpr std::string_view kStorage = "hbase.table.default.storage.type";
-  const bool binary = IsBinary(table.Property(kStorage).value_or("-"), false, kStorage);
 
-  TableMapping mapping{.wide_table = WideTableName(table)};
-  std::vector<ColumnMapping>& entries = mapping.columns;
+  std::vector<std::string_view> entries;
   for (const auto entry : std::views::split(*text, ',')) {
-    entries.push_back(ParseEntry(Trimmed({entry.begin(), entry.end()}), binary));
+    entries.push_back(Trimmed({entry.begin(), entry.end()}));
   }
   const auto count = [&](ColumnMapping::Kind kind) {
-    return std::ranges::count(entries, kind, &ColumnMapping::kind);
+    return std::ranges::count(entries, kind, [&](std::string_view entry) {
+      return ParsePlace(entry.substr(0, entry.find('#')), table).kind;
+    });
   };
-  if (count(ColumnMapping::Kind::kKey) == 0) {
-    entries.insert(entries.begin(), {.kind = ColumnMapping::Kind::kKey, .binary = binary});
-  }
+  if (count(ColumnMapping::Kind::kKey) == 0) entries.insert(entries.begin(), ":key");
   if (count(ColumnMapping::Kind::kKey) > 1 || count(ColumnMapping::Kind::kTimestamp) > 1) {
     Fail(ErrorCode::kInvalid, "{} may name :key and :timestamp only once", kMappingProperty);
   }
@@ -105,17 +155,12 @@ TableMapping ParseMapping(const SqlTable& table) {
     Fail(ErrorCode::kInvalid, "The table has {} columns, but {} has {} entries, counting the key",
          table.columns.size(), kMappingProperty, entries.size());
   }
-  if (count(ColumnMapping::Kind::kCell) == 0) {
+  if (count(ColumnMapping::Kind::kCell) + count(ColumnMapping::Kind::kMap) == 0) {
     Fail(ErrorCode::kInvalid, "{} must name a family:qualifier beside the key", kMappingProperty);
   }
+  TableMapping mapping{.wide_table = WideTableName(table)};
   for (size_t i = 0; i < entries.size(); ++i) {
-    const TypeId type = table.columns[i].type.id;
-    if (entries[i].kind == ColumnMapping::Kind::kTimestamp && type != TypeId::kBigInt &&
-        type != TypeId::kTimestamp) {
-      Fail(ErrorCode::kInvalid,
-           "Column `{}` is mapped to :timestamp, so it must be BIGINT or TIMESTAMP",
-           table.columns[i].name);
-    }
+    mapping.columns.push_back(ParseEntry(entries[i], table.columns[i], table));
   }
   return mapping;
 }
@@ -156,11 +201,8 @@ TableSchema SchemaFor(const TableMapping& mapping) {
 }
 
 bool SameMapping(const SqlTable& a, const SqlTable& b) {
-  const auto same = [](const ColumnMapping& x, const ColumnMapping& y) {
-    return x.kind == y.kind && x.cell == y.cell && x.binary == y.binary;
-  };
   return a.ColumnTypes() == b.ColumnTypes() &&
-         std::ranges::equal(a.mapping.value().columns, b.mapping.value().columns, same);
+         a.mapping.value().columns == b.mapping.value().columns;
 }
 
 std::optional<std::vector<std::string>> NamedKeys(const ExprPtr& filter,

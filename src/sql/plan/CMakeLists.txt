@@ -1,1 +1,1 @@
-add_layer(sql_plan LINKS streams)
+add_layer(sql_plan LINKS external)

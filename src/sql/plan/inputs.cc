@@ -1,5 +1,6 @@
 #include "sql/plan/inputs.h"
 
+#include "external/external_rows.h"
 #include "streams/cell_listing.h"
 #include "streams/past_rows.h"
 #include "tables/wide_name.h"
@@ -25,12 +26,14 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns) {
   return static_cast<ColumnId>(std::ranges::find(columns, id, &PlanColumn::id) - columns.begin());
 }
 
-QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context) {
+QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
+                       const FileContext* files) {
   std::vector<const Plan*> scans;
   CollectScans(*query.root, scans);
   for (const PlanPtr& subquery : query.subqueries) CollectScans(*subquery, scans);
   if (scans.empty()) return {};
 
+  QueryInputs inputs;
   std::vector<TableRead> reads;
   // Wide tables are found before the snapshot is taken, so that they exist in it.
   std::vector<WideRead> wide_reads;
@@ -40,6 +43,9 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
     if (step.is_streamed()) {
       wide_reads.push_back({OpenWideTable(warehouse, step.table->mapping.value().wide_table),
                             nullptr, filter, context.threads, &context.cancel});
+    } else if (!step.table->location.empty()) {
+      if (files == nullptr) Fail(ErrorCode::kUnsupported, "External files cannot be read here");
+      inputs[scan] = ExternalRows(step.table, filter, *files);
     } else {
       reads.push_back({step.table, filter});
     }
@@ -47,7 +53,6 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
   std::shared_ptr<const Snapshot> snapshot;
   const auto tables = warehouse.Read(reads, context.cancel, &snapshot);
 
-  QueryInputs inputs;
   size_t next = 0;
   auto next_wide = wide_reads.begin();
   for (const Plan* scan : scans) {
@@ -57,7 +62,7 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
       read.snapshot = snapshot;
       inputs[scan] = step.as_of ? PastRows(read, *step.table, *step.as_of)
                                 : ListCells(read, step.cell_versions.value());
-    } else {
+    } else if (step.table->location.empty()) {
       inputs[scan] = ScanSource{tables[next], reads[next].filter};
       ++next;
     }

@@ -4,6 +4,7 @@
 #include <span>
 #include <variant>
 
+#include "external/file_context.h"
 #include "scan/row_scan.h"
 #include "sql/plan/plan.h"
 #include "streams/streamed_table.h"
@@ -20,6 +21,7 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns);
 ExprPtr ByPosition(const ExprPtr& expr, std::span<const PlanColumn> columns);
 
 // Reads all the query's tables at one snapshot.
-QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context);
+QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
+                       const FileContext* files = nullptr);
 
 }  // namespace colonnade

@@ -1,8 +1,9 @@
-#include <filesystem>
-#include <string_view>
+#include <utility>
 
-#include "load/hive_text.h"
+#include "external/load_data.h"
+#include "serdes/hive_format.h"
 #include "sql/parse/statement_error.h"
+#include "sql/statements/files.h"
 #include "sql/statements/insertion.h"
 #include "sql/statements/partition_spec.h"
 #include "sql/statements/statements.h"
@@ -10,15 +11,11 @@
 namespace colonnade::statements {
 namespace {
 
-std::filesystem::path LocalPath(const ast::LoadData& load) {
-  constexpr std::string_view kFileScheme = "file://";
-  if (load.path.text.starts_with(kFileScheme)) return load.path.text.substr(kFileScheme.size());
-  if (const size_t end = load.path.text.find("://"); end != std::string::npos) {
-    FailAt(load.path.offset, ErrorCode::kUnsupported,
-           "{:.20}:// is not supported. Copy the file to this machine, and give its path",
-           load.path.text.substr(0, end));
-  }
-  return load.path.text;
+std::vector<DataFile> FilesToLoad(const ast::LoadData& load, const Access& access) {
+  const std::filesystem::path path = PlainPath(load.path.text);
+  if (!load.local || !access.fetch_client_file) return FindFilesToLoad(path, access);
+  // The copy is the server's own, and lies outside the folders that clients may name.
+  return FindFilesToLoad(access.ResolveFile(path, Access::Side::kClient), Access());
 }
 
 }  // namespace
@@ -28,16 +25,16 @@ Result Run(const ast::LoadData& load, SessionState& session) {
   const InsertOptions options{
       .overwrite = load.overwrite,
       .partition = PartitionSpec(load.partition, *table, session.analysis_context()).Whole()};
-  if (table->partition_columns > 0 && !options.partition) {
-    FailUnsupported(load.table.table.offset,
-                    "LOAD DATA without a PARTITION clause that gives every partition value");
+  if (!load.partition.empty() && !options.partition) {
+    FailAt(load.table.table.offset, ErrorCode::kInvalid,
+           "Give every partition value, or leave out PARTITION if the files hold them");
   }
-  const std::filesystem::path path = session.access.ResolveFile(
-      LocalPath(load), load.local ? Access::Side::kClient : Access::Side::kServer);
+  At(load.table.table.offset, [&] { return HiveFormat(*table); });
+  auto files = At(load.path.offset, [&] { return FilesToLoad(load, session.access); });
   const auto writer = OpenWriter(table, options, session);
   const LoadReport report = At(load.path.offset, [&] {
-    return LoadHiveFiles(path, *table, options.partition.value_or(std::vector<Value>()), *writer,
-                         session.resources, session.duck, session.cancel);
+    return LoadDataFiles(std::move(files), *table, options.partition.value_or(std::vector<Value>()),
+                         *writer, FilesOf(session));
   });
   writer->Commit();
 
