@@ -1,1 +1,6 @@
-add_layer(hbase_gateway LINKS service thrift_io)
+add_subdirectory(core)
+add_subdirectory(thrift1)
+add_subdirectory(thrift2)
+add_subdirectory(rest)
+add_subdirectory(import)
+add_layer(hbase_gateway LINKS hbase_thrift1 hbase_thrift2 hbase_rest thrift_io)

@@ -1,0 +1,1 @@
+add_layer(hbase_import LINKS hbase_rules thrift_io thrift1_wire)

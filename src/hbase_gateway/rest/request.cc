@@ -1,0 +1,108 @@
+#include "hbase_gateway/rest/request.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
+#include "hbase_rules/names.h"
+
+namespace colonnade::hbase::rest {
+
+void Request::RequireMethod(bool holds) const {
+  if (!holds) throw Refusal(405, "This resource does not take that method");
+}
+
+std::optional<std::string> Request::Parameter(const std::string& name) const {
+  const auto found = query.find(name);
+  return found != query.end() ? std::optional(found->second) : std::nullopt;
+}
+
+int64_t Request::Number(const std::string& name, int64_t if_absent) const {
+  const std::optional<std::string> text = Parameter(name);
+  return text ? WholeNumber(name, *text) : if_absent;
+}
+
+std::string Request::ReadBody() const {
+  return exchange.ReadBody(client.service().limits().message_bytes);
+}
+
+Json Request::ReadJson() const {
+  if (!absl::StartsWithIgnoreCase(exchange.Header("Content-Type"), kJsonType)) {
+    throw Refusal(415, "Send Content-Type: application/json. XML and protobuf are not supported");
+  }
+  const std::string body = ReadBody();
+  // A value takes far more memory than bytes.
+  const size_t max_values = client.service().limits().message_bytes / 32;
+  constexpr int kMaxDepth = 16;
+  size_t values = 0;
+  return Json::parse(body, [&](int depth, Json::parse_event_t event, const Json& /*value*/) {
+    if (event != Json::parse_event_t::key && (depth > kMaxDepth || ++values > max_values)) {
+      Fail(ErrorCode::kLimit, "A body may have {} JSON values, in {} levels", max_values,
+           kMaxDepth);
+    }
+    return true;
+  });
+}
+
+void Request::RequireJsonWanted() const {
+  const std::string_view accept = exchange.Header("Accept");
+  if (accept.empty() || absl::StrContains(accept, kJsonType) || absl::StrContains(accept, "*/*")) {
+    return;
+  }
+  throw Refusal(406, "Send Accept: application/json. XML and protobuf are not supported");
+}
+
+void Request::Respond(const Json& body) const {
+  RequireJsonWanted();
+  exchange.Respond(200, kJsonType, body.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+std::string Decode(std::string_view text) {
+  return net::PercentDecode(absl::StrReplaceAll(text, {{"+", " "}}));
+}
+
+int64_t WholeNumber(std::string_view what, std::string_view text) {
+  int64_t number = 0;
+  if (!absl::SimpleAtoi(text, &number)) {
+    Fail(ErrorCode::kInvalid, "{} must be a whole number, not '{}'", what, Printable(text));
+  }
+  return number;
+}
+
+const Json* Member(const Json& object, const std::string& name) {
+  if (!object.is_object()) Fail(ErrorCode::kInvalid, "Expected a JSON object that has {}", name);
+  auto found = object.find(name);
+  if (found == object.end()) found = object.find('@' + name);
+  return found != object.end() && !found->is_null() ? &*found : nullptr;
+}
+
+std::vector<const Json*> Items(const Json& object, const std::string& name) {
+  const Json* member = Member(object, name);
+  if (member == nullptr) return {};
+  if (!member->is_array()) return {member};
+  std::vector<const Json*> items;
+  for (const Json& item : *member) items.push_back(&item);
+  return items;
+}
+
+std::string Text(const Json& value) {
+  if (value.is_structured()) Fail(ErrorCode::kInvalid, "Expected a string or a number");
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string Bytes(const Json& value) {
+  std::string bytes;
+  if (!absl::Base64Unescape(value.get_ref<const std::string&>(), &bytes)) {
+    Fail(ErrorCode::kInvalid, "Keys, columns and values must be in base64");
+  }
+  return bytes;
+}
+
+int64_t NumberIn(const Json& object, const std::string& name, int64_t if_absent) {
+  const Json* member = Member(object, name);
+  return member != nullptr ? WholeNumber(name, Text(*member)) : if_absent;
+}
+
+}  // namespace colonnade::hbase::rest
