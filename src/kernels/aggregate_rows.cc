@@ -49,7 +49,7 @@ void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<cons
                     size_t threads, size_t memory_bytes) {
   std::optional<size_t> rows;
   const auto pays = [&](size_t cost) {
-    if (cost > kCheap && !rows) rows = EstimateRows(source, pieces);
+    if (cost > kCheap && !rows) rows = EstimateRows(source);
     return cost <= kCheap || cost * threads <= *rows;
   };
   const std::optional<size_t> listed = KeyNumbering::CostOf(plan.keys, *source.table, pieces);

@@ -98,13 +98,15 @@ BatchReader* PartScan::Next() {
   return nullptr;
 }
 
-size_t EstimateRows(const ScanSource& source, std::span<const Piece> pieces) {
+size_t EstimateRows(const ScanSource& source) {
   // Preparing a part costs more than reading several of its batches.
   constexpr size_t kPieces = 3;
   constexpr size_t kBatchesPerPiece = 4;
+  if (!source.filter) return source.table->LiveRows();
+  const std::vector<Piece> pieces = SplitIntoPieces(source, kMaxSegmentRows);
+  if (pieces.empty()) return 0;
   size_t total = 0;
   for (const Piece& piece : pieces) total += piece.rows;
-  if (!source.filter || pieces.empty()) return total;
   size_t seen = 0;
   size_t passed = 1;
   for (size_t i = 0; i < pieces.size(); i += CeilDiv(pieces.size(), kPieces)) {

@@ -47,7 +47,7 @@ class PartScan {
   size_t judged_block_ = SIZE_MAX;
 };
 
-// About how many rows of the pieces pass the filter, from a few batches spread over them.
-size_t EstimateRows(const ScanSource& source, std::span<const Piece> pieces);
+// About how many rows pass the filter, from a few batches spread over the table.
+size_t EstimateRows(const ScanSource& source);
 
 }  // namespace colonnade

@@ -1,5 +1,5 @@
-// Random filter, group and top-N queries give the same answers on the kernels as in DuckDB, over
-// tables large enough for every encoding and grouping method, with masks and tails.
+// Random queries give the same answers on the kernels, and through the optimiser, as in DuckDB
+// alone. The tables are large enough for every encoding and grouping method, with masks and tails.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -38,6 +38,7 @@ constexpr ColumnSpec kColumns[] = {
     {"note", "string", "if(n % 19 = 0, null, concat('note ', hex(n * 48271L % 1000003)))"},
     {"numeral", "string", "if(n % 23 = 0, null, n * 3 % 400 - 100)"},
     {"mostly", "string", "if(n % 20000 = 3, '007', n * 7 % 50)"},
+    {"dense", "int", "if(n % 29 = 0, null, n * 7 % 21001 - 9000)"},
     {"absent", "int", "null"},
 };
 
@@ -63,7 +64,71 @@ class QueryMaker {
                        OrderBy(outputs.size()));
   }
 
+  // Joins of two or three tables, on keys with few partners so that the answers stay small.
+  std::string JoinQuery() {
+    std::string from = Filtered("a");
+    const std::string last = OneIn(2) ? "b" : "c";
+    std::string tested = "a";
+    for (const std::string alias : {"b", "c"}) {
+      const std::string kind =
+          Pick({"", "", "", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI"});
+      from += fmt::format(" {} JOIN {} ON {}{}", kind, Filtered(alias), Match(tested, alias),
+                          OneIn(4) ? fmt::format(" AND {}.tiny > 1", alias) : "");
+      if (kind.size() < 6 && OneIn(2)) tested = alias;
+      if (alias == last) break;
+    }
+    if (OneIn(2)) from += " WHERE " + TestAcross(tested);
+    const std::string key = Pick({"a.tiny", "a.word", tested + ".flag", "a.tiny + 1"});
+    const std::string values = fmt::format(
+        fmt::runtime(Pick({"count(*)", "count({0}.delay), sum({0}.money), max({0}.note), count(*)",
+                           "sum(coalesce({0}.delay, 7))", "sum({0}.id + a.id)", "avg({0}.real)"})),
+        OneIn(2) ? "a" : tested);
+    if (OneIn(4)) return fmt::format("SELECT {} FROM {}", values, from);
+    return fmt::format("SELECT {0}, {1} FROM {2} GROUP BY {0} ORDER BY 1", key, values, from);
+  }
+
  private:
+  std::string Filtered(const std::string& alias) {
+    const std::string table = Pick({"live", "parted"});
+    if (OneIn(3)) return table + " " + alias;
+    return fmt::format("(SELECT * FROM {} WHERE {}{}) {}", table,
+                       OneIn(2) ? Test(1) : Pick({"id % 50 = 1", "label = 'L7'", "id < 900"}),
+                       OneIn(8) ? " ORDER BY id LIMIT 500" : "", alias);
+  }
+
+  // One side is always unique.
+  std::string Match(const std::string& one, const std::string& other) {
+    const std::string pattern =
+        Pick({"{}.id = {}.id", "{}.dense = {}.id", "{}.delay = {}.id", "{}.id = {}.scattered",
+              "{}.id = {}.delay", "{}.note = {}.note", "cast({}.numeral as int) = {}.id",
+              "{}.moment = {}.moment"});
+    return fmt::format(fmt::runtime(pattern), one, other);
+  }
+
+  std::string TestAcross(const std::string& alias) {
+    const std::string inner = fmt::format("FROM {} WHERE", Filtered("s"));
+    switch (random_() % 6) {
+      case 0:
+        return fmt::format("{}EXISTS (SELECT 1 {} {})", Pick({"", "NOT "}), inner,
+                           Match(alias, "s"));
+      case 1:
+        return fmt::format("{}.id {}IN (SELECT s.dense {} s.tiny < 4{})", alias, Pick({"", "NOT "}),
+                           inner, Pick({"", " GROUP BY s.dense HAVING count(*) > 1"}));
+      case 2:
+        return fmt::format("a.tiny < (SELECT {} {} {})", Pick({"count(*) + 2", "max(s.tiny)"}),
+                           inner, OneIn(2) ? Match(alias, "s") : "s.flag");
+      case 3:
+        return fmt::format("a.flag OR {}.id IN (SELECT s.id {} s.tiny = 2)", alias, inner);
+      case 4:
+        return fmt::format(
+            "(a.flag AND a.tiny = 1 AND {0}.word = 'a') OR "
+            "(a.flag AND {0}.delay {1})",
+            alias, Pick({"< 0", "is null"}));
+      default:
+        return alias + Pick({".id is null", ".delay > 100"});
+    }
+  }
+
   bool OneIn(uint64_t count) { return random_() % count == 0; }
   std::string Pick(const Lines& choices) { return choices[random_() % choices.size()]; }
   std::string Comparison() { return Pick({"=", "<>", "<", "<=", ">", ">=", "<=>"}); }
@@ -72,8 +137,8 @@ class QueryMaker {
   std::string Number(int depth) {
     if (depth == 0 || OneIn(2)) {
       return Pick({"id", "tiny", "clustered", "delay", "sparse", "scattered", "real", "absent",
-                   "cast(numeral as int)", "cast(numeral as tinyint)", "cast(mostly as int)",
-                   "cast(numeral as double)", "length(note)"});
+                   "dense", "cast(numeral as int)", "cast(numeral as tinyint)",
+                   "cast(mostly as int)", "cast(numeral as double)", "length(note)"});
     }
     const std::string left = Number(depth - 1);
     if (OneIn(4)) return fmt::format("if({}, {}, {})", Test(0), left, Pick({"null", "1", "delay"}));
@@ -117,7 +182,12 @@ class QueryMaker {
   }
 
   std::string Aggregate() {
-    switch (random_() % 5) {
+    switch (random_() % 6) {
+      case 5:
+        return Pick({"sum(money * money * huge)", "sum(cast(scattered as int) * 99991)",
+                     "percentile_cont(0.25) within group (order by real)",
+                     "percentile_cont(0.5) within group (order by odd)",
+                     "round(var_pop(real) + 0.000123, 2)", "isnull(stddev_samp(odd))"});
       case 0:
         return Pick(
             {"count(*)", "count(*)", "sum(money)", "sum(odd)", "avg(numeral)", "avg(huge)"});
@@ -190,16 +260,48 @@ void MakeTables(TestDatabase& db) {
                       fmt::join(values, ", ")));
 }
 
+uint64_t QueryCount(uint64_t usual) {
+  const char* wanted = std::getenv("COLONNADE_TEST_QUERIES");  // For a longer run.
+  return wanted != nullptr ? std::stoul(wanted) : usual;
+}
+
 TEST(RandomQueries, KernelsAgreeWithDuckDb) {
   TestDatabase db;
   MakeTables(db);
-  const char* wanted = std::getenv("COLONNADE_TEST_QUERIES");  // For a longer run.
-  for (uint64_t seed = 0; seed < (wanted != nullptr ? std::stoul(wanted) : 500); ++seed) {
+  for (uint64_t seed = 0; seed < QueryCount(500); ++seed) {
     const std::string query = QueryMaker(seed).Query(seed % 3 == 0 ? "parted" : "live");
     SCOPED_TRACE(query);
     ASSERT_THAT(db.Rows("EXPLAIN " + query), testing::Contains(testing::HasSubstr("kernels")));
     ASSERT_EQ(WithOneZero(db.Rows(query)), WithOneZero(db.RowsFromDuck(query)));
   }
+}
+
+TEST(RandomQueries, OptimisedJoinsAgreeWithPlainOnes) {
+  TestDatabase db;
+  MakeTables(db);
+  for (uint64_t seed = 0; seed < QueryCount(150); ++seed) {
+    const std::string query = QueryMaker(seed).JoinQuery();
+    SCOPED_TRACE(query);
+    ASSERT_EQ(db.Rows(query), db.RowsFromDuck(query));
+  }
+}
+
+TEST(ExplainAnalyze, TellsWhatEachScanPrunedAndKept) {
+  TestDatabase db;
+  MakeTables(db);
+  using testing::Contains;
+  using testing::HasSubstr;
+  EXPECT_THAT(
+      db.Rows("EXPLAIN ANALYZE SELECT sum(id) FROM parted WHERE clustered = 1 AND tiny = 0"),
+      AllOf(Contains("Engine: kernels"), Contains("Rows: 1"),
+            Contains(HasSubstr("[40000 rows, 31000 pruned, 1800 kept]"))));
+  EXPECT_THAT(db.Rows("EXPLAIN ANALYZE SELECT a.word FROM parted a JOIN numbers ON n = id "
+                      "WHERE id BETWEEN 0 AND 9"),
+              AllOf(Contains("Engine: duckdb"), Contains("Rows: 10"),
+                    Contains(HasSubstr("[67600 rows, 51216 pruned, 10 kept for the join]"))));
+  EXPECT_THAT(
+      db.Rows("EXPLAIN ANALYZE SELECT d, count(*) FROM parted JOIN digits ON tiny = d GROUP BY d"),
+      AllOf(Contains("Engine: kernels and duckdb"), Contains(HasSubstr("condensed"))));
 }
 
 TEST(RandomQueries, GroupsThatOutgrowTheMemorySettingGoToDuckDb) {

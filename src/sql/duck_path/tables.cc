@@ -7,9 +7,7 @@
 namespace colonnade {
 
 DuckTable TableOf(const ScanSource& source) {
-  const size_t rows = source.filter ? EstimateRows(source, SplitIntoPieces(source, kMaxSegmentRows))
-                                    : source.table->LiveRows();
-  return {source.table->types, rows,
+  return {source.table->types, EstimateRows(source),
           [table = source.table](ColumnId column) { return Summarise(*table, column); },
           [source](std::vector<ExprPtr> outputs) {
             return SharedScan::Open(source, std::move(outputs));

@@ -6,6 +6,7 @@
 #include "expr/functions.h"
 #include "kernels/aggregate_rows.h"
 #include "kernels/top_rows.h"
+#include "sql/plan/plan_walk.h"
 #include "streams/stream_steps.h"
 
 namespace colonnade {
@@ -65,19 +66,6 @@ std::optional<FusedScan> Fuse(const Plan& plan) {
   return fused;
 }
 
-template <typename... Steps>
-bool IsAnyOf(const Plan& plan) {
-  return (std::holds_alternative<Steps>(plan.step) || ...);
-}
-
-bool CanRun(const Plan& plan) {
-  if (plan.inputs.empty()) return true;
-  if (!IsAnyOf<FilterStep, ProjectStep, AggregateStep, SortStep, LimitStep>(plan)) return false;
-  const auto* grouping = std::get_if<AggregateStep>(&plan.step);
-  return CanRun(*plan.inputs.front()) &&
-         (grouping == nullptr || std::ranges::all_of(grouping->aggregates, KernelsCanAggregate));
-}
-
 // Each method returns nullptr if the kernels run out of memory.
 class Runner {
  public:
@@ -115,10 +103,7 @@ class Runner {
  private:
   QueryInput SourceOf(const FusedScan& fused) const {
     QueryInput source = inputs_.at(fused.scan);
-    ExprPtr& filter = std::visit([](auto& table) -> ExprPtr& { return table.filter; }, source);
-    std::vector<ExprPtr> terms = fused.filters;
-    if (filter) terms.push_back(filter);
-    filter = MakeConjunction(std::move(terms));
+    if (!fused.filters.empty()) Narrow(source, MakeConjunction(fused.filters));
     return source;
   }
 
@@ -174,10 +159,22 @@ class Runner {
 
 }  // namespace
 
-bool KernelsCanRun(const Query& query) { return query.subqueries.empty() && CanRun(*query.root); }
+bool KernelsCanRun(const Plan& plan) {
+  if (plan.inputs.empty()) return true;
+  if (!IsAnyOf<FilterStep, ProjectStep, AggregateStep, SortStep, LimitStep>(plan)) return false;
+  const auto* grouping = std::get_if<AggregateStep>(&plan.step);
+  bool can = grouping == nullptr || std::ranges::all_of(grouping->aggregates, KernelsCanAggregate);
+  ForEachSubquery(plan, [&](const Expr& /*subquery*/) { can = false; });
+  return can && KernelsCanRun(*plan.inputs.front());
+}
 
-Stream RunOnKernels(const Query& query, const QueryInputs& inputs, const ScanContext& context) {
-  return Runner(inputs, context).Run(*query.root, kNoLimit);
+Stream RunOnKernels(const Plan& plan, const QueryInputs& inputs, const ScanContext& context) {
+  return Runner(inputs, context).Run(plan, kNoLimit);
+}
+
+void Narrow(QueryInput& input, const ExprPtr& condition) {
+  ExprPtr& filter = std::visit([](auto& table) -> ExprPtr& { return table.filter; }, input);
+  filter = filter ? MakeConjunction({condition, filter}) : condition;
 }
 
 }  // namespace colonnade

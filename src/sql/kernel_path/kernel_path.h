@@ -8,12 +8,16 @@
 
 namespace colonnade {
 
-// Whether the scan kernels can answer the whole query.
-bool KernelsCanRun(const Query& query);
+// Whether the scan kernels can compute all of `plan`.
+bool KernelsCanRun(const Plan& plan);
 
-// Runs such a query. Returns nullptr if its groups or its sort would not fit in the context's
-// memory; DuckDB, which spills, must then run it. The context must outlive the result.
-std::unique_ptr<BatchSource> RunOnKernels(const Query& query, const QueryInputs& inputs,
+// Runs such a plan, which reads no column of an outer query. Returns nullptr if its groups or its
+// sort would not fit in the context's memory; DuckDB, which spills, must then run it. The context
+// must outlive the result.
+std::unique_ptr<BatchSource> RunOnKernels(const Plan& plan, const QueryInputs& inputs,
                                           const ScanContext& context);
+
+// Adds a condition, by position, to what a scan step reads.
+void Narrow(QueryInput& input, const ExprPtr& condition);
 
 }  // namespace colonnade

@@ -14,12 +14,15 @@ Result Run(const ast::Query& query, SessionState& session) {
 }
 
 Result Run(const ast::Explain& explain, SessionState& session) {
+  const auto lines_of = [&](const Query& query) {
+    return explain.analyze ? ExplainAnalyzed(query, session) : ExplainRun(query, session);
+  };
   if (const auto* query = std::get_if<ast::Query>(&explain.statement)) {
     const AnalysedQuery analysed = AnalyseQuery(*query, session.analysis_context());
-    return TextResult({"explain"}, ExplainRun(analysed.query, session));
+    return TextResult({"explain"}, lines_of(analysed.query));
   }
   const AnalysedInsert insert = AnalyseInsert(std::get<ast::Insert>(explain.statement), session);
-  std::vector<std::string> lines = ExplainRun(insert.insertion.query, session);
+  std::vector<std::string> lines = lines_of(insert.insertion.query);
   lines.insert(lines.begin(),
                fmt::format("Insert {} {}.{}", insert.options.overwrite ? "overwrite" : "into",
                            insert.table->name.database, insert.table->name.name));

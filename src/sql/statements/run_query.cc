@@ -1,63 +1,73 @@
 #include "sql/statements/run_query.h"
 
+#include <chrono>
 #include <optional>
 #include <utility>
 
-#include "sql/duck_path/duck_path.h"
 #include "sql/kernel_path/kernel_path.h"
+#include "sql/optimise/disjunctions.h"
 #include "sql/plan/explain.h"
-#include "sql/plan/inputs.h"
 #include "sql/plan/push_down.h"
+#include "sql/run/query_run.h"
+#include "sql/statements/files.h"
 
 namespace colonnade {
 namespace {
 
-struct Route {
-  Route(const Query& analysed, const Settings& settings)
-      : query(settings.force_duckdb() ? analysed : PushDownFilters(analysed)),
-        on_kernels(!settings.force_duckdb() && KernelsCanRun(query)) {}
+Query Planned(const Query& analysed, const Settings& settings) {
+  return settings.force_duckdb() ? analysed : PushDownFilters(FactorDisjunctions(analysed));
+}
 
-  Query query;
-  bool on_kernels;
-};
+RunContext ContextOf(SessionState& session) {
+  return {
+      {session.resources.pool, session.threads(), session.resources.query_bytes(), session.cancel},
+      session.duck,
+      session.settings.force_duckdb()};
+}
+
+QueryInputs ReadTables(const Query& query, SessionState& session) {
+  const FileContext files = FilesOf(session);
+  return ReadInputs(query, session.warehouse, ContextOf(session).scan, &files);
+}
 
 // A damaged mirror can be rebuilt, so a query that meets one starts again, provided that it has
-// returned nothing yet.
+// returned nothing yet and shares its snapshot with no other.
 class RunningQuery final : public BatchSource {
  public:
-  RunningQuery(const Query& query, SessionState& session)
-      : session_(session),
-        route_(query, session.settings),
-        context_{session.resources.pool, session.threads(), session.resources.query_bytes(),
-                 session.cancel} {
+  RunningQuery(Query planned, SessionState& session)
+      : session_(session), query_(std::move(planned)) {
     try {
-      Start();
+      Restart();
     } catch (const Error& error) {
       if (!TakeSecondChance(error)) throw;
-      Start();
+      Restart();
     }
+  }
+
+  RunningQuery(Query planned, QueryInputs inputs, SessionState& session)
+      : session_(session), query_(std::move(planned)), may_restart_(false) {
+    run_.emplace(query_, std::move(inputs), ContextOf(session));
   }
 
   std::optional<Batch> Next() override {
     session_.cancel.ThrowIfCancelled();
-    if (!rows_) Fail(ErrorCode::kInvalid, "The query has already failed");
+    if (!run_) Fail(ErrorCode::kInvalid, "The query has already failed");
     std::optional<Batch> batch;
     try {
-      batch = rows_->Next();
+      batch = run_->Next();
     } catch (const Error& error) {
       if (!TakeSecondChance(error)) throw;
-      Start();
-      batch = rows_->Next();
+      Restart();
+      batch = run_->Next();
     }
     may_restart_ = false;
     return batch;
   }
 
  private:
-  void Start() {
-    inputs_ = ReadInputs(route_.query, session_.warehouse, context_);
-    rows_ = route_.on_kernels ? RunOnKernels(route_.query, inputs_, context_) : nullptr;
-    if (!rows_) rows_ = RunOnDuck(session_.duck, route_.query, inputs_, context_);
+  void Restart() {
+    run_.emplace(query_, ReadTables(query_, session_), ContextOf(session_));
+    run_->Start();
   }
 
   bool TakeSecondChance(const Error& error) {
@@ -65,28 +75,60 @@ class RunningQuery final : public BatchSource {
     // Discarded in any case, so that the next query succeeds.
     const bool discarded = session_.warehouse.DiscardDamagedMirrors();
     if (!std::exchange(may_restart_, false) || !discarded) return false;
-    rows_.reset();
+    run_.reset();
     return true;
   }
 
   SessionState& session_;
-  const Route route_;
-  const ScanContext context_;
-  QueryInputs inputs_;
-  std::unique_ptr<BatchSource> rows_;
+  const Query query_;
+  std::optional<QueryRun> run_;
   bool may_restart_ = true;
 };
 
 }  // namespace
 
 std::unique_ptr<BatchSource> RunQuery(const Query& query, SessionState& session) {
-  return std::make_unique<RunningQuery>(query, session);
+  return std::make_unique<RunningQuery>(Planned(query, session.settings), session);
+}
+
+std::vector<std::unique_ptr<BatchSource>> RunQueries(std::span<const Query> queries,
+                                                     SessionState& session) {
+  std::vector<Query> planned;
+  Query all;
+  for (const Query& query : queries) {
+    const Query& one = planned.emplace_back(Planned(query, session.settings));
+    (all.root ? all.subqueries.emplace_back() : all.root) = one.root;
+    all.subqueries.insert(all.subqueries.end(), one.subqueries.begin(), one.subqueries.end());
+  }
+  const QueryInputs inputs = all.root ? ReadTables(all, session) : QueryInputs();
+  std::vector<std::unique_ptr<BatchSource>> results;
+  results.reserve(planned.size());
+  for (Query& query : planned) {
+    results.push_back(std::make_unique<RunningQuery>(std::move(query), inputs, session));
+  }
+  return results;
+}
+
+std::vector<std::string> ExplainAnalyzed(const Query& query, SessionState& session) {
+  const auto start = std::chrono::steady_clock::now();
+  const Query planned = Planned(query, session.settings);
+  QueryRun run(planned, ReadTables(planned, session), ContextOf(session));
+  run.CountRows();
+  size_t rows = 0;
+  while (const std::optional<Batch> batch = run.Next()) rows += batch->rows;
+  const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
+  std::vector<std::string> lines = ExplainQuery(planned, run.DescribeScans());
+  lines.insert(lines.begin(), fmt::format("Engine: {}", run.engines()));
+  lines.push_back(fmt::format("Rows: {}", rows));
+  lines.push_back(fmt::format("Time: {:.2f} ms", took.count()));
+  return lines;
 }
 
 std::vector<std::string> ExplainRun(const Query& query, const SessionState& session) {
-  const Route route(query, session.settings);
-  std::vector<std::string> lines = ExplainQuery(route.query);
-  lines.insert(lines.begin(), fmt::format("Engine: {}", route.on_kernels ? "kernels" : "duckdb"));
+  const Query planned = Planned(query, session.settings);
+  const bool on_kernels = !session.settings.force_duckdb() && KernelsCanRun(*planned.root);
+  std::vector<std::string> lines = ExplainQuery(planned);
+  lines.insert(lines.begin(), fmt::format("Engine: {}", on_kernels ? "kernels" : "duckdb"));
   return lines;
 }
 

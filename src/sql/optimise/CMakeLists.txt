@@ -1,0 +1,1 @@
+add_layer(sql_optimise LINKS sql_kernel_path)

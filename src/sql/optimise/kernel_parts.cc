@@ -1,0 +1,117 @@
+#include "sql/optimise/kernel_parts.h"
+
+#include <algorithm>
+#include <set>
+
+#include "expr/functions.h"
+#include "sql/kernel_path/kernel_path.h"
+#include "sql/plan/plan_walk.h"
+
+namespace colonnade {
+namespace {
+
+// Whether its rows are groups or a top few, and so far fewer than its table's.
+bool Condenses(const Plan& plan) {
+  if (IsAnyOf<AggregateStep>(plan)) return true;
+  if (IsAnyOf<LimitStep>(plan) && IsAnyOf<SortStep>(*plan.inputs.front())) return true;
+  return IsAnyOf<FilterStep, ProjectStep, LimitStep>(plan) && Condenses(*plan.inputs.front());
+}
+
+bool IsCorrelated(const Plan& root) {
+  std::set<ColumnId> own;
+  bool correlated = false;
+  ForEachStep(root, [&](const Plan& plan) {
+    for (const PlanColumn& column : plan.columns) own.insert(column.id);
+    ForEachNode(plan, [&](const Expr& node) {
+      correlated |= node.kind == Expr::Kind::kColumn && !own.contains(node.id);
+    });
+  });
+  return correlated;
+}
+
+class PartRunner {
+ public:
+  PartRunner(Query query, QueryInputs& inputs, const ScanContext& context)
+      : query_(std::move(query)), inputs_(inputs), computer_(inputs, context) {}
+
+  Query Run() && {
+    // A subquery comes before those that use it.
+    for (PlanPtr& subquery : query_.subqueries) subquery = Replace(WithValues(subquery));
+    query_.root = WithValues(query_.root);
+    if (!KernelsCanRun(*query_.root)) query_.root = Replace(query_.root);
+    return std::move(query_);
+  }
+
+ private:
+  PlanPtr WithValues(const PlanPtr& plan) {
+    const PlanPtr below = MapInputs(plan, [this](const PlanPtr& in) { return WithValues(in); });
+    const PlanPtr result = MapExprs(below, [this](const ExprPtr& expr) {
+      return Rewrite(expr, [this](const ExprPtr& node) { return ValueOf(*node); });
+    });
+    return result != below && IsAnyOf<FilterStep>(*result) ? MoveIntoScan(result) : result;
+  }
+
+  // nullptr unless it is a subquery whose one value is known.
+  ExprPtr ValueOf(const Expr& node) const {
+    if (node.kind != Expr::Kind::kSubquery || node.name != "scalar") return nullptr;
+    const auto* values = std::get_if<ValuesStep>(&query_.subqueries[node.id]->step);
+    if (values == nullptr || values->rows.rows > 1) return nullptr;
+    const Batch& rows = values->rows;
+    return MakeConstant(rows.rows == 0 ? Value() : rows.columns.front().Get(0), node.type);
+  }
+
+  PlanPtr MoveIntoScan(const PlanPtr& filter) {
+    const PlanPtr& scan = filter->inputs.front();
+    if (!IsAnyOf<ScanStep>(*scan)) return filter;
+    const auto beyond_scan = [&](const Expr& node) {
+      return node.is_volatile || node.kind == Expr::Kind::kSubquery ||
+             (node.kind == Expr::Kind::kColumn &&
+              PositionOf(node.id, scan->columns) == scan->columns.size());
+    };
+    std::vector<ExprPtr> staying;
+    for (const ExprPtr& term : Conjuncts(std::get<FilterStep>(filter->step).predicate)) {
+      if (AnyNode(*term, beyond_scan)) {
+        staying.push_back(term);
+      } else {
+        Narrow(inputs_.at(scan.get()), ByPosition(term, scan->columns));
+      }
+    }
+    if (staying.empty()) return scan;
+    return MapExprs(filter, [&](const ExprPtr&) { return MakeConjunction(staying); });
+  }
+
+  PlanPtr Replace(const PlanPtr& plan) {
+    if (!Condenses(*plan) || !KernelsCanRun(*plan) || IsCorrelated(*plan)) {
+      return MapInputs(plan, [this](const PlanPtr& input) { return Replace(input); });
+    }
+    const PlanPtr computed = computer_.Compute(*plan);
+    return computed ? computed : plan;
+  }
+
+  Query query_;
+  QueryInputs& inputs_;
+  PartComputer computer_;
+};
+
+}  // namespace
+
+PlanPtr PartComputer::Compute(const Plan& plan) {
+  const std::unique_ptr<BatchSource> source = RunOnKernels(plan, inputs_, context_);
+  if (!source) return nullptr;
+  std::vector<Batch> batches(1);
+  for (const PlanColumn& column : plan.columns) batches[0].columns.emplace_back(column.type, 0);
+  size_t bytes = bytes_held_;
+  while (std::optional<Batch> batch = source->Next()) {
+    bytes += batch->ByteSize();
+    if (bytes > context_.memory_bytes / 8) return nullptr;
+    batches.push_back(*std::move(batch));
+  }
+  bytes_held_ = bytes;
+  return std::make_shared<const Plan>(Plan{ValuesStep{Batch::Concat(batches)}, {}, plan.columns});
+}
+
+Query RunKernelParts(const Query& query, QueryInputs& inputs, const ScanContext& context) {
+  return PartRunner(query, inputs, context).Run();
+}
+
+}  // namespace colonnade

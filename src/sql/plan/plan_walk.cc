@@ -1,0 +1,53 @@
+#include "sql/plan/plan_walk.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace colonnade {
+
+void ForEachStep(const Plan& root, const std::function<void(const Plan&)>& visit) {
+  for (const PlanPtr& input : root.inputs) ForEachStep(*input, visit);
+  visit(root);
+}
+
+void ForEachStep(const Query& query, const std::function<void(const Plan&)>& visit) {
+  ForEachStep(*query.root, visit);
+  for (const PlanPtr& subquery : query.subqueries) ForEachStep(*subquery, visit);
+}
+
+void ForEachNode(const Plan& plan, const std::function<void(const Expr&)>& visit) {
+  auto step = plan.step;
+  ForEachExpr(step, [&](ExprPtr& expr) {
+    AnyNode(*expr, [&](const Expr& node) {
+      visit(node);
+      return false;
+    });
+  });
+}
+
+void ForEachSubquery(const Plan& plan, const std::function<void(const Expr&)>& visit) {
+  ForEachNode(plan, [&](const Expr& node) {
+    if (node.kind == Expr::Kind::kSubquery) visit(node);
+  });
+}
+
+PlanPtr MapInputs(const PlanPtr& plan, const std::function<PlanPtr(const PlanPtr&)>& map) {
+  std::vector<PlanPtr> inputs = plan->inputs;
+  std::ranges::transform(inputs, inputs.begin(), map);
+  if (inputs == plan->inputs) return plan;
+  return std::make_shared<const Plan>(Plan{plan->step, std::move(inputs), plan->columns});
+}
+
+PlanPtr MapExprs(const PlanPtr& plan, const std::function<ExprPtr(const ExprPtr&)>& map) {
+  auto step = plan->step;
+  bool changed = false;
+  ForEachExpr(step, [&](ExprPtr& expr) {
+    ExprPtr mapped = map(expr);
+    changed |= mapped != expr;
+    expr = std::move(mapped);
+  });
+  if (!changed) return plan;
+  return std::make_shared<const Plan>(Plan{std::move(step), plan->inputs, plan->columns});
+}
+
+}  // namespace colonnade

@@ -1,0 +1,1 @@
+add_layer(sql_run LINKS sql_optimise sql_duck_path)
