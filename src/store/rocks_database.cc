@@ -189,7 +189,8 @@ RocksDatabase::RocksDatabase(const std::filesystem::path& folder, const Resource
     : lock_(std::make_unique<FolderLock>(folder)),
       timeline_(resources.clock),
       pruners_(std::make_shared<Pruners>(timeline_)),
-      options_(std::make_unique<rocksdb::Options>(TunedOptions(resources.store_bytes()))) {
+      options_(std::make_unique<rocksdb::Options>(TunedOptions(resources.store_bytes()))),
+      syncs_([this] { Check(db_->SyncWAL()); }) {
   options_->compaction_filter_factory = pruners_;
   // Compactions give way to queries. If they fall behind, RocksDB slows writers down.
   Check(options_->env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow));
@@ -212,38 +213,22 @@ void RocksDatabase::Write(rocksdb::WriteBatch& batch) {
     // A failure leaves the writes unsynced, for the writer's own Sync to report.
     early_sync_ = std::async(std::launch::async, [this, start = logged.get_future()]() mutable {
       start.get();
-      SyncWrites();
+      syncs_.Await();
     });
     WhenLogged start_sync([&] {
-      ++writes_;
+      syncs_.CountWrite();
       logged.set_value();
     });
     Check(db_->WriteWithCallback(rocksdb::WriteOptions(), &batch, &start_sync));
   } else {
     Check(db_->Write(rocksdb::WriteOptions(), &batch));
-    ++writes_;
+    syncs_.CountWrite();
   }
 }
 
 void RocksDatabase::Sync() {
   sync_was_asked_ = true;
-  SyncWrites();
-}
-
-void RocksDatabase::SyncWrites() {
-  const uint64_t wanted = writes_;
-  std::unique_lock lock(sync_mutex_);
-  sync_ended_.wait(lock, [&] { return !syncing_ || synced_writes_ >= wanted; });
-  if (synced_writes_ >= wanted) return;
-  syncing_ = true;
-  lock.unlock();
-  const uint64_t covered = writes_;
-  const rocksdb::Status status = db_->SyncWAL();
-  lock.lock();
-  syncing_ = false;
-  if (status.ok()) synced_writes_ = covered;
-  sync_ended_.notify_all();
-  Check(status);
+  syncs_.Await();
 }
 
 void RocksDatabase::SetPruner(SpaceId space, Pruner pruner) {

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <filesystem>
 #include <future>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 
 #include "base/coding.h"
 #include "base/resources.h"
+#include "store/shared_syncs.h"
 #include "store/store.h"
 #include "store/timeline.h"
 
@@ -63,19 +62,13 @@ class RocksDatabase {
   class FolderLock;
   class Pruners;
 
-  void SyncWrites();
-
   std::unique_ptr<FolderLock> lock_;
   Timeline timeline_;
   std::shared_ptr<Pruners> pruners_;
   std::unique_ptr<rocksdb::Options> options_;
   std::unique_ptr<rocksdb::DB> db_;
 
-  std::atomic<uint64_t> writes_ = 0;
-  std::mutex sync_mutex_;
-  std::condition_variable sync_ended_;
-  bool syncing_ = false;                      // Guarded by sync_mutex_.
-  uint64_t synced_writes_ = 0;                // Guarded by sync_mutex_.
+  SharedSyncs syncs_;
   std::atomic<bool> sync_was_asked_ = false;  // Since the latest Write.
   std::future<void> early_sync_;              // Last, so that it is waited for first.
 };
