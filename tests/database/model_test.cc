@@ -67,7 +67,7 @@ class LiveTable : public testing::TestWithParam<uint64_t> {
     for (RowMutation& row : rows) {
       row.key = Key();
       for (int64_t cells = 1 + Below(3); cells > 0; --cells) {
-        const auto& [family, qualifier] = kCells[Below(kCells.size())];
+        const auto& [family, qualifier, is_prefix] = kCells[Below(kCells.size())];
         const int64_t time =
             Below(3) == 0 ? (db_.nanos / kNanosPerMilli / 1000 - Below(25) + 2) * 1000 : kNow;
         if (Below(5) == 0) {

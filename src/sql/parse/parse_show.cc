@@ -34,7 +34,7 @@ ast::ShowColumns ParseShowColumns(TokenCursor& in) {
 ast::ShowPartitions ParseShowPartitions(TokenCursor& in) {
   ast::ShowPartitions show{in.ExpectTableName(), ParsePartitionSpec(in)};
   if (in.Accept("where")) show.where = ParseExpr(in);
-  in.Refuse({"order"}, "SHOW PARTITIONS with ORDER BY");
+  if (in.AcceptPhrase({"order", "by"})) show.order_by = ParseOrderKeys(in);
   if (in.Accept("limit")) show.limit = in.ExpectCount("a number of partitions");
   return show;
 }

@@ -97,7 +97,7 @@ StatementBody ParseBody(TokenCursor& in) {
 
 }  // namespace
 
-ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters) {
+ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters) try {
   TokenCursor in(text, parameters);
   ast::Statement statement{.offset = in.offset(), .body = ParseBody(in)};
   in.Accept(";");
@@ -108,6 +108,9 @@ ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> 
            in.parameters_taken());
   }
   return statement;
+} catch (const StatementError& error) {
+  if (error.code() != ErrorCode::kInvalid) throw;
+  throw StatementError(error.offset(), error.code(), error.what(), StatementError::Fault::kSyntax);
 }
 
 ast::Expr ParseExpression(std::string_view text) {

@@ -1,1 +1,1 @@
-add_layer(sql_statements LINKS sql_analyse sql_kernel_path sql_duck_path load)
+add_layer(sql_statements LINKS sql_analyse sql_run load)

@@ -1,115 +1,70 @@
-// CREATE, ALTER and DROP.
+// CREATE and DROP of databases, views and macros, and DROP TABLE.
 
 #include <algorithm>
-#include <charconv>
-#include <set>
 #include <utility>
 
+#include "expr/functions.h"
 #include "sql/parse/statement_error.h"
-#include "sql/statements/files.h"
+#include "sql/statements/define_table.h"
 #include "sql/statements/insertion.h"
-#include "sql/statements/run_query.h"
 #include "sql/statements/statements.h"
-#include "streams/past_rows.h"
+#include "tables/table_editor.h"
 
 namespace colonnade::statements {
 namespace {
 
-using Columns = std::vector<ast::ColumnDefinition>;
-
-void SetColumns(SqlTable& table, const Columns& data, const Columns& partition) {
-  std::set<std::string_view> names;
-  for (const Columns* list : {&data, &partition}) {
-    for (const ast::ColumnDefinition& column : *list) {
-      const auto& [name, offset] = column.name;
-      if (!names.insert(name).second) {
-        FailAt(offset, ErrorCode::kInvalid, "The table would have two columns named '{}'", name);
-      }
-      if (column.type.id == TypeId::kVoid) {
-        FailAt(offset, ErrorCode::kInvalid,
-               "Column '{}' has no type. Select it as CAST(NULL AS type)", name);
-      }
-      table.columns.push_back({name, column.type, column.comment});
-    }
-  }
-  table.partition_columns = partition.size();
-  if (data.empty()) Fail(ErrorCode::kInvalid, "A table needs a column that is no partition column");
-}
-
-// Takes the columns of CREATE TABLE AS SELECT from its query.
-Insertion DefineFromQuery(SqlTable& table, const ast::CreateTable& create, const ast::Query& query,
-                          const SessionState& session) {
-  if (!create.columns.empty()) {
+// Sets the view's query and columns. `old` is the view that it replaces, or nullptr.
+void DefineView(SqlTable& view, const ast::CreateView& create, const SqlTable* old,
+                const SessionState& session) {
+  const AnalysisContext context = session.analysis_context();
+  const NameLookup names = context.names.In(session.current_database);
+  const std::vector<Field> fields =
+      AnalyseQuery(create.query, {old != nullptr ? names.Replacing(*old) : names,
+                                  context.group_by_position, context.order_by_position})
+          .columns;
+  if (!create.columns.empty() && create.columns.size() != fields.size()) {
     FailAt(create.columns.front().name.offset, ErrorCode::kInvalid,
-           "With AS SELECT the columns come from the query, so leave this list out");
+           "There are {} names for {} columns", create.columns.size(), fields.size());
   }
-  AnalysedQuery source = AnalyseQuery(query, session.analysis_context());
-  Columns data;
-  for (const Field& field : source.columns)
-    data.push_back({{field.name, query.offset}, field.type});
-  Columns partition;
-  for (const ast::ColumnDefinition& column : create.partition_columns) {
-    const auto found = std::ranges::find_if(
-        data, [&](const auto& candidate) { return candidate.name.text == column.name.text; });
-    if (found == data.end() || column.type.id != TypeId::kVoid) {
-      FailAt(column.name.offset, ErrorCode::kInvalid,
-             "With AS SELECT, PARTITIONED BY lists columns of the query, without types");
+  view.view = {.query = create.text,
+               .database = session.current_database,
+               .materialized = create.materialized || (view.view && view.view->materialized)};
+  std::vector<ast::ColumnDefinition> columns = create.columns;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (i == columns.size()) columns.push_back({{fields[i].name, create.query.offset}});
+    columns[i].type = fields[i].type;
+    view.view->query_columns.push_back(fields[i].name);
+  }
+  view.columns.clear();
+  AppendColumns(view, columns);
+
+  // A materialized view's partitions would only place its rows.
+  view.partition_columns = create.materialized ? 0 : create.partition_columns.size();
+  for (size_t i = 0; i < view.partition_columns; ++i) {
+    const ast::Name& name = create.partition_columns[i];
+    if (RequireColumn(view, name) + view.partition_columns != columns.size() + i) {
+      FailAt(name.offset, ErrorCode::kInvalid,
+             "PARTITIONED ON must list the view's last columns, in their order");
     }
-    partition.push_back(*found);
-    data.erase(found);
-  }
-  SetColumns(table, data, partition);
-
-  Insertion insertion{std::move(source.query)};
-  for (size_t i = 0; i < table.columns.size(); ++i) {
-    const auto field = std::ranges::find(source.columns, table.columns[i].name, &Field::name);
-    const auto position = static_cast<ColumnId>(field - source.columns.begin());
-    insertion.columns.push_back(StoredValue(MakeColumn(position, field->type), table, i));
-  }
-  return insertion;
-}
-
-// A copy of a mapped table is a managed one, so that the two never share their rows.
-void DefineLike(SqlTable& table, const SqlTable& model) {
-  table.columns = model.columns;
-  table.partition_columns = model.partition_columns;
-  if (model.mapping) return;
-  if (table.stored_as.empty()) table.stored_as = model.stored_as;
-  if (table.serde.empty() && table.serde_properties.empty()) {
-    table.serde = model.serde;
-    table.serde_properties = model.serde_properties;
   }
 }
 
-// History belongs to the wide table, which other front ends and other mappings share. So the
-// property is taken out of those that are kept with `table`.
-std::optional<int64_t> TakeHistory(ast::Properties& properties, const SqlTable& table) {
-  const auto property = properties.extract(kHistoryProperty);
-  if (!property) return std::nullopt;
-  if (!table.mapping) {
-    Fail(ErrorCode::kInvalid, "Only a table that maps a wide table can have '{}'",
-         kHistoryProperty);
+void RequireSamePartitionColumns(const SqlTable& old, const SqlTable& view,
+                                 const SessionState& session) {
+  const auto partition_fields = [](const SqlTable& table) {
+    return FieldsOf(std::span(table.columns).last(table.partition_columns));
+  };
+  if (partition_fields(old) != partition_fields(view) &&
+      !session.warehouse.ListPartitions(old).empty()) {
+    Fail(ErrorCode::kInvalid, "View '{}' has partitions on other columns. Drop them first",
+         old.name.name);
   }
-  const std::string_view text = property.mapped();
-  uint32_t seconds = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
-  if (error != std::errc() || end != text.end()) {
-    Fail(ErrorCode::kInvalid, "'{}' is a whole number from 0 to {}, not '{:.40}'", kHistoryProperty,
-         UINT32_MAX, text);
-  }
-  return seconds;
-}
-
-void KeepHistory(const SqlTable& mapped, int64_t seconds, const SessionState& session) {
-  if (session.names().HistorySeconds(mapped) == seconds) return;
-  session.warehouse.admin().Alter(
-      mapped.mapping.value().wide_table,
-      [&](TableSchema& schema) { schema.history_seconds = seconds; }, CancelToken());
 }
 
 }  // namespace
 
 Result Run(const ast::CreateDatabase& create, SessionState& session) {
+  session.access.Require(Right::kAdmin, create.name.text);
   if (session.names().FindDatabase(create.name)) {
     if (create.if_not_exists) return {};
     FailAt(create.name.offset, ErrorCode::kAlreadyExists, "Database '{}' already exists",
@@ -121,91 +76,107 @@ Result Run(const ast::CreateDatabase& create, SessionState& session) {
   return {};
 }
 
+Result Run(const ast::AlterDatabase& alter, SessionState& session) {
+  session.warehouse.AlterDatabase(session.names().RequireDatabase(alter.name, Right::kAdmin),
+                                  [&](DatabaseInfo& info) {
+                                    for (const auto& [name, value] : alter.properties) {
+                                      info.properties[name] = value;
+                                    }
+                                  });
+  return {};
+}
+
 Result Run(const ast::DropDatabase& drop, SessionState& session) {
-  if (drop.if_exists && !session.names().FindDatabase(drop.name)) return {};
+  const NameLookup names = session.names();
+  if (drop.if_exists && !names.FindDatabase(drop.name)) return {};
+  const std::string database = names.RequireDatabase(drop.name, Right::kAdmin);
   At(drop.name.offset, [&] {
-    session.warehouse.DropDatabase(session.names().RequireDatabase(drop.name), drop.cascade);
+    // Its tables, and those of the databases within it, may own wide tables elsewhere.
+    for (const std::string& within : session.warehouse.ListDatabases()) {
+      if (within != database && !within.starts_with(database + '/')) continue;
+      for (const std::string& name : session.warehouse.ListTables(within)) {
+        const auto table = session.warehouse.FindTable({within, name});
+        if (table && table->OwnsWideTable()) names.RequireRight(Right::kAdmin, *table);
+      }
+    }
+    const SessionId own = session.own.temporary ? session.own.temporary->id() : 0;
+    const auto temporary =
+        own == 0 ? std::vector<std::string>() : session.warehouse.ListTables(database, own);
+    if (!drop.cascade && !temporary.empty()) {
+      Fail(ErrorCode::kInvalid,
+           "Database '{}' has temporary tables. Drop them first, or add CASCADE", database);
+    }
+    session.warehouse.DropDatabase(database, drop.cascade);
+    for (const std::string& name : temporary) session.warehouse.DropTable({database, name}, own);
   });
   return {};
 }
 
-Result Run(const ast::CreateTable& create, SessionState& session) {
-  const NameLookup names = session.names();
-  SqlTable table{.name = {names.RequireDatabase(create.name.database), create.name.table.text},
-                 .external = create.external,
-                 .comment = create.comment,
-                 .stored_as = create.format.stored_as,
-                 .serde = create.format.serde,
-                 .serde_properties = create.format.serde_properties,
-                 .properties = create.properties};
-  if (names.FindTable(create.name)) {
-    if (create.if_not_exists) return {};
-    FailAt(create.name.table.offset, ErrorCode::kAlreadyExists, "Table '{}' already exists",
-           table.name.name);
+Result Run(const ast::CreateView& create, SessionState& session) {
+  using Mode = ast::CreateView::Mode;
+  const NameLookup names = session.names().In(session.current_database);
+  const ast::Name& name = create.name.table;
+  const std::string database = names.RequireDatabase(create.name.database, Right::kAdmin);
+  const auto old =
+      create.mode == Mode::kAlter ? names.RequireTable(create.name) : names.FindTable(create.name);
+  if (old && create.mode == Mode::kKeep) return {};
+  if (old && (create.mode == Mode::kFail || !old->view)) {
+    FailAt(name.offset, ErrorCode::kAlreadyExists, "{} '{}' already exists",
+           old->view ? "View" : "A table named", name.text);
   }
 
-  if (create.temporary || !create.constraints.empty() || (create.location && create.query)) {
-    FailUnsupported(create.name.table.offset, "This form of CREATE TABLE");
-  }
-  if (create.location) table.location = ResolveLocation(create.location->text, session);
-
-  std::optional<Insertion> insertion;
-  if (create.query) {
-    insertion = DefineFromQuery(table, create, *create.query, session);
-  } else if (create.like) {
-    DefineLike(table, *names.RequireTable(*create.like));
-  } else if (create.columns.empty() && !create.format.serde.empty()) {
-    FailUnsupported(create.name.table.offset, "Taking a table's columns from its SerDe");
+  SqlTable view = old ? *old : SqlTable{.name = {database, name.text}};
+  DefineView(view, create, old.get(), session);
+  if (!create.comment.empty()) view.comment = create.comment;
+  if (SetProperties(view, create.properties)) RequireHistoryFits(view);
+  if (old) {
+    RequireSamePartitionColumns(*old, view, session);
+    TableEditor(session.warehouse, session.cancel).Alter(old, {std::move(view)});
   } else {
-    SetColumns(table, create.columns, create.partition_columns);
+    session.warehouse.CreateTable(std::move(view), {}, session.cancel)->Commit();
   }
-  for (const ast::Name& column : create.bucket_columns) RequireColumn(table, column);
-  if (create.stored_by_hbase) {
-    if (table.partition_columns > 0) {
-      FailAt(*create.stored_by_hbase, ErrorCode::kInvalid,
-             "A table that maps a wide table cannot have partitions");
-    }
-    table.mapping = At(*create.stored_by_hbase, [&] { return ParseMapping(table); });
-  }
-
-  if (create.location) CheckExternalTable(table);
-  const std::optional<int64_t> history = TakeHistory(table.properties, table);
-
-  const auto rows = insertion ? RunQuery(insertion->query, session) : nullptr;
-  const auto writer = session.warehouse.CreateTable(table, {}, session.cancel);
-  Result result;
-  if (insertion) {
-    const uint64_t count = WriteRows(*rows, insertion->columns, *writer, session);
-    result = Written(session.warehouse.FindTable(table.name), count, session);
-  } else {
-    writer->Commit();
-  }
-  if (history) KeepHistory(table, *history, session);
-  return result;
-}
-
-Result Run(const ast::AlterTable& alter, SessionState& session) {
-  const auto* set = std::get_if<ast::alter::SetProperties>(&alter.action);
-  if (set == nullptr || set->set.empty()) FailUnsupported(alter.offset, "This ALTER TABLE");
-  const auto table = session.names().RequireTable(alter.table);
-  ast::Properties others = set->set;
-  const std::optional<int64_t> history = TakeHistory(others, *table);
-  if (!others.empty()) {
-    FailUnsupported(alter.table.table.offset,
-                    fmt::format("Changing the property '{}'", others.begin()->first));
-  }
-  KeepHistory(*table, history.value(), session);
-  return {};
+  if (!create.materialized) return {};
+  return {.notices = {"The view stores no rows. It is computed when read, and so is never stale"}};
 }
 
 Result Run(const ast::DropTable& drop, SessionState& session) {
-  if (const auto table = session.names().FindTable(drop.name)) {
-    session.warehouse.DropTable(table->name);
-  } else if (!drop.if_exists) {
+  const ast::Name& name = drop.name.table;
+  const auto table = session.names().FindTable(drop.name);
+  if (table && table->view.has_value() == drop.view) {
+    At(name.offset, [&] { session.names().RequireRight(Right::kAdmin, *table); });
+    session.warehouse.DropTable(table->name, table->session);
+  } else if (table && !drop.if_exists) {
+    FailAt(name.offset, ErrorCode::kInvalid, "'{}' is a {}", name.text,
+           table->view ? "view. Use DROP VIEW" : "table. Use DROP TABLE");
+  } else if (!drop.if_exists || table) {
     // No error, as in Hive.
-    return {.notices = {fmt::format("There is no table '{}' to drop", drop.name.table.text)}};
+    return {.notices = {fmt::format("There is no {} '{}' to drop", drop.view ? "view" : "table",
+                                    name.text)}};
   }
   return {};
+}
+
+Result Run(const ast::CreateMacro& create, SessionState& session) {
+  const auto& [name, offset] = create.name;
+  if (std::ranges::count(ListFunctions(), name, &FunctionSummary::name) > 0) {
+    FailAt(offset, ErrorCode::kAlreadyExists, "'{}' is a built-in function", name);
+  }
+  const auto macro = std::make_shared<Macro>(Macro{.body = create.body});
+  for (const ast::ColumnDefinition& parameter : create.parameters) {
+    if (std::ranges::count(macro->parameters, parameter.name.text, &Field::name) > 0) {
+      FailAt(parameter.name.offset, ErrorCode::kInvalid, "The macro has two parameters named '{}'",
+             parameter.name.text);
+    }
+    macro->parameters.push_back({parameter.name.text, parameter.type});
+  }
+  AnalyseExpression(macro->body, macro->parameters, "a macro", session.analysis_context());
+  session.own.macros[name] = macro;
+  return {};
+}
+
+Result Run(const ast::DropMacro& drop, SessionState& session) {
+  if (session.own.macros.erase(drop.name.text) > 0 || drop.if_exists) return {};
+  return {.notices = {fmt::format("There is no macro '{}' to drop", drop.name.text)}};
 }
 
 }  // namespace colonnade::statements

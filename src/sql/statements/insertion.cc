@@ -1,17 +1,16 @@
+// What an INSERT means: which values go to which columns.
+
 #include "sql/statements/insertion.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
-#include <optional>
+#include <numeric>
 #include <utility>
 
 #include "expr/functions.h"
-#include "load/prepare.h"
 #include "sql/parse/statement_error.h"
-#include "sql/statements/files.h"
+#include "sql/statements/constraints.h"
 #include "sql/statements/partition_spec.h"
 #include "types/cast.h"
 
@@ -22,98 +21,82 @@ namespace {
 std::vector<size_t> TargetColumns(const ast::Insert& insert, const SqlTable& table,
                                   const PartitionSpec& partition) {
   const size_t data_columns = table.data_columns().size();
-  std::vector<bool> filled(table.columns.size());
-  for (size_t i = data_columns; i < filled.size(); ++i) {
-    filled[i] = partition.values()[i - data_columns].has_value();
-  }
-  std::vector<size_t> targets;
-  for (const ast::Name& name : insert.columns) {
-    targets.push_back(RequireColumn(table, name));
-    if (filled[targets.back()]) {
-      FailAt(name.offset, ErrorCode::kInvalid, "Column '{}' is given two values", name.text);
+  std::vector<size_t> targets = NamedColumns(table, insert.columns);
+  for (size_t i = insert.columns.empty() ? 0 : data_columns; i < table.columns.size(); ++i) {
+    const bool is_static = i >= data_columns && partition.values()[i - data_columns];
+    const bool is_named = i >= data_columns && std::ranges::count(targets, i) > 0;
+    if (is_static && is_named) {
+      FailAt(insert.columns.front().offset, ErrorCode::kInvalid, "Column '{}' is given two values",
+             table.columns[i].name);
     }
-    filled[targets.back()] = true;
-  }
-  // Dynamic partition columns come last, unless the list places them.
-  for (size_t i = insert.columns.empty() ? 0 : data_columns; i < filled.size(); ++i) {
-    if (!filled[i]) targets.push_back(i);
+    // Dynamic partition columns come last, unless the list places them.
+    if (!is_static && !is_named) targets.push_back(i);
   }
   return targets;
 }
 
-[[noreturn]] void FailOnColumnCount(const ast::Insert& insert, const SqlTable& table,
-                                    const std::vector<size_t>& targets, size_t given) {
-  std::vector<std::string_view> names;
-  names.reserve(targets.size());
-  for (const size_t target : targets) names.emplace_back(table.columns[target].name);
-  FailAt(insert.query.offset, ErrorCode::kInvalid,
-         "Each row has {} value{}, but table '{}' needs {}: {:.500}", given, given == 1 ? "" : "s",
-         table.name.name, targets.size(), fmt::to_string(fmt::join(names, ", ")));
+// The VALUES that `query` is, apart from parentheses, or nullptr.
+const ast::Values* ValuesOf(const ast::Query& query) {
+  const auto* compound = std::get_if<ast::Compound>(&query.body);
+  return compound != nullptr && compound->operations.empty()
+             ? ValuesOf(*compound->first)
+             : std::get_if<ast::Values>(&query.body);
 }
 
-// Hands the batches of one source to several threads, with their places in it.
-class SharedSource {
- public:
-  explicit SharedSource(BatchSource& source) : source_(source) {}
-
-  // Whether there are that many batches to come. Call before the threads start.
-  bool HasAtLeast(size_t batches) {
-    while (ahead_.size() < batches && ReadAhead()) {
+// Puts its column's default where `values` says DEFAULT, which `plan` has as NULL.
+void FillDefaults(const ast::Values& values, PlanPtr& plan, const SqlTable& table,
+                  std::span<const size_t> targets, const SessionState& session) {
+  for (size_t i = 0; i < targets.size(); ++i) {
+    std::vector<uint32_t> asking;
+    for (uint32_t row = 0; row < values.rows(); ++row) {
+      const ast::Values::Cell& cell = values.cells[row * targets.size() + i];
+      if (cell.kind == ast::Values::Cell::Kind::kDefault) asking.push_back(row);
     }
-    return ahead_.size() >= batches;
+    if (asking.empty()) continue;
+    const auto patched = std::make_shared<Plan>(*plan);
+    auto* step = std::get_if<ValuesStep>(&patched->step);
+    if (step == nullptr) FailUnsupported(values.offset, "DEFAULT in VALUES with ORDER BY or LIMIT");
+    std::vector<uint32_t> picked(values.rows());
+    std::iota(picked.begin(), picked.end(), 0);
+    for (size_t n = 0; n < asking.size(); ++n) picked[asking[n]] = values.rows() + n;
+    Vector& column = step->rows.columns[i];
+    const ExprPtr fallback = DefaultValue(table, targets[i], session);
+    column = Vector::Concat(std::vector{column, Evaluate(*fallback, {.rows = asking.size()})})
+                 .Take(picked);
+    plan = patched;
   }
+}
 
-  std::optional<std::pair<Batch, uint64_t>> Next() {
-    const std::scoped_lock lock(mutex_);
-    if (ahead_.empty() && !ReadAhead()) return std::nullopt;
-    Batch batch = std::move(ahead_.front());
-    ahead_.pop_front();
-    return std::pair(std::move(batch), order_++);
+AnalysedInsert AnalyseExport(const ast::Directory& directory, const ast::Query& query,
+                             const SessionState& session) {
+  AnalysedQuery source = AnalyseQuery(query, session.analysis_context());
+  SqlTable shape{.name = {"directory", directory.path.text}, .location = directory.path.text};
+  SetFileFormat(shape, directory.format);
+  std::vector<ExprPtr> columns;
+  for (const auto& [name, type] : source.columns) {
+    shape.columns.push_back({name, type.id == TypeId::kVoid ? TypeId::kString : type});
+    columns.push_back(MakeCast(MakeColumn(columns.size(), type), shape.columns.back().type));
   }
-
-  void Stop() {
-    const std::scoped_lock lock(mutex_);
-    ended_ = true;
-  }
-
-  uint64_t rows() const { return rows_; }
-
- private:
-  bool ReadAhead() {
-    // Left set if Next throws, so that no other thread reads the failed source.
-    if (std::exchange(ended_, true)) return false;
-    std::optional<Batch> batch = source_.Next();
-    if (!batch) return false;
-    ended_ = false;
-    rows_ += batch->rows;
-    ahead_.push_back(*std::move(batch));
-    return true;
-  }
-
-  std::mutex mutex_;  // Guards all that follows.
-  BatchSource& source_;
-  std::deque<Batch> ahead_;
-  uint64_t order_ = 0;
-  uint64_t rows_ = 0;
-  bool ended_ = false;
-};
+  return {std::make_shared<const SqlTable>(std::move(shape)),
+          {.overwrite = true},
+          {std::move(source.query), std::move(columns)}};
+}
 
 }  // namespace
 
 AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& session) {
+  if (insert.directory) return AnalyseExport(*insert.directory, insert.query, session);
   const AnalysisContext context = session.analysis_context();
-  if (insert.directory)
-    FailUnsupported(insert.directory->path.offset, "INSERT OVERWRITE DIRECTORY");
-  const std::shared_ptr<const SqlTable> table =
-      context.names.RequireTable(insert.table, Right::kWrite);
+  const std::shared_ptr<const SqlTable> table = RequireWritable(insert.table, session);
   const PartitionSpec partition(insert.partition, *table, context);
   const std::vector<size_t> targets = TargetColumns(insert, *table, partition);
   std::vector<Type> types;
   types.reserve(targets.size());
   for (const size_t target : targets) types.push_back(table->columns[target].type);
   AnalysedQuery source = AnalyseQuery(insert.query, context, types);
-  if (source.columns.size() != targets.size()) {
-    FailOnColumnCount(insert, *table, targets, source.columns.size());
+  RequireValueCount(source.columns.size(), *table, targets, insert.query.offset);
+  if (const ast::Values* values = ValuesOf(insert.query)) {
+    FillDefaults(*values, source.query.root, *table, targets, session);
   }
 
   std::vector<ExprPtr> columns(table->columns.size());
@@ -125,13 +108,60 @@ AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& sess
   const size_t data_columns = table->data_columns().size();
   for (size_t i = 0; i < columns.size(); ++i) {
     if (columns[i]) continue;
-    const Value value =
-        i < data_columns ? Value() : partition.values()[i - data_columns].value_or(Value());
-    columns[i] = MakeConstant(value, table->columns[i].type);
+    columns[i] = i < data_columns ? DefaultValue(*table, i, session)
+                                  : MakeConstant(partition.values()[i - data_columns].value(),
+                                                 table->columns[i].type);
   }
   return {table,
           {.overwrite = insert.overwrite, .partition = partition.Whole()},
           {std::move(source.query), std::move(columns)}};
+}
+
+std::shared_ptr<const SqlTable> RequireWritable(const ast::TableName& name,
+                                                const SessionState& session) {
+  std::shared_ptr<const SqlTable> table = session.names().RequireTable(name, Right::kWrite);
+  if (table->view) {
+    FailAt(name.table.offset, ErrorCode::kInvalid,
+           "'{}' is a view, which holds no rows. Write to the table that it reads",
+           table->name.name);
+  }
+  return table;
+}
+
+std::vector<size_t> NamedColumns(const SqlTable& table, std::span<const ast::Name> names) {
+  std::vector<size_t> columns;
+  std::vector<bool> named(table.columns.size());
+  for (const ast::Name& name : names) {
+    columns.push_back(RequireColumn(table, name));
+    if (named[columns.back()]) {
+      FailAt(name.offset, ErrorCode::kInvalid, "Column '{}' is given two values", name.text);
+    }
+    named[columns.back()] = true;
+  }
+  return columns;
+}
+
+void RequireValueCount(size_t given, const SqlTable& table, std::span<const size_t> targets,
+                       size_t offset) {
+  if (given == targets.size()) return;
+  std::vector<std::string_view> names;
+  names.reserve(targets.size());
+  for (const size_t target : targets) names.emplace_back(table.columns[target].name);
+  FailAt(offset, ErrorCode::kInvalid, "Each row has {} value{}, but table '{}' needs {}: {:.500}",
+         given, given == 1 ? "" : "s", table.name.name, targets.size(),
+         fmt::to_string(fmt::join(names, ", ")));
+}
+
+std::vector<Field> FieldsOf(std::span<const SqlColumn> columns) {
+  std::vector<Field> fields;
+  for (const SqlColumn& column : columns) fields.push_back({column.name, column.type});
+  return fields;
+}
+
+void SetFileFormat(SqlTable& table, const ast::FileFormat& format) {
+  table.stored_as = format.stored_as;
+  table.serde = format.serde;
+  table.serde_properties = format.serde_properties;
 }
 
 ExprPtr StoredValue(ExprPtr value, const SqlTable& table, size_t column) {
@@ -145,44 +175,6 @@ ExprPtr StoredValue(ExprPtr value, const SqlTable& table, size_t column) {
   // Hive has one partition for both NULL and the empty string.
   const ExprPtr is_empty = MakeCall("=", {value, MakeConstant(std::string(), type)});
   return MakeCast(MakeCall("case", {is_empty, MakeConstant({}, type), value}), type);
-}
-
-std::unique_ptr<TableWriter> OpenWriter(const std::shared_ptr<const SqlTable>& table,
-                                        InsertOptions options, SessionState& session) {
-  if (!table->location.empty()) return NewExternalWriter(table, options, session);
-  return session.warehouse.Insert(table, options, session.cancel);
-}
-
-uint64_t WriteRows(BatchSource& rows, const std::vector<ExprPtr>& columns, TableWriter& writer,
-                   SessionState& session) {
-  constexpr size_t kBatchesWorthThreads = 4;
-  SharedSource source(rows);
-  const size_t threads = source.HasAtLeast(kBatchesWorthThreads) ? session.threads() : 1;
-  session.resources.pool.ForEach(threads, threads, [&](size_t /*index*/, size_t /*worker*/) {
-    try {
-      while (const auto next = source.Next()) {
-        session.cancel.ThrowIfCancelled();
-        const auto& [batch, order] = *next;
-        Batch shaped{.rows = batch.rows};
-        shaped.columns.reserve(columns.size());
-        for (const ExprPtr& column : columns) shaped.columns.push_back(Evaluate(*column, batch));
-        writer.Append(shaped, order);
-      }
-    } catch (...) {
-      source.Stop();
-      throw;
-    }
-  });
-  writer.Commit();
-  return source.rows();
-}
-
-Result Written(const std::shared_ptr<const SqlTable>& table, uint64_t rows, SessionState& session) {
-  Result result{.rows_affected = rows};
-  if (rows >= kRowsOfALoad) {
-    PrepareForQueries(table, session.warehouse, session.cancel, result.notices);
-  }
-  return result;
 }
 
 }  // namespace colonnade

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <utility>
 
+#include "expr/functions.h"
 #include "sql/parse/statement_error.h"
 
 namespace colonnade {
@@ -18,6 +19,16 @@ Value ReadValue(const ast::Expr& expr, const SqlColumn& column, const AnalysisCo
            column.name, column.type.ToString(), *text);
   }
   return value;
+}
+
+ExprPtr Comparison(const ExprPtr& column, const std::string& comparison, const Value& value) {
+  if (!std::holds_alternative<std::monostate>(value)) {
+    return MakeCall(comparison, {column, MakeConstant(value, column->type)});
+  }
+  if (comparison != "=" && comparison != "<>") {
+    Fail(ErrorCode::kInvalid, "Only = and <> can compare with {}", kNullPartition);
+  }
+  return MakeCall(comparison == "=" ? "isnull" : "isnotnull", {column});
 }
 
 }  // namespace
@@ -37,12 +48,18 @@ PartitionSpec::PartitionSpec(const ast::PartitionSpec& written, const SqlTable& 
     if (column < first) {
       FailAt(offset, ErrorCode::kInvalid, "'{}' is not a partition column", entry.column.text);
     }
-    if (named[column - first]) {
+    const auto place = static_cast<ColumnId>(column - first);
+    const bool is_equality = entry.comparison == "=";
+    if (is_equality && named[place]) {
       FailAt(offset, ErrorCode::kInvalid, "PARTITION names '{}' twice", entry.column.text);
     }
-    named[column - first] = true;
-    if (entry.value)
-      values_[column - first] = ReadValue(*entry.value, table.columns[column], context);
+    if (is_equality) named[place] = true;
+    if (!entry.value) continue;
+    const Value value = ReadValue(*entry.value, table.columns[column], context);
+    if (is_equality) values_[place] = value;
+    tests_.push_back(At(offset, [&] {
+      return Comparison(MakeColumn(place, table.columns[column].type), entry.comparison, value);
+    }));
   }
 }
 
@@ -56,19 +73,13 @@ std::optional<std::vector<Value>> PartitionSpec::Whole() const {
   return whole;
 }
 
-bool PartitionSpec::Matches(std::span<const Value> partition) const {
-  for (size_t i = 0; i < values_.size(); ++i) {
-    if (values_[i] && values_[i] != partition[i]) return false;
-  }
-  return true;
-}
-
 std::vector<std::vector<Value>> PartitionSpec::Find(const Warehouse& warehouse) const {
   std::vector<std::vector<Value>> found(values_.empty() ? 1 : 0);
   for (PartitionEntry& partition : warehouse.ListPartitions(table_)) {
-    if (Matches(partition.values)) found.push_back(std::move(partition.values));
+    found.push_back(std::move(partition.values));
   }
-  return found;
+  return tests_.empty() ? found
+                        : PartitionsWhere(MakeConjunction(tests_), table_, std::move(found));
 }
 
 std::vector<std::vector<Value>> PartitionSpec::Require(const Warehouse& warehouse) const {
@@ -77,6 +88,26 @@ std::vector<std::vector<Value>> PartitionSpec::Require(const Warehouse& warehous
     FailAt(*offset_, ErrorCode::kNotFound, "Table '{}' has no such partition", table_.name.name);
   }
   return found;
+}
+
+Batch PartitionRows(const SqlTable& table, std::span<const std::vector<Value>> partitions) {
+  Batch rows{.rows = partitions.size()};
+  for (const SqlColumn& column : std::span(table.columns).last(table.partition_columns)) {
+    VectorBuilder values(column.type);
+    for (const auto& partition : partitions) values.AppendValue(partition[rows.columns.size()]);
+    rows.columns.push_back(values.Finish());
+  }
+  return rows;
+}
+
+std::vector<std::vector<Value>> PartitionsWhere(const ExprPtr& test, const SqlTable& table,
+                                                std::vector<std::vector<Value>> partitions) {
+  const Vector passes = Evaluate(*test, PartitionRows(table, partitions));
+  std::vector<std::vector<Value>> kept;
+  for (size_t i = 0; i < partitions.size(); ++i) {
+    if (passes.Get(i) == Value(int64_t{1})) kept.push_back(std::move(partitions[i]));
+  }
+  return kept;
 }
 
 }  // namespace colonnade

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <string_view>
 #include <utility>
@@ -6,6 +7,8 @@
 #include "expr/functions.h"
 #include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
+#include "sql/statements/define_table.h"
+#include "sql/statements/insertion.h"
 #include "sql/statements/partition_spec.h"
 #include "sql/statements/statements.h"
 
@@ -43,9 +46,29 @@ Result Listing(const std::string& heading, std::vector<std::string> names,
   return TextResult({heading}, names);
 }
 
-std::vector<std::string> Sorted(std::vector<std::string> names) {
-  std::ranges::sort(names);
-  return names;
+// Makes a comparison with Hive's spelling of a NULL partition value a test for NULL.
+ast::Expr WithNullTests(ast::Expr expr) {
+  for (ast::Expr& arg : expr.args) arg = WithNullTests(std::move(arg));
+  const auto is_null_partition = [](const ast::Expr& arg) {
+    return arg.kind == ast::Expr::Kind::kLiteral && arg.value == Value(std::string(kNullPartition));
+  };
+  const bool equal = expr.name == "=" || expr.name == "==";
+  if (expr.kind == ast::Expr::Kind::kCall && (equal || expr.name == "<>" || expr.name == "!=") &&
+      std::ranges::count_if(expr.args, is_null_partition) == 1) {
+    std::erase_if(expr.args, is_null_partition);
+    expr.name = equal ? "isnull" : "isnotnull";
+  }
+  return expr;
+}
+
+// Reorders `order`, which holds places in `values`, and keeps the order of ties.
+void SortByKey(std::vector<size_t>& order, const Vector& values, const ast::OrderKey& key) {
+  std::ranges::stable_sort(order, [&](size_t a, size_t b) {
+    if (values.IsNull(a) || values.IsNull(b)) {
+      return values.IsNull(a) != values.IsNull(b) && values.IsNull(a) == key.nulls_first;
+    }
+    return key.descending ? values.Get(b) < values.Get(a) : values.Get(a) < values.Get(b);
+  });
 }
 
 }  // namespace
@@ -55,9 +78,17 @@ Result Run(const ast::ShowDatabases& show, SessionState& session) {
 }
 
 Result Run(const ast::ShowTables& show, SessionState& session) {
-  if (show.kind != ast::ShowTables::Kind::kAll) return TextResult({"tab_name"}, {});
+  using Kind = ast::ShowTables::Kind;
   const std::string database = session.names().RequireDatabase(show.database);
-  return Listing("tab_name", Sorted(session.warehouse.ListTables(database)), show.pattern);
+  std::vector<std::string> names = session.names().ListTables(database);
+  if (show.kind != Kind::kAll) {
+    std::erase_if(names, [&](const std::string& name) {
+      const auto table = session.warehouse.FindTable({database, name});
+      return !table || !table->view ||
+             table->view->materialized != (show.kind == Kind::kMaterializedViews);
+    });
+  }
+  return Listing("tab_name", std::move(names), show.pattern);
 }
 
 Result Run(const ast::ShowColumns& show, SessionState& session) {
@@ -65,12 +96,15 @@ Result Run(const ast::ShowColumns& show, SessionState& session) {
   std::vector<std::string> names;
   names.reserve(table->columns.size());
   for (const SqlColumn& column : table->columns) names.push_back(column.name);
+  if (show.sorted) std::ranges::sort(names);
   return Listing("field", std::move(names), show.pattern);
 }
 
-Result Run(const ast::ShowFunctions& show, SessionState& /*session*/) {
+Result Run(const ast::ShowFunctions& show, SessionState& session) {
   std::vector<std::string> names;
   for (const FunctionSummary& function : ListFunctions()) names.emplace_back(function.name);
+  for (const auto& [name, macro] : session.own.macros) names.push_back(name);
+  std::ranges::sort(names);
   return Listing("tab_name", std::move(names), show.pattern);
 }
 
@@ -80,13 +114,45 @@ Result Run(const ast::ShowPartitions& show, SessionState& session) {
     FailAt(show.table.table.offset, ErrorCode::kInvalid, "Table '{}' has no partitions",
            table->name.name);
   }
-  if (show.where || show.limit) FailUnsupported(0, "SHOW PARTITIONS with WHERE or LIMIT");
-  const PartitionSpec spec(show.partition, *table, session.analysis_context());
-  std::vector<std::string> names;
-  for (const std::vector<Value>& partition : spec.Find(session.warehouse)) {
-    names.push_back(PartitionName(*table, partition));
+  const AnalysisContext context = session.analysis_context();
+  const std::vector<Field> columns =
+      FieldsOf(std::span(table->columns).last(table->partition_columns));
+  const auto bind = [&](const ast::Expr& expr) {
+    return AnalyseExpression(WithNullTests(expr), columns, "SHOW PARTITIONS", context);
+  };
+  auto partitions = PartitionSpec(show.partition, *table, context).Find(session.warehouse);
+  if (show.where) {
+    partitions = PartitionsWhere(MakeCast(bind(*show.where), TypeId::kBoolean), *table,
+                                 std::move(partitions));
   }
-  return TextResult({"partition"}, Sorted(std::move(names)));
+  std::vector<std::string> names;
+  for (const auto& partition : partitions) names.push_back(PartitionName(*table, partition));
+  std::vector<size_t> order(names.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](size_t a, size_t b) { return names[a] < names[b]; });
+  for (const ast::OrderKey& key : std::views::reverse(show.order_by)) {
+    SortByKey(order, Evaluate(*bind(key.expr), PartitionRows(*table, partitions)), key);
+  }
+  order.resize(std::min<uint64_t>(order.size(), show.limit.value_or(order.size())));
+  std::vector<std::string> shown;
+  for (const size_t place : order) shown.push_back(std::move(names[place]));
+  return TextResult({"partition"}, shown);
+}
+
+Result Run(const ast::ShowProperties& show, SessionState& session) {
+  const auto table = session.names().RequireTable(show.table);
+  const ast::Properties properties = PropertiesOf(*table, session);
+  if (show.name) {
+    const auto found = properties.find(*show.name);
+    return TextResult({"prpt_value"},
+                      {found != properties.end()
+                           ? found->second
+                           : fmt::format("Table {}.{} does not have property: {}",
+                                         table->name.database, table->name.name, *show.name)});
+  }
+  std::vector<std::string> cells;
+  for (const auto& [name, value] : properties) cells.insert(cells.end(), {name, value});
+  return TextResult({"prpt_name", "prpt_value"}, cells);
 }
 
 }  // namespace colonnade::statements

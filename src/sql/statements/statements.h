@@ -13,7 +13,12 @@ Result Run(const ast::Explain& explain, SessionState& session);
 
 // write.cc
 Result Run(const ast::Insert& insert, SessionState& session);
+Result Run(const ast::MultiInsert& multi, SessionState& session);
+Result Run(const ast::ExplainWrite& explain, SessionState& session);
 Result Run(const ast::Truncate& truncate, SessionState& session);
+
+// change_rows.cc
+Result Run(const ast::ChangeRows& change, SessionState& session);
 
 // files_load.cc and files_tables.cc
 Result Run(const ast::LoadData& load, SessionState& session);
@@ -21,10 +26,18 @@ Result Run(const ast::Repair& repair, SessionState& session);
 
 // define.cc
 Result Run(const ast::CreateDatabase& create, SessionState& session);
+Result Run(const ast::AlterDatabase& alter, SessionState& session);
 Result Run(const ast::DropDatabase& drop, SessionState& session);
-Result Run(const ast::CreateTable& create, SessionState& session);
-Result Run(const ast::AlterTable& alter, SessionState& session);
+Result Run(const ast::CreateView& create, SessionState& session);
 Result Run(const ast::DropTable& drop, SessionState& session);
+Result Run(const ast::CreateMacro& create, SessionState& session);
+Result Run(const ast::DropMacro& drop, SessionState& session);
+
+// define_table.cc
+Result Run(const ast::CreateTable& create, SessionState& session);
+
+// alter.cc
+Result Run(const ast::AlterTable& alter, SessionState& session);
 
 // show.cc
 Result Run(const ast::ShowDatabases& show, SessionState& session);
@@ -32,19 +45,21 @@ Result Run(const ast::ShowTables& show, SessionState& session);
 Result Run(const ast::ShowColumns& show, SessionState& session);
 Result Run(const ast::ShowFunctions& show, SessionState& session);
 Result Run(const ast::ShowPartitions& show, SessionState& session);
+Result Run(const ast::ShowProperties& show, SessionState& session);
+
+// show_create.cc
+Result Run(const ast::ShowCreateTable& show, SessionState& session);
+Result Run(const ast::ShowCreateDatabase& show, SessionState& session);
 
 // describe.cc
 Result Run(const ast::Describe& describe, SessionState& session);
-Result Run(const ast::ShowCreateTable& show, SessionState& session);
+Result Run(const ast::DescribeDatabase& describe, SessionState& session);
+Result Run(const ast::DescribeFunction& describe, SessionState& session);
 
 // configure.cc
 Result Run(const ast::Use& use, SessionState& session);
 Result Run(const ast::Set& set, SessionState& session);
 Result Run(const ast::Reset& reset, SessionState& session);
-
-Result Run(const auto& /*statement*/, SessionState& /*session*/) {
-  Fail(ErrorCode::kUnsupported, "This statement is not supported yet");
-}
 
 inline Result Run(const ast::Ignored& /*statement*/, SessionState& /*session*/) { return {}; }
 

@@ -18,8 +18,8 @@ DESCRIBE orders;
 > price | decimal(6,2) |
 > day | date |
 > shop | string |
->  |  |
-> # Partition Information |  |
+>  | NULL | NULL
+> # Partition Information | NULL | NULL
 > # col_name | data_type | comment
 > day | date |
 > shop | string |

@@ -1,0 +1,175 @@
+#include "tables/table_editor.h"
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <utility>
+
+#include "tables/managed_changer.h"
+#include "tables/managed_draft.h"
+#include "tables/managed_writer.h"
+#include "tables/mapping.h"
+#include "tables/partition_name.h"
+#include "tables/warehouse_state.h"
+#include "tables/wide_changer.h"
+
+namespace colonnade {
+namespace {
+
+bool SameColumns(std::span<const SqlColumn> a, std::span<const SqlColumn> b) {
+  return std::ranges::equal(a, b, [](const SqlColumn& x, const SqlColumn& y) {
+    return x.name == y.name && x.type == y.type;
+  });
+}
+
+std::span<const SqlColumn> PartitionColumnsOf(const SqlTable& table) {
+  return std::span(table.columns).last(table.partition_columns);
+}
+
+bool MapAlike(const SqlTable& a, const SqlTable& b) {
+  return !a.mapping || (SameMapping(a, b) && a.mapping->wide_table == b.mapping->wide_table);
+}
+
+// Names the partition's folder outright, where that followed from its values.
+void PinFolder(const SqlTable& table, const std::vector<Value>& values, HeldPartition& partition) {
+  if (!table.location.empty() && partition.location.empty()) {
+    partition.location = PartitionName(table, values);
+  }
+}
+
+HeldPartition TakePartition(Partitions& partitions, const std::vector<Value>& values,
+                            const SqlTable& table) {
+  auto taken = partitions.extract(values);
+  if (!taken) {
+    Fail(ErrorCode::kNotFound, "Table `{}` has no partition {}", table.name.name,
+         PartitionName(table, values));
+  }
+  return std::move(taken.mapped());
+}
+
+void PutPartition(Partitions& partitions, const std::vector<Value>& values, HeldPartition partition,
+                  const SqlTable& table) {
+  if (!partitions.try_emplace(values, std::move(partition)).second) {
+    Fail(ErrorCode::kAlreadyExists, "Table `{}` would have the partition {} twice", table.name.name,
+         PartitionName(table, values));
+  }
+}
+
+void CarryPartitions(Partitions& partitions, const SqlTable& before, const TableChange& change) {
+  const bool moves = before.location != change.after.location;
+  if (before.partition_columns == 0 ||
+      (!moves && SameColumns(PartitionColumnsOf(before), PartitionColumnsOf(change.after)))) {
+    return;
+  }
+  for (auto& [values, partition] : std::exchange(partitions, {})) {
+    PinFolder(before, values, partition);
+    if (moves) partition.location = std::filesystem::path(before.location) / partition.location;
+    PutPartition(partitions, change.convert_partition ? change.convert_partition(values) : values,
+                 std::move(partition), change.after);
+  }
+}
+
+}  // namespace
+
+void TableEditor::Alter(const std::shared_ptr<const SqlTable>& table, TableChange change) {
+  if (change.convert || !SameColumns(table->columns, change.after.columns) ||
+      table->constraints != change.after.constraints || !MapAlike(*table, change.after) ||
+      table->location != change.after.location) {
+    ++change.after.revision;
+  }
+  const auto after = std::make_shared<const SqlTable>(change.after);
+  if (table->mapping) {
+    Replace(table, after, nullptr);
+    return;
+  }
+  ManagedDraft draft(state_.Managed(*table), *table, cancel_);
+  CarryPartitions(draft.partitions(), *table, change);
+  if (table->view && table->partition_columns != after->partition_columns) draft.partitions() = {};
+  draft.Redefine(after, change.convert);
+  Replace(table, after, [&](WriteBatch batch) { draft.Commit(std::move(batch)); });
+}
+
+void TableEditor::Replace(const std::shared_ptr<const SqlTable>& table,
+                          const std::shared_ptr<const SqlTable>& after,
+                          const std::function<void(WriteBatch)>& write) {
+  const std::scoped_lock changes(state_.change_mutex);
+  if (state_.catalog.RequireCurrent(*table) != table) {
+    Fail(ErrorCode::kConflict, "Another ALTER of `{}` came first. Run this one again.",
+         table->name.name);
+  }
+  if (!MapAlike(*table, *after)) {
+    const TableSchema& schema = state_.catalog.RequireWideTable(after->mapping->wide_table);
+    for (const FamilySchema& family : SchemaFor(*after->mapping).families) {
+      RequireFamily(schema, family.name);
+    }
+  }
+  state_.Change([&](CatalogChange& change) { change.ReplaceSqlTable(*table, after); }, write);
+}
+
+void TableEditor::RenamePartition(const SqlTable& table, const std::vector<Value>& from,
+                                  const std::vector<Value>& to) {
+  ManagedDraft draft(state_.Managed(table), table, cancel_);
+  HeldPartition partition = TakePartition(draft.partitions(), from, table);
+  PinFolder(table, from, partition);
+  PutPartition(draft.partitions(), to, std::move(partition), table);
+  draft.Commit();
+}
+
+void TableEditor::MovePartitions(const SqlTable& from, const SqlTable& to,
+                                 std::span<const std::vector<Value>> partitions) {
+  const auto [lower, higher] = from.id < to.id ? std::pair(&from, &to) : std::pair(&to, &from);
+  ManagedDraft first(state_.Managed(*lower), *lower, cancel_);
+  ManagedDraft second(state_.Managed(*higher), *higher, cancel_);
+  Partitions& source = (lower == &from ? first : second).partitions();
+  Partitions& target = (lower == &from ? second : first).partitions();
+  for (const std::vector<Value>& values : partitions) {
+    PutPartition(target, values, TakePartition(source, values, from), to);
+  }
+  ManagedDraft::CommitAll(std::vector{&first, &second});
+}
+
+RowTarget TableEditor::Target(const SqlTable& table) {
+  const auto copy = std::make_shared<SqlTable>(table);
+  copy->shows_row_ids = true;
+  copy->partition_columns = 0;
+  size_t place_column = table.columns.size();
+  if (table.mapping) {
+    // The mirror keeps the key's bytes after the table's columns, unless one of those is the key.
+    place_column = state_.MirrorOf(table)->layout().key_column();
+    if (place_column == table.columns.size()) copy->columns.push_back({"#key", TypeId::kString});
+  }
+  copy->columns.push_back({"#row", TypeId::kBigInt});
+  return {copy, place_column};
+}
+
+std::unique_ptr<RowChanger> TableEditor::ChangeRows(const SqlTable& table) {
+  return table.mapping ? NewWideChanger(state_, table, cancel_)
+                       : NewManagedChanger(state_, table, cancel_);
+}
+
+std::unique_ptr<TableWriter> JointInsert::NewWriter(const std::shared_ptr<const SqlTable>& table,
+                                                    const InsertOptions& options) {
+  Pending& pending = pending_.try_emplace(table->id, Pending{table}).first->second;
+  RequireSameRevision(*pending.table, *table);
+  return NewManagedWriter(*table, options, state_.tables.folder(), state_.resources, cancel_,
+                          [&pending, overwrite = options.overwrite](const Partitions& written) {
+                            if (overwrite) pending.overwritten.push_back(written);
+                            pending.written.push_back(written);
+                          });
+}
+
+void JointInsert::Commit() {
+  if (pending_.empty()) return;
+  std::deque<ManagedDraft> drafts;
+  std::vector<ManagedDraft*> all;
+  for (const auto& [id, pending] : pending_) {
+    ManagedDraft& draft =
+        drafts.emplace_back(state_.Managed(*pending.table), *pending.table, cancel_);
+    for (const Partitions& partitions : pending.overwritten) draft.Clear(partitions);
+    for (const Partitions& partitions : pending.written) draft.Add(partitions);
+    all.push_back(&draft);
+  }
+  ManagedDraft::CommitAll(all);
+}
+
+}  // namespace colonnade
