@@ -1,14 +1,17 @@
 #include "api/arrow_export.h"
 
+#include <fmt/ranges.h>
 #include <simdjson.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <ranges>
 #include <string>
 #include <utility>
 
 #include "base/error.h"
-#include "types/calendar.h"
+#include "types/nested.h"
+#include "types/text.h"
 
 namespace colonnade {
 namespace {
@@ -85,20 +88,55 @@ std::string FormatOf(const Type& type, ArrowTime unit) {
       return "tdD";
     case TypeId::kTimestamp:
       return unit == ArrowTime::kNanoseconds ? "tsn:" : "tsu:";
-    default:
-      Fail(ErrorCode::kUnsupported, "A {} cannot be exported to Arrow yet", type.ToString());
+    case TypeId::kTimestampLocal:
+      return unit == ArrowTime::kNanoseconds ? "tsn:UTC" : "tsu:UTC";
+    case TypeId::kIntervalDayTime:
+      return unit == ArrowTime::kNanoseconds ? "tDn" : "tDu";
+    // With days and nanoseconds too, since few readers know the interval of months alone.
+    case TypeId::kIntervalYearMonth:
+      return "tin";
+    case TypeId::kArray:
+      return "+l";
+    case TypeId::kMap:
+      return "+m";
+    case TypeId::kStruct:
+      return "+s";
+    case TypeId::kUnion:
+      break;
   }
+  return fmt::format("+us:{}", fmt::join(std::views::iota(size_t{0}, type.fields->size()), ","));
+}
+
+// In Arrow, a map is a list of these.
+Type EntryTypeOf(const Type& map) {
+  return Type::Nested(TypeId::kStruct, {{"key", map.field(0)}, {"value", map.field(1)}});
+}
+
+ArrowSchema ExportField(const std::string& name, const Type& type, ArrowTime unit) {
+  auto owned = std::make_unique<OwnedSchema>();
+  if (type.id == TypeId::kMap) {
+    ArrowSchema& entries =
+        owned->children.emplace_back(ExportField("entries", EntryTypeOf(type), unit));
+    entries.flags = entries.children[0]->flags = 0;
+  } else if (type.is_nested()) {
+    for (const Field& field : *type.fields) {
+      const std::string child = type.id == TypeId::kUnion
+                                    ? fmt::format("tag_{}", owned->children.size())
+                                : type.id == TypeId::kArray ? "item"
+                                                            : field.name;
+      owned->children.push_back(ExportField(child, field.type, unit));
+    }
+  }
+  const ArrowSchema schema{.format = owned->Keep(FormatOf(type, unit)).c_str(),
+                           .name = owned->Keep(name).c_str(),
+                           .flags = ARROW_FLAG_NULLABLE};
+  return OwnedSchema::Attach(schema, std::move(owned));
 }
 
 ArrowSchema ExportSchema(const std::vector<Field>& columns, ArrowTime unit) {
   auto table = std::make_unique<OwnedSchema>();
-  for (const Field& column : columns) {
-    auto owned = std::make_unique<OwnedSchema>();
-    const ArrowSchema child{.format = owned->Keep(FormatOf(column.type, unit)).c_str(),
-                            .name = owned->Keep(column.name).c_str(),
-                            .flags = ARROW_FLAG_NULLABLE};
-    table->children.push_back(OwnedSchema::Attach(child, std::move(owned)));
-  }
+  for (const Field& column : columns)
+    table->children.push_back(ExportField(column.name, column.type, unit));
   return OwnedSchema::Attach({.format = "+s", .name = ""}, std::move(table));
 }
 
@@ -128,7 +166,7 @@ std::vector<int64_t> Ticks(const Vector& times, ArrowTime unit) {
     ticks[row] = static_cast<int64_t>(time / nanos_per_tick);
     if (Int128{ticks[row]} * nanos_per_tick == time) continue;
     std::string text;
-    AppendTimestamp(text, time);
+    AppendDisplayText(text, times, row);
     Fail(ErrorCode::kLimit, "{} does not fit in 64 bits of {}. Use the other unit, or cast it",
          text, unit == ArrowTime::kNanoseconds ? "nanoseconds" : "microseconds");
   }
@@ -151,8 +189,37 @@ Buffers StringBuffers(const Vector& values, OwnedArray& owned) {
   return {owned.Keep(std::move(offsets)).data(), owned.Keep(std::move(bytes)).data()};
 }
 
+ArrowArray ExportColumn(const Vector& values, ArrowTime unit);
+
+ArrowArray ExportEntries(const Unnested& map, ArrowTime unit) {
+  auto owned = std::make_unique<OwnedArray>();
+  for (const Vector& child : map.children) owned->children.push_back(ExportColumn(child, unit));
+  if (owned->children[0].null_count > 0) {
+    Fail(ErrorCode::kInvalid, "a map has a NULL key, which Arrow's cannot");
+  }
+  const ArrowArray entries{.length = owned->children[0].length,
+                           .n_buffers = 1,
+                           .buffers = owned->Keep(Buffers{nullptr}).data()};
+  return OwnedArray::Attach(entries, std::move(owned));
+}
+
+Buffers NestedBuffers(const Vector& values, ArrowTime unit, OwnedArray& owned) {
+  const TypeId id = values.type().id;
+  Unnested parts = Unnest(values);
+  if (id == TypeId::kMap) {
+    owned.children.push_back(ExportEntries(parts, unit));
+  } else {
+    for (const Vector& child : parts.children) owned.children.push_back(ExportColumn(child, unit));
+  }
+  if (id == TypeId::kStruct) return {};
+  if (id == TypeId::kUnion) return {owned.Keep(std::move(parts.tags)).data()};
+  if (parts.offsets.back() > INT32_MAX) Fail(ErrorCode::kLimit, "a batch has too many elements");
+  return {owned.Keep(std::move(parts.offsets)).data()};
+}
+
 // The buffers that follow the bitmap of NULLs.
 Buffers ValueBuffers(const Vector& values, ArrowTime unit, OwnedArray& owned) {
+  if (values.type().is_nested()) return NestedBuffers(values, unit, owned);
   if (values.type().physical() == Physical::kBytes) return StringBuffers(values, owned);
   switch (values.type().id) {
     case TypeId::kBoolean: {
@@ -168,7 +235,14 @@ Buffers ValueBuffers(const Vector& values, ArrowTime unit, OwnedArray& owned) {
       return {owned.Keep(Converted<int32_t, int64_t>(values)).data()};
     case TypeId::kFloat:
       return {owned.Keep(Converted<float, double>(values)).data()};
+    // The months are the lowest 32 of 128 bits, and the rest are zero.
+    case TypeId::kIntervalYearMonth: {
+      const std::vector<uint32_t> months = Converted<uint32_t, int64_t>(values);
+      return {owned.Keep(std::vector<Int128>(months.begin(), months.end())).data()};
+    }
     case TypeId::kTimestamp:
+    case TypeId::kTimestampLocal:
+    case TypeId::kIntervalDayTime:
       return {owned.Keep(Ticks(values, unit)).data()};
     case TypeId::kDecimal:
       if (values.type().physical() == Physical::kWide) break;
@@ -186,6 +260,9 @@ ArrowArray ExportColumn(const Vector& values, ArrowTime unit) {
   Buffers buffers;
   if (values.type().id == TypeId::kVoid) {
     array.null_count = array.length;
+  } else if (values.type().id == TypeId::kUnion) {
+    // Only its alternatives have NULLs.
+    buffers = ValueBuffers(values, unit, *owned);
   } else {
     buffers = ValueBuffers(values, unit, *owned);
     const uint8_t* nulls = values.nulls();

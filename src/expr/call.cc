@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "types/cast.h"
 
 namespace colonnade {
 namespace {
@@ -21,7 +22,7 @@ bool ConvertsImplicitly(const Type& from, const Type& to) {
       return from.is_numeric() || from.is_text() || from.id == TypeId::kTimestamp;
     case TypeId::kDate:
     case TypeId::kTimestamp:
-      return from.is_text() || from.id == TypeId::kDate || from.id == TypeId::kTimestamp;
+      return from.is_text() || from.is_time();
     default:
       return false;
   }
@@ -51,8 +52,15 @@ void Call::CoerceToNumber(size_t index) {
 }
 
 Type Call::Unify(std::span<const size_t> indexes) {
+  // `array()` and `map()` hold strings only for want of another type.
+  const auto is_typeless = [this](size_t index) {
+    return type(index).is_nested() && args[index]->constant == Value(std::string());
+  };
+  std::vector<size_t> typeless_last(indexes.begin(), indexes.end());
+  std::ranges::stable_partition(typeless_last, std::not_fn(is_typeless));
   Type common;
-  for (const size_t index : indexes) {
+  for (const size_t index : typeless_last) {
+    if (is_typeless(index) && CanCast(type(index), common)) continue;
     const std::optional<Type> wider = CommonType(common, type(index));
     if (!wider) {
       Fail(ErrorCode::kInvalid, "`{}` cannot mix {} with {}. Cast one of them to the other's type",

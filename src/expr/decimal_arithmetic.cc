@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <boost/multiprecision/cpp_int.hpp>
 
+#include "types/cast.h"
 #include "types/decimal.h"
 
 namespace colonnade {
 namespace {
 
-constexpr int kMaxPrecision = Type::kMaxPrecision;
 constexpr int kMinDivisionScale = 6;
 
 // An integer constant counts only the digits that it has.
@@ -34,9 +34,9 @@ Type ResultType(char op, const Type& a, const Type& b) {
   } else if (op == '%') {
     whole = std::min(a_whole, b_whole);
   }
-  if (whole + scale <= kMaxPrecision) return Type::Decimal(whole + scale, scale);
-  return Type::Decimal(kMaxPrecision,
-                       std::max(kMaxPrecision - whole, std::min(scale, kMinDivisionScale)));
+  if (whole + scale <= Type::kMaxPrecision) return Type::Decimal(whole + scale, scale);
+  return Type::Decimal(Type::kMaxPrecision,
+                       std::max(Type::kMaxPrecision - whole, std::min(scale, kMinDivisionScale)));
 }
 
 // Any operator on any decimals. Works in 128 bits where the values allow.
@@ -63,24 +63,24 @@ class Operation {
 
  private:
   bool IsSmall(Int128 a, Int128 b) const {
-    constexpr int kSafeDigits = kMaxPrecision - 1;
+    constexpr int kSafeDigits = Type::kMaxPrecision - 1;
     if (std::max({a_shift_, b_shift_, dropped_}) > kSafeDigits) return false;
     Int128 product = 0;
     if (op_ == '*')
-      return !__builtin_mul_overflow(a, b, &product) && FitsPrecision(product, kMaxPrecision);
+      return !__builtin_mul_overflow(a, b, &product) && FitsPrecision(product, Type::kMaxPrecision);
     return FitsPrecision(a, kSafeDigits - a_shift_) && FitsPrecision(b, kSafeDigits - b_shift_);
   }
 
   template <typename T>
   static T PowerOfTen(int exponent) {
-    if (exponent <= kMaxPrecision) return kPowersOfTen[exponent];
-    return PowerOfTen<T>(exponent - kMaxPrecision) * T(kPowersOfTen.back());
+    if (exponent <= Type::kMaxPrecision) return kPowersOfTen[exponent];
+    return PowerOfTen<T>(exponent - Type::kMaxPrecision) * T(kPowersOfTen.back());
   }
 
   template <typename T>
   std::optional<Int128> Compute(T a, T b) const {
-    a *= PowerOfTen<T>(a_shift_);
-    b *= PowerOfTen<T>(b_shift_);
+    if (a_shift_ > 0) a *= PowerOfTen<T>(a_shift_);
+    if (b_shift_ > 0) b *= PowerOfTen<T>(b_shift_);
     T value = op_ == '+'   ? a + b
               : op_ == '-' ? a - b
               : op_ == '*' ? a * b
@@ -99,8 +99,76 @@ class Operation {
   int dropped_ = 0;
 };
 
-// Unsigned, because a NULL's slot may overflow.
-uint64_t Factor(int exponent) { return static_cast<uint64_t>(kPowersOfTen[exponent]); }
+Vector ComputeAnyValues(const Operation& operation, const Type& result,
+                        std::span<const Vector> args) {
+  const auto widen = [](const Vector& arg) {
+    return Cast(arg, Type::Decimal(Type::kMaxPrecision, arg.type().scale));
+  };
+  const std::array wide = {widen(args[0]), widen(args[1])};
+  return WithExact(result, [&]<typename Out>(Out) {
+    return Map(result, wide,
+               [&](Int128 a, Int128 b) { return std::optional<Out>(operation(a, b)); });
+  });
+}
+
+// Not zero if the value needs more than 64 bits.
+int64_t ExcessBits(int64_t /*value*/) { return 0; }
+int64_t ExcessBits(Int128 value) {
+  return static_cast<int64_t>(value >> 64) ^ (static_cast<int64_t>(value) >> 63);
+}
+
+// Hive's result types grow quickly, but the values mostly stay within 64 bits. `exact` takes two
+// such values, and gives a result that needs neither rounding nor a check. Only a batch with a
+// larger value is computed again by `operation`.
+template <typename Exact>
+ExprPtr BindWithSmallValues(Call& call, const Type& result, const Exact& exact) {
+  const Operation operation(call.name.front(), call.type(0).scale, call.type(1).scale, result);
+  return call.Finish(result, [=](std::span<const Vector> args, size_t rows) {
+    Vector values(result, rows);
+    const int64_t excess = WithExact(args[0].type(), [&]<typename A>(A) {
+      return WithExact(args[1].type(), [&]<typename B>(B) {
+        return OrOfRows(rows, [exact, a = args[0].values<A>(), b = args[1].values<B>(),
+                               out = values.mutable_values<Int128>()](size_t i) {
+          const A x = a[i];
+          const B y = b[i];
+          out[i] = exact(static_cast<int64_t>(x), static_cast<int64_t>(y));
+          return ExcessBits(x) | ExcessBits(y);
+        });
+      });
+    });
+    if (excess != 0) return ComputeAnyValues(operation, result, args);
+    for (const Vector& arg : args) values.AddNulls(arg);
+    return values;
+  });
+}
+
+ExprPtr BindProduct(Call& call, const Type& result) {
+  if (result.physical() == Physical::kWide) {
+    return BindWithSmallValues(call, result, [](int64_t x, int64_t y) { return Int128{x} * y; });
+  }
+  // Unsigned, because a NULL's slot may overflow.
+  return call.Map(result, [](int64_t x, int64_t y) {
+    return static_cast<int64_t>(x * static_cast<uint64_t>(y));
+  });
+}
+
+ExprPtr BindScaledSum(Call& call, const Type& result, int64_t x_factor, int64_t y_factor) {
+  if (result.physical() == Physical::kWide) {
+    return BindWithSmallValues(call, result, [x_factor, y_factor](int64_t x, int64_t y) {
+      return Int128{x} * x_factor + Int128{y} * y_factor;
+    });
+  }
+  // AVX2 has no 64-bit multiplication, and the scales are mostly equal.
+  if (x_factor == 1 && std::abs(y_factor) == 1) {
+    return call.Map(result, [flip = static_cast<uint64_t>(y_factor >> 1)](int64_t x, int64_t y) {
+      return static_cast<int64_t>(x + ((y ^ flip) - flip));
+    });
+  }
+  return call.Map(result, [x_factor, y_factor](int64_t x, int64_t y) {
+    return static_cast<int64_t>(x * static_cast<uint64_t>(x_factor) +
+                                y * static_cast<uint64_t>(y_factor));
+  });
+}
 
 }  // namespace
 
@@ -109,38 +177,28 @@ ExprPtr BindDecimalOperator(Call& call) {
   const Type a = OperandType(*call.args[0]);
   const Type b = OperandType(*call.args[1]);
   const Type result = ResultType(op, a, b);
-  const bool narrow_operands =
-      call.type(0).physical() == Physical::kInt && call.type(1).physical() == Physical::kInt;
-  // These results always fit their type, so they need no check.
-  if (op == '*' && narrow_operands && a.precision + b.precision < kMaxPrecision) {
-    if (result.physical() == Physical::kWide) {
-      return call.Map(result, [](int64_t x, int64_t y) { return Int128{x} * y; });
+  if (op == '*' && result.scale == a.scale + b.scale) return BindProduct(call, result);
+  const int scale = std::max(a.scale, b.scale);
+  if ((op != '+' && op != '-') || result.scale != scale ||
+      std::abs(a.scale - b.scale) > Type::kMaxNarrowPrecision) {
+    return BindDecimalOperator(call, result);
+  }
+  // A constant is brought to the scale once, and not for each row.
+  for (ExprPtr& arg : call.args) {
+    if (IsConstant(arg) && arg->type.scale != scale && result.physical() == Physical::kInt) {
+      arg = MakeCast(arg, result);
     }
-    return call.Map(result, [](int64_t x, int64_t y) {
-      return static_cast<int64_t>(x * static_cast<uint64_t>(y));
-    });
   }
-  if ((op == '+' || op == '-') && narrow_operands && result.physical() == Physical::kInt) {
-    const uint64_t a_factor = Factor(result.scale - a.scale);
-    const uint64_t b_factor =
-        op == '+' ? Factor(result.scale - b.scale) : -Factor(result.scale - b.scale);
-    return call.Map(result, [a_factor, b_factor](int64_t x, int64_t y) {
-      return static_cast<int64_t>(x * a_factor + y * b_factor);
-    });
-  }
-  return BindDecimalOperator(call, result);
+  const auto factor = [&](size_t i) {
+    return static_cast<int64_t>(kPowersOfTen[scale - call.type(i).scale]);
+  };
+  return BindScaledSum(call, result, factor(0), op == '+' ? factor(1) : -factor(1));
 }
 
 ExprPtr BindDecimalOperator(Call& call, const Type& result) {
-  for (ExprPtr& arg : call.args) {
-    if (arg->type.physical() == Physical::kInt) {
-      arg = MakeCast(arg, Type::Decimal(kMaxPrecision, arg->type.scale));
-    }
-  }
   const Operation operation(call.name.front(), call.type(0).scale, call.type(1).scale, result);
-  return WithExact(result, [&]<typename Out>(Out) {
-    return call.Map(
-        result, [operation](Int128 a, Int128 b) { return std::optional<Out>(operation(a, b)); });
+  return call.Finish(result, [operation, result](std::span<const Vector> args, size_t /*rows*/) {
+    return ComputeAnyValues(operation, result, args);
   });
 }
 

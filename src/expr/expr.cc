@@ -44,7 +44,10 @@ std::string ConstantText(const Expr& constant) {
   if (std::holds_alternative<std::monostate>(constant.constant)) return "NULL";
   std::string text;
   AppendDisplayText(text, Vector::Repeat(constant.type, constant.constant, 1), 0);
-  if (constant.type.is_numeric() || constant.type.id == TypeId::kBoolean) return text;
+  if (constant.type.is_numeric() || constant.type.is_nested() ||
+      constant.type.id == TypeId::kBoolean) {
+    return text;
+  }
   std::string quoted =
       constant.type.physical() == Physical::kBytes ? "'" : constant.type.ToString() + " '";
   for (const char c : text) {
@@ -61,6 +64,7 @@ std::string ConstantText(const Expr& constant) {
 std::string CallText(const Expr& call, std::span<const std::string> args) {
   const std::string& name = call.name;
   if (name == "cast") return fmt::format("cast({} as {})", args[0], call.type.ToString());
+  if (name == "index") return fmt::format("{}[{}]", args[0], args[1]);
   if (name == "isnull") return fmt::format("({} is null)", args[0]);
   if (name == "isnotnull") return fmt::format("({} is not null)", args[0]);
   if (name == "not") return fmt::format("(not {})", args[0]);

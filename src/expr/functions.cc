@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "expr/aggregates.h"
 #include "expr/call_context.h"
 #include "expr/function_table.h"
 #include "types/cast.h"
@@ -16,26 +15,36 @@ namespace colonnade {
 namespace {
 
 // Hive has these, so they are refused as unsupported and not as unknown.
-constexpr std::string_view kNotSupportedYet =
-    "aes_decrypt aes_encrypt array array_contains array_distinct array_except array_intersect "
-    "array_join array_max array_min array_remove array_slice array_union assert_true collect_list "
-    "collect_set crc32 cume_dist current_catalog current_user decode dense_rank encode explode "
-    "first_value get_json_object grouping hash histogram_numeric inline interval_day_time "
-    "interval_year_month json_read json_tuple lag last_value lead map map_keys map_values mask "
-    "mask_first_n mask_hash mask_last_n mask_show_first_n mask_show_last_n md5 named_struct ntile "
-    "parse_url parse_url_tuple percent_rank percentile percentile_approx percentile_cont "
-    "percentile_disc posexplode printf rank regr_avgx regr_avgy regr_count regr_intercept regr_r2 "
-    "regr_slope regr_sxx regr_sxy regr_syy row_number sha sha1 sha2 size sort_array sort_array_by "
-    "soundex split stack str_to_map struct uuid version width_bucket xpath xpath_boolean "
-    "xpath_double xpath_float xpath_int xpath_long xpath_number xpath_short xpath_string";
+constexpr std::string_view kNotSupported =
+    "compute_stats context_ngrams current_groups datetime_legacy_hybrid_calendar deserialize "
+    "in_file "
+    "java_method ngrams reflect reflect2 sentences surrogate_key tumbling_window";
+
+struct FunctionGroup {
+  std::string_view title;
+  std::span<const Function> (*functions)();
+};
+
+constexpr FunctionGroup kFunctionGroups[] = {
+    {"Arithmetic", ArithmeticFunctions},    {"Collections", ArrayFunctions},
+    {"Collections", NestedFunctions},       {"Comparisons", ComparisonFunctions},
+    {"Conditions", ConditionFunctions},     {"Dates and times", DateFunctions},
+    {"Dates and times", IntervalFunctions}, {"Dates and times", TimeTextFunctions},
+    {"Digests and masks", DigestFunctions}, {"Digests and masks", HashFunctions},
+    {"Digests and masks", MaskFunctions},   {"Encodings", EncodingFunctions},
+    {"JSON, XML and URLs", JsonFunctions},  {"JSON, XML and URLs", UrlFunctions},
+    {"JSON, XML and URLs", XmlFunctions},   {"Maths", MathsFunctions},
+    {"Maths", RoundingFunctions},           {"Patterns", PatternFunctions},
+    {"Session", SessionFunctions},          {"Strings", NumberFormatFunctions},
+    {"Strings", PrintfFunctions},           {"Strings", SearchFunctions},
+    {"Strings", StringFunctions},
+};
 
 const std::unordered_map<std::string_view, const Function*>& FunctionsByName() {
   static const auto by_name = [] {
     std::unordered_map<std::string_view, const Function*> map;
-    for (const auto subject : {ArithmeticFunctions(), ComparisonFunctions(), ConditionFunctions(),
-                               DateFunctions(), EncodingFunctions(), MathsFunctions(),
-                               PatternFunctions(), RoundingFunctions(), StringFunctions()}) {
-      for (const Function& function : subject) {
+    for (const FunctionGroup& group : kFunctionGroups) {
+      for (const Function& function : group.functions()) {
         for (const std::string_view name : SplitNames(function.names)) map[name] = &function;
       }
     }
@@ -45,11 +54,11 @@ const std::unordered_map<std::string_view, const Function*>& FunctionsByName() {
 }
 
 [[noreturn]] void RefuseName(std::string_view name) {
-  if (std::ranges::binary_search(SplitNames(kNotSupportedYet), name)) {
-    Fail(ErrorCode::kUnsupported, "The function `{}` is not supported yet", name);
+  if (std::ranges::binary_search(SplitNames(kNotSupported), name)) {
+    Fail(ErrorCode::kUnsupported, "The function `{}` is not supported", name);
   }
-  if (IsAggregateFunction(name)) {
-    Fail(ErrorCode::kInvalid, "The aggregate `{}` cannot be used here", name);
+  if (std::ranges::binary_search(ListFunctions(), name, {}, &FunctionSummary::name)) {
+    Fail(ErrorCode::kInvalid, "`{}` is not a scalar function, so it cannot be used here", name);
   }
   Fail(ErrorCode::kNotFound, "Unknown function `{}`. SHOW FUNCTIONS lists them all", name);
 }
@@ -68,11 +77,14 @@ ExprPtr MakeCall(std::string_view name, std::vector<ExprPtr> args) {
 std::span<const FunctionSummary> ListFunctions() {
   static const auto summaries = [] {
     std::vector<FunctionSummary> list = AggregateSummaries();
-    for (const auto& [name, function] : FunctionsByName()) {
-      list.push_back({.name = name,
-                      .names = function->names,
-                      .signature = name,
-                      .description = function->description});
+    for (const FunctionGroup& group : kFunctionGroups) {
+      for (const Function& function : group.functions()) {
+        if (function.signature.empty()) continue;
+        AppendSummaries(list, {.names = function.names,
+                               .signature = function.signature,
+                               .description = function.description,
+                               .group = group.title});
+      }
     }
     std::ranges::sort(list, {}, &FunctionSummary::name);
     return list;

@@ -20,7 +20,6 @@ inline constexpr int64_t kNanosPerDay = kSecondsPerDay * kNanosPerSecond;
 inline constexpr int64_t kFirstDay = -719'162;  // 0001-01-01
 inline constexpr int64_t kLastDay = 2'932'896;  // 9999-12-31
 
-// Requires divisor > 0.
 // Requires a positive divisor.
 inline Int128 FloorDivide(Int128 value, Int128 divisor) {
   // Times from 1678 to 2261 fit 64 bits, where dividing by a constant is a multiplication.
@@ -51,12 +50,16 @@ inline int64_t NanosOfDay(Int128 timestamp) {
 std::optional<int64_t> ValidDate(int64_t date);
 std::optional<Int128> ValidTimestamp(Int128 timestamp);
 
-// `2015-04-08` or `2015-4-8`. Anything after a space or `T` is ignored.
+// `2015-04-08` or `2015-4-8`. Anything may follow but a digit.
 std::optional<int64_t> ParseDate(std::string_view text);
 // A date, then optionally a space or `T` and `9:05`, `09:05:01` or `09:05:01.25`, and a `Z`.
 std::optional<Int128> ParseTimestamp(std::string_view text);
 // Cuts a zone such as `+01:00`, ` GMT-5` or ` Europe/Paris` from the end of a timestamp's text.
 std::string_view WithoutZone(std::string_view text);
+// Whether the text has seconds, or a `T` before its time, as Hive wants of a time of day.
+bool HasWholeTime(std::string_view text);
+// As CAST reads it: a zone is dropped, and so is a time that is not whole.
+std::optional<Int128> ParseLooseTimestamp(std::string_view text);
 
 void AppendDate(std::string& out, int64_t date);
 // Without trailing zeros in the fraction.

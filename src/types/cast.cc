@@ -59,9 +59,7 @@ Vector CastFromText(const Vector& input, const Type& to) {
     case TypeId::kDate:
       return Map(to, input, [](std::string_view text) { return ParseDate(text); });
     case TypeId::kTimestamp:
-      // As in Hive, the zone is dropped and the time of day kept.
-      return Map(to, input,
-                 [](std::string_view text) { return ParseTimestamp(WithoutZone(text)); });
+      return Map(to, input, [](std::string_view text) { return ParseLooseTimestamp(text); });
     case TypeId::kTimestampLocal:
       return Map(to, input, [&zone = TimeZone::Of(to)](std::string_view text) {
         return ParseInstant(text, zone);
@@ -147,24 +145,24 @@ Vector CastExactToDecimal(const Vector& input, const Type& to) {
   if (always_fits && to.scale == from.scale && to.physical() == input.type().physical()) {
     return input.As(to);
   }
-  if (to.scale >= from.scale && input.type().physical() == Physical::kInt) {
-    const int shift = to.scale - from.scale;
-    if (to.physical() == Physical::kInt) {
-      const auto factor = static_cast<uint64_t>(kPowersOfTen[shift]);
-      const auto limit = static_cast<int64_t>(kPowersOfTen[to.precision - shift]);
-      return Map(to, input, [factor, limit](int64_t value) {
-        return Checked<int64_t>{static_cast<int64_t>(value * factor),
-                                static_cast<bool>((value < limit) & (value > -limit))};
-      });
-    }
-    if (always_fits) {
-      return Map(to, input, [factor = static_cast<UInt128>(kPowersOfTen[shift])](int64_t value) {
-        return static_cast<Int128>(value * factor);
-      });
-    }
-  }
   return WithExact(input.type(), [&]<typename In>(In) {
-    return MapToDecimal<In>(input, to, [&](In value) { return Rescale(value, from.scale, to); });
+    if (to.scale < from.scale) {
+      return MapToDecimal<In>(input, to, [&](In value) { return Rescale(value, from.scale, to); });
+    }
+    return WithExact(to, [&]<typename Out>(Out) {
+      // Unsigned, because the product overflows where the value does not fit.
+      using Factor = std::conditional_t<std::is_same_v<Out, Int128>, UInt128, uint64_t>;
+      using Limit = decltype(In{} + Out{});
+      const int shift = to.scale - from.scale;
+      if (always_fits && shift == 0)
+        return Map(to, input, [](In v) { return static_cast<Out>(v); });
+      const auto factor = static_cast<Factor>(kPowersOfTen[shift]);
+      const auto limit = static_cast<Limit>(kPowersOfTen[to.precision - shift]);
+      return Map(to, input, [factor, limit](In value) {
+        return Checked<Out>{static_cast<Out>(static_cast<Factor>(value) * factor),
+                            static_cast<bool>((value < limit) & (value > -limit))};
+      });
+    });
   });
 }
 

@@ -1,8 +1,9 @@
 #include "types/decimal.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "types/number.h"
 
@@ -71,7 +72,20 @@ std::optional<Int128> ParseDecimal(std::string_view text, const Type& to) {
   return negative ? -value : value;
 }
 
+std::optional<int64_t> RoundIfClear(double value, int scale) {
+  if (scale < 0 || scale > Type::kMaxNarrowPrecision) return std::nullopt;
+  // Well away from a half, the error of scaling cannot change the outcome.
+  const double scaled = value * static_cast<double>(static_cast<int64_t>(kPowersOfTen[scale]));
+  if (!(std::abs(scaled) < 1e12)) return std::nullopt;
+  const auto nearest = static_cast<int64_t>(scaled + std::copysign(0.5, scaled));
+  return std::abs(scaled - static_cast<double>(nearest)) < 0.499 ? std::optional(nearest)
+                                                                 : std::nullopt;
+}
+
 std::optional<Int128> FloatingToDecimal(double value, TypeId from, const Type& to) {
+  if (const auto clear = from == TypeId::kDouble ? RoundIfClear(value, to.scale) : std::nullopt) {
+    return FitsPrecision(*clear, to.precision) ? std::optional<Int128>(*clear) : std::nullopt;
+  }
   std::string text;
   AppendFloating(text, value, from);
   return ParseDecimal(text, to);
@@ -91,8 +105,19 @@ double DecimalToFloating(Int128 value, int scale, TypeId to) {
 
 void AppendDecimal(std::string& out, Int128 value, int scale) {
   if (value < 0) out += '-';
-  fmt::format_to(std::back_inserter(out), "{:0{}}", value < 0 ? -value : value, scale + 1);
-  if (scale > 0) out.insert(out.end() - scale, '.');
+  std::array<char, 40> buffer;
+  const Int128 magnitude = value < 0 ? -value : value;
+  const char* end =
+      FitsPrecision(value, Type::kMaxNarrowPrecision)
+          ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"), static_cast<uint64_t>(magnitude))
+          : fmt::format_to(buffer.data(), FMT_COMPILE("{}"), magnitude);
+  const auto count = static_cast<int>(end - buffer.data());
+  const int whole = std::max(count - scale, 0);
+  out.append(whole > 0 ? buffer.data() : "0", std::max(whole, 1));
+  if (scale == 0) return;
+  out += '.';
+  if (count < scale) out.append(scale - count, '0');
+  out.append(buffer.data() + whole, count - whole);
 }
 
 void AppendShortDecimal(std::string& out, Int128 value, int scale) {

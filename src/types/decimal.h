@@ -27,6 +27,12 @@ inline bool FitsPrecision(Int128 value, int precision) {
 // Rounds halves away from zero. Requires divisor != 0.
 template <typename T>
 T DivideRounded(const T& value, const T& divisor) {
+  if constexpr (std::is_same_v<T, Int128>) {
+    // The processor divides 64 bits itself.
+    if (FitsPrecision(value, 18) && FitsPrecision(divisor, 18)) {
+      return DivideRounded(static_cast<int64_t>(value), static_cast<int64_t>(divisor));
+    }
+  }
   const auto magnitude = [](const T& x) { return x < 0 ? T(-x) : x; };
   T quotient = value / divisor;
   const T rest = magnitude(value - quotient * divisor);
@@ -40,6 +46,9 @@ std::optional<Int128> Rescale(Int128 value, int scale, const Type& to);
 std::optional<Int128> ParseDecimal(std::string_view text, const Type& to);
 // Converts the digits that a FLOAT or DOUBLE prints as.
 std::optional<Int128> FloatingToDecimal(double value, TypeId from, const Type& to);
+
+// The integer nearest to value * 10^scale, if the double's own arithmetic leaves no doubt of it.
+std::optional<int64_t> RoundIfClear(double value, int scale);
 
 // The nearest FLOAT or DOUBLE.
 double DecimalToFloating(Int128 value, int scale, TypeId to);

@@ -152,19 +152,24 @@ Vector Map(const Type& type, std::span<const Vector> inputs, const Op& op,
   return result;
 }
 
+template <typename R, typename Op, typename... In>
+void WritePresentRows(Vector& result, const Op& op, const In*... in) {
+  WriteRows(result, [&](std::string& out, size_t i) {
+    if constexpr (std::is_void_v<R>) {
+      op(out, in[i]...);
+      return true;
+    } else {
+      return op(out, in[i]...);
+    }
+  });
+}
+
 template <typename Op, typename R, typename... In>
 Vector Write(const Type& type, std::span<const Vector> inputs, const Op& op,
              R (Op::* /*signature*/)(std::string&, In...) const) {
   Vector result = NewResult(type, inputs, /*shares=*/false);
   [&]<size_t... I>(std::index_sequence<I...>) {
-    WriteRows(result, [&op, ... in = inputs[I].template values<In>()](std::string& out, size_t i) {
-      if constexpr (std::is_void_v<R>) {
-        op(out, in[i]...);
-        return true;
-      } else {
-        return op(out, in[i]...);
-      }
-    });
+    WritePresentRows<R>(result, op, inputs[I].template values<In>()...);
   }(std::index_sequence_for<In...>{});
   return result;
 }

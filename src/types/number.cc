@@ -29,6 +29,26 @@ template <typename T>
   return std::nullopt;
 }
 
+// Java 8 prints an integer too large for its type to hold each one, but within 63 bits, in full,
+// less only the digits that lie wholly below its precision.
+bool AppendLargeInteger(std::string& out, double value, TypeId type) {
+  const int mantissa_bits = type == TypeId::kFloat ? 24 : 53;
+  if (std::abs(value) < static_cast<double>(int64_t{1} << mantissa_bits) ||
+      std::abs(value) >= 0x1p63) {
+    return false;
+  }
+  const auto integer = static_cast<uint64_t>(std::abs(value));
+  const uint64_t doubt = std::bit_floor(integer) >> (mantissa_bits + 1);
+  uint64_t unit = 1;
+  while (unit * 10 <= doubt) unit *= 10;
+  const std::string digits = std::to_string((integer + unit / 2) / unit * unit);
+  if (value < 0) out += '-';
+  out.append(digits, 0, 1).append(".");
+  out.append(digits, 1, std::max<size_t>(digits.find_last_not_of('0'), 1));
+  out += 'E' + std::to_string(digits.size() - 1);
+  return true;
+}
+
 }  // namespace
 
 std::optional<int64_t> ParseInteger(std::string_view text) {
@@ -58,6 +78,7 @@ void AppendFloating(std::string& out, double value, TypeId type) {
     out += std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
     return;
   }
+  if (AppendLargeInteger(out, value, type)) return;
   const bool plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
   const auto format = plain ? std::chars_format::fixed : std::chars_format::scientific;
   std::array<char, 32> buffer;

@@ -209,6 +209,15 @@ Vector ParseFields(const Vector& fields, const Type& type) {
   if (type.id == TypeId::kTimestamp) {
     return Map(type, fields, [](std::string_view text) { return ParseTimestamp(text); });
   }
+  if (type.id == TypeId::kDate) {
+    // Unlike in CAST, only a time may follow.
+    return Map(type, fields, [](std::string_view text) {
+      text = TrimBlanks(text);
+      const auto* end = std::ranges::find_if(text, [](char c) { return !IsDigit(c) && c != '-'; });
+      const bool is_plain = end == text.end() || *end == ' ' || *end == 'T';
+      return is_plain ? ParseDate(text) : std::nullopt;
+    });
+  }
   if (type.id == TypeId::kVoid) return Vector::Repeat(type, {}, fields.size());
   return Cast(fields, type);
 }

@@ -99,7 +99,7 @@ class TypeReader {
   std::string ReadFieldName() {
     const std::string_view token = tokens_.Peek();
     const bool quoted = token.size() > 2 && token.front() == '`' && token.back() == '`';
-    if (!quoted && (token.empty() || !std::ranges::all_of(token, IsNameByte))) {
+    if (!quoted && (token.empty() || !IsNameByte(token.front()))) {
       tokens_.Reject("a field name", {});
     }
     tokens_.Skip();
@@ -129,6 +129,11 @@ class TextTokens final : public TypeTokens {
       : whole_(text), rest_(absl::StripAsciiWhitespace(text)) {}
 
   std::string_view Peek() const override {
+    // Hive's own texts do not quote a field's name, even if it has spaces.
+    const size_t stop = rest_.find_first_of(":<>,()`");
+    if (stop > 0 && stop < rest_.size() && rest_[stop] == ':') {
+      return absl::StripTrailingAsciiWhitespace(rest_.substr(0, stop));
+    }
     size_t end = std::ranges::find_if_not(rest_, IsNameByte) - rest_.begin();
     while (rest_.starts_with('`') && rest_.substr(end).starts_with('`')) {
       end = std::min(rest_.find('`', end + 1), rest_.size() - 1) + 1;

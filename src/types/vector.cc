@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/huge_pages.h"
 #include "base/vectorise.h"
 
 namespace colonnade {
@@ -51,6 +52,7 @@ Vector::Vector(Type type, size_t size) : type_(std::move(type)), size_(size) {
   // Allocated as Int128 for its alignment.
   auto words = std::make_shared_for_overwrite<Int128[]>(size * WidthOf(type_) / sizeof(Int128) + 1);
   auto* bytes = reinterpret_cast<std::byte*>(words.get());
+  AdviseHugePages(bytes, size * WidthOf(type_));
   values_ = {std::move(words), bytes};
 }
 

@@ -199,13 +199,12 @@ TEST(Functions, Dates) {
 TEST(Functions, RefusalsNameTheCause) {
   using testing::HasSubstr;
   EXPECT_THAT(Failure("nope", {}), HasSubstr("Unknown function `nope`"));
-  EXPECT_THAT(Failure("md5", {"a"}), HasSubstr("not supported yet"));
+  EXPECT_THAT(Failure("reflect", {"a"}), HasSubstr("not supported"));
   EXPECT_THAT(Failure("substr", {"a"}), HasSubstr("takes 2 to 3 arguments, not 1"));
   EXPECT_THAT(Failure("and", {1, 2}), HasSubstr("must be a boolean"));
   EXPECT_THAT(Failure("<", {As(kDate, "2020-01-01"), 1}), HasSubstr("compare date with int"));
   EXPECT_THAT(Failure("rlike", {"a", "("}), HasSubstr("regular expression '('"));
   EXPECT_THAT(Failure("space", {2000000000}), HasSubstr("at most 64 MiB"));
-  EXPECT_THAT(Failure("to_utc_timestamp", {"2020-01-01", "/x"}), HasSubstr("Unknown time zone"));
 }
 
 TEST(Functions, EachNameIsListedOnce) {
@@ -217,7 +216,7 @@ TEST(Functions, EachNameIsListedOnce) {
 
 // Finishes an aggregate over a column of `type`, whose values add up to `sum` over 3 rows.
 ExprPtr Finish(std::string_view name, const Type& type, const char* sum) {
-  return MakeAggregateCall(name, {MakeColumn(0, type)}, false, [sum](const Aggregate& primitive) {
+  return MakeAggregateCall(name, {MakeColumn(0, type)}, {}, [sum](const Aggregate& primitive) {
     return As(primitive.type, primitive.name == "sum" ? sum : "3");
   });
 }

@@ -48,6 +48,7 @@ ExprPtr NearestInFormOf(const ExprPtr& other, ExprPtr constant) {
   }
   if (SameForm(form, constant->type)) return constant;
   if (IsNullConstant(constant) && ComparisonType(form, constant->type)) return MakeNull(form);
+  if (form.id == kDate && constant->type.id == kTimestamp) return MakeCast(constant, form);
   if (form.is_integer() && (constant->type.is_text() || constant->type.id == kDouble)) {
     constant = MakeCast(constant, kDouble);
     // Further out, several integers equal one double.
@@ -167,13 +168,23 @@ ExprPtr BindIn(Call& call) {
 }
 
 ExprPtr BindExtreme(Call& call) {
-  // Unlike the branches of a CASE, text among numbers is read as a number.
-  if (std::ranges::any_of(call.args, [](const ExprPtr& arg) { return arg->type.is_numeric(); })) {
-    for (size_t i = 0; i < call.args.size(); ++i) {
-      if (call.type(i).is_text()) call.Coerce(i, kDouble);
+  // Unlike the branches of a CASE, text among numbers or times is read as one of them.
+  Type type;
+  for (const ExprPtr& arg : call.args) {
+    const Type& next = arg->type;
+    const bool mixes_date =
+        type.id == kDate ? next.is_numeric() : type.is_numeric() && next.id == kDate;
+    const std::optional<Type> wider = mixes_date ? Type(kString)
+                                      : type.is_text() != next.is_text()
+                                          ? ComparisonType(type, next)
+                                          : CommonType(type, next);
+    if (!wider) {
+      Fail(ErrorCode::kInvalid, "`{}` cannot compare {} with {}", call.name, type.ToString(),
+           next.ToString());
     }
+    type = *wider;
   }
-  const Type type = call.UnifyAll();
+  for (ExprPtr& arg : call.args) arg = MakeCast(arg, type);
   return call.Finish(type, [least = call.name == "least"](std::span<const Vector> args, size_t) {
     Vector best = args[0];
     WithPhysical(best.type().physical(), [&]<typename T>(T) {
@@ -187,17 +198,21 @@ ExprPtr BindExtreme(Call& call) {
 }
 
 constexpr Function kComparisonFunctions[] = {
-    {"= ==", 2, 2, "Whether two values are equal", BindComparison},
-    {"<> !=", 2, 2, "Whether two values differ", BindComparison},
-    {"<", 2, 2, "Whether the left value is less", BindComparison},
-    {"<=", 2, 2, "Whether the left value is less or equal", BindComparison},
-    {">", 2, 2, "Whether the left value is greater", BindComparison},
-    {">=", 2, 2, "Whether the left value is greater or equal", BindComparison},
-    {"<=>", 2, 2, "Whether two values are equal or both NULL", BindNullSafeEqual},
-    {"between", 3, 3, "Whether a value lies within two inclusive bounds", BindBetween},
-    {"in", 2, kAnyNumber, "Whether a value equals one in a list", BindIn},
-    {"greatest", 2, kAnyNumber, "The largest argument, or NULL if any is NULL", BindExtreme},
-    {"least", 2, kAnyNumber, "The smallest argument, or NULL if any is NULL", BindExtreme},
+    {"= ==", 2, 2, "a = b", "Whether two values are equal", BindComparison},
+    {"<> !=", 2, 2, "a <> b", "Whether two values differ", BindComparison},
+    {"<", 2, 2, "a < b", "Whether the left value is less", BindComparison},
+    {"<=", 2, 2, "a <= b", "Whether the left value is less or equal", BindComparison},
+    {">", 2, 2, "a > b", "Whether the left value is greater", BindComparison},
+    {">=", 2, 2, "a >= b", "Whether the left value is greater or equal", BindComparison},
+    {"<=> is_not_distinct_from", 2, 2, "a <=> b", "Whether two values are equal or both NULL",
+     BindNullSafeEqual},
+    {"between", 3, 3, "x BETWEEN low AND high", "Whether a value lies within two inclusive bounds",
+     BindBetween},
+    {"in", 2, kAnyNumber, "x IN (a, ...)", "Whether a value equals one in a list", BindIn},
+    {"greatest", 2, kAnyNumber, "greatest(a, b, ...)",
+     "The largest argument, or NULL if any is NULL", BindExtreme},
+    {"least", 2, kAnyNumber, "least(a, b, ...)", "The smallest argument, or NULL if any is NULL",
+     BindExtreme},
 };
 
 }  // namespace

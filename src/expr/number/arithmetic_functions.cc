@@ -3,9 +3,9 @@
 #include <cmath>
 #include <functional>
 
-#include "base/error.h"
 #include "expr/decimal_arithmetic.h"
 #include "expr/function_table.h"
+#include "expr/time/time_operators.h"
 #include "types/number.h"
 
 namespace colonnade {
@@ -25,14 +25,7 @@ void TypeNulls(Call& call) {
 // Returns the type in which to compute. Floating-point operands are cast to it.
 Type CoerceOperands(Call& call) {
   TypeNulls(call);
-  for (const size_t side : {0, 1}) {
-    if (call.type(side).id == kDate || call.type(side).id == kTimestamp) {
-      Fail(ErrorCode::kUnsupported,
-           "`{}` on a {} is not supported yet. Use date_add, date_sub or datediff", call.name,
-           call.type(side).ToString());
-    }
-    call.CoerceToNumber(side);
-  }
+  for (const size_t side : {0, 1}) call.CoerceToNumber(side);
   const Type type = CommonType(call.type(0), call.type(1)).value_or(kDouble);
   return type.physical() == Physical::kDouble ? call.UnifyAll() : type;
 }
@@ -67,14 +60,13 @@ ExprPtr BindOperator(Call& call) {
 }
 
 ExprPtr BindPositive(Call& call) {
-  call.CoerceToNumber(0);
+  if (!call.type(0).is_interval()) call.CoerceToNumber(0);
   return call.args[0];
 }
 
 ExprPtr BindNegative(Call& call) {
   call.name = "-";
-  call.CoerceToNumber(0);
-  const Type type = call.type(0);
+  const Type type = BindPositive(call)->type;
   if (type.physical() == Physical::kDouble) return call.Map(type, [](double a) { return -a; });
   if (type.physical() == Physical::kWide) {
     return call.Map(type, [](Int128 a) { return static_cast<Int128>(-static_cast<UInt128>(a)); });
@@ -82,6 +74,15 @@ ExprPtr BindNegative(Call& call) {
   return call.Map(type, [wrap = Wrapper(type.is_integer() ? type : kBigInt)](int64_t a) {
     return wrap(-static_cast<uint64_t>(a));
   });
+}
+
+ExprPtr BindPlusOrMinus(Call& call) {
+  const bool adds = call.name == "+";
+  if (call.args.size() == 1) return adds ? BindPositive(call) : BindNegative(call);
+  for (const ExprPtr& arg : call.args) {
+    if (arg->type.is_time() || arg->type.is_interval()) return BindTimeOperator(call);
+  }
+  return adds ? BindOperator<std::plus<>>(call) : BindOperator<std::minus<>>(call);
 }
 
 ExprPtr BindDivide(Call& call) {
@@ -152,29 +153,32 @@ ExprPtr BindShift(Call& call, Shift shift) {
 }
 
 constexpr Function kArithmeticFunctions[] = {
-    {"+", 1, 2, "The sum of two numbers",
-     [](Call& c) { return c.args.size() == 1 ? BindPositive(c) : BindOperator<std::plus<>>(c); }},
-    {"-", 1, 2, "The difference of two numbers, or the negative of one",
-     [](Call& c) { return c.args.size() == 1 ? BindNegative(c) : BindOperator<std::minus<>>(c); }},
-    {"*", 2, 2, "The product of two numbers", BindOperator<std::multiplies<>>},
-    {"/", 2, 2, "The quotient of two numbers, as a double or a decimal", BindDivide},
-    {"% mod", 2, 2, "The remainder, with the sign of the dividend", BindRemainder},
-    {"div", 2, 2, "The quotient of two integers, without its fraction", BindIntegerDivide},
-    {"pmod", 2, 2, "The remainder, with the sign of the divisor", BindPositiveRemainder},
-    {"positive", 1, 1, "The number itself", BindPositive},
-    {"negative", 1, 1, "The negative of a number", BindNegative},
-    {"&", 2, 2, "The bits set in both integers", BindIntegerOperator<std::bit_and<>>},
-    {"|", 2, 2, "The bits set in either integer", BindIntegerOperator<std::bit_or<>>},
-    {"^", 2, 2, "The bits set in just one of two integers", BindIntegerOperator<std::bit_xor<>>},
-    {"~", 1, 1, "An integer with its bits inverted",
+    {"+", 1, 2, "a + b", "The sum of two numbers or intervals, or a later time", BindPlusOrMinus},
+    {"-", 1, 2, "a - b, -a",
+     "The difference of two numbers, intervals or times, or an earlier time", BindPlusOrMinus},
+    {"*", 2, 2, "a * b", "The product of two numbers", BindOperator<std::multiplies<>>},
+    {"/", 2, 2, "a / b", "The quotient of two numbers, as a double or a decimal", BindDivide},
+    {"% mod", 2, 2, "a % b", "The remainder, with the sign of the dividend", BindRemainder},
+    {"div", 2, 2, "a div b", "The quotient of two integers, without its fraction",
+     BindIntegerDivide},
+    {"pmod", 2, 2, "pmod(a, b)", "The remainder, with the sign of the divisor",
+     BindPositiveRemainder},
+    {"positive", 1, 1, "positive(x)", "The number itself", BindPositive},
+    {"negative", 1, 1, "negative(x)", "The negative of a number", BindNegative},
+    {"&", 2, 2, "a & b", "The bits set in both integers", BindIntegerOperator<std::bit_and<>>},
+    {"|", 2, 2, "a | b", "The bits set in either integer", BindIntegerOperator<std::bit_or<>>},
+    {"^", 2, 2, "a ^ b", "The bits set in just one of two integers",
+     BindIntegerOperator<std::bit_xor<>>},
+    {"~", 1, 1, "~a", "An integer with its bits inverted",
      [](Call& c) { return c.Map(RequireIntegers(c), [](int64_t a) { return ~a; }); }},
-    {"shiftleft", 2, 2, "shiftleft(n, bits): n shifted left",
+    {"shiftleft", 2, 2, "shiftleft(n, bits)", "n shifted left",
      [](Call& c) {
        return BindShift(c, [](uint64_t a, int64_t by, uint64_t) { return a << by; });
      }},
-    {"shiftright", 2, 2, "shiftright(n, bits): n shifted right, keeping its sign",
+    {"shiftright", 2, 2, "shiftright(n, bits)", "n shifted right, keeping its sign",
      [](Call& c) { return BindShift(c, [](int64_t a, int64_t by, uint64_t) { return a >> by; }); }},
-    {"shiftrightunsigned", 2, 2, "shiftrightunsigned(n, bits): n shifted right, filling with zeros",
+    {"shiftrightunsigned", 2, 2, "shiftrightunsigned(n, bits)",
+     "n shifted right, filling with zeros",
      [](Call& c) {
        return BindShift(c, [](uint64_t a, int64_t by, uint64_t mask) { return (a & mask) >> by; });
      }},

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "expr/function_table.h"
+#include "expr/number/digits.h"
+#include "expr/time/time_operators.h"
 #include "types/calendar.h"
 #include "types/decimal.h"
 #include "types/number.h"
@@ -13,72 +15,75 @@ namespace {
 
 using enum TypeId;
 
-constexpr int kMaxPrecision = Type::kMaxPrecision;
+// Beyond the range of a double's digits, more places change nothing.
+int ClampPlaces(int64_t places) { return static_cast<int>(std::clamp<int64_t>(places, -400, 400)); }
 
-// Rounds off the last `count` digits. Halves go away from zero, or to the even neighbour.
-Int128 DropDigits(Int128 value, int count, bool half_even) {
-  if (count > kMaxPrecision) return 0;
+// Rounds off the last `count` digits.
+Int128 DropDigits(Int128 value, int count, Rounding rounding) {
+  if (count > Type::kMaxPrecision) return 0;
   const Int128 unit = kPowersOfTen[count];
+  if (rounding == Rounding::kDown) return value / unit;
   const Int128 rounded = DivideRounded(value, unit);
-  const bool was_half = count > 0 && (value % unit == unit / 2 || value % unit == -unit / 2);
-  return half_even && was_half && rounded % 2 != 0 ? value / unit : rounded;
+  if (rounding == Rounding::kHalfUp || count == 0 || rounded % 2 == 0) return rounded;
+  return value % unit == unit / 2 || value % unit == -unit / 2 ? value / unit : rounded;
 }
 
 // Rounds the digits that the value prints as, so 1.005 gives 1.01 although its double is lower.
-double RoundFloating(double value, int places, bool half_even, TypeId type) {
+// Hive's `trunc` alone takes a DOUBLE's exact digits.
+double RoundFloating(double value, int places, Rounding rounding, TypeId type) {
   if (!std::isfinite(value)) return value;
-  if (type == kDouble && places >= 0 && places <= Type::kMaxNarrowPrecision) {
-    // Well away from a half, the error of scaling cannot change the outcome.
-    const auto unit = static_cast<double>(static_cast<int64_t>(kPowersOfTen[places]));
-    const double scaled = value * unit;
-    const double nearest = std::rint(scaled);
-    if (std::abs(scaled) < 1e12 && std::abs(scaled - nearest) < 0.499) return nearest / unit + 0.0;
+  if (type == kDouble && rounding != Rounding::kDown) {
+    if (const std::optional<int64_t> scaled = RoundIfClear(value, places)) {
+      return static_cast<double>(*scaled) /
+             static_cast<double>(static_cast<int64_t>(kPowersOfTen[places]));
+    }
   }
-  std::string text;
-  AppendFloating(text, value, type);
-  const size_t end = std::min(text.find('E'), text.size());
-  const size_t point = text.find('.');
-  const int64_t exponent = end < text.size() ? ParseInteger(text.substr(end + 1)).value_or(0) : 0;
-  const auto dropped = static_cast<int>(static_cast<int64_t>(end - point - 1) - exponent - places);
-  if (dropped <= 0) return value + 0.0;
-  const int64_t digits = ParseInteger(text.erase(end).erase(point, 1)).value_or(0);
-  text = fmt::format("{}e{}", DropDigits(digits, dropped, half_even), -places);
+  Digits digits = type == kDouble && rounding == Rounding::kDown
+                      ? Digits(fmt::format("{:.60e}", value))
+                      : Digits::OfFloating(value, type);
+  digits.Round(places, rounding);
+  const std::string text = digits.ToString();
   return (type == kFloat ? ParseFloat(text) : ParseDouble(text)).value_or(value);
 }
 
+Type RoundedType(const Type& type, int places, Rounding rounding) {
+  if (type.id != kDecimal) return type;
+  const bool cuts = rounding == Rounding::kDown;
+  const int whole = type.precision - type.scale + (places < type.scale && !cuts ? 1 : 0);
+  const int scale =
+      std::clamp(places, 0, cuts ? int{type.scale} : std::max(Type::kMaxPrecision - whole, 0));
+  return Type::Decimal(std::clamp(whole + scale, 1, Type::kMaxPrecision), scale);
+}
+
+template <Rounding kRounding>
 ExprPtr BindRound(Call& call) {
-  // Beyond the range of a double's digits, more places change nothing.
-  constexpr int64_t kMaxPlaces = 400;
   call.CoerceToNumber(0);
   call.Default(1, int64_t{0}, kInt);
   call.Coerce(1, kBigInt);
   const Type type = call.type(0);
-  const auto* wanted = std::get_if<int64_t>(&call.Constant(1));
-  if (wanted == nullptr) return MakeNull(type);
-  const auto places = static_cast<int>(std::clamp(*wanted, -kMaxPlaces, kMaxPlaces));
-  const bool half_even = call.name == "bround";
-  call.bound_args = 1;
   if (type.physical() == Physical::kDouble) {
-    return call.Map(type, [places, half_even, id = type.id](double value) {
-      return std::optional(RoundFloating(value, places, half_even, id));
+    return call.Map(type, [id = type.id](double value, int64_t places) {
+      return std::optional(RoundFloating(value, ClampPlaces(places), kRounding, id));
     });
   }
-  Type result = type;
-  if (type.id == kDecimal) {
-    const int whole = type.precision - type.scale + (places < type.scale ? 1 : 0);
-    const int scale = std::clamp(places, 0, std::max(kMaxPrecision - whole, 0));
-    result = Type::Decimal(std::clamp(whole + scale, 1, kMaxPrecision), scale);
-  }
-  if (places >= type.scale) return MakeCast(call.args[0], result);
-  call.args[0] = MakeCast(call.args[0], Type::Decimal(kMaxPrecision, type.scale));
-  const Type wide = Type::Decimal(kMaxPrecision, result.scale);
-  const int zeros = std::clamp(-places, 0, kMaxPrecision);
-  return MakeCast(call.Map(wide,
-                           [dropped = type.scale - places, zeros, half_even](Int128 value) {
-                             value = DropDigits(value, dropped, half_even) * kPowersOfTen[zeros];
-                             return FitsPrecision(value, kMaxPrecision) ? std::optional(value)
-                                                                        : std::nullopt;
-                           }),
+  // Places that vary by row leave the scale as it is.
+  const auto* fixed = std::get_if<int64_t>(&call.args[1]->constant);
+  const Type result =
+      RoundedType(type, fixed != nullptr ? ClampPlaces(*fixed) : type.scale, kRounding);
+  if (fixed != nullptr && *fixed >= type.scale) return MakeCast(call.args[0], result);
+  const Type wide = Type::Decimal(Type::kMaxPrecision, result.scale);
+  const auto round = [from = type.scale, to = result.scale](Int128 value, int64_t wanted) {
+    const int places = std::min<int>(ClampPlaces(wanted), to);
+    value = DropDigits(value, from - places, kRounding) *
+            kPowersOfTen[std::min(to - places, Type::kMaxPrecision)];
+    return FitsPrecision(value, Type::kMaxPrecision) ? std::optional(value) : std::nullopt;
+  };
+  return MakeCast(WithExact(type,
+                            [&]<typename In>(In) {
+                              return call.Map(wide, [round](In value, int64_t places) {
+                                return round(value, places);
+                              });
+                            }),
                   result);
 }
 
@@ -92,58 +97,31 @@ ExprPtr BindFloorOrCeiling(Call& call) {
       return Saturate<int64_t>(kUp ? std::ceil(value) : std::floor(value));
     });
   }
-  call.args[0] = MakeCast(call.args[0], Type::Decimal(kMaxPrecision, type.scale));
-  const ExprPtr whole =
-      call.Map(Type::Decimal(kMaxPrecision, 0), [unit = kPowersOfTen[type.scale]](Int128 value) {
+  call.args[0] = MakeCast(call.args[0], Type::Decimal(Type::kMaxPrecision, type.scale));
+  const ExprPtr whole = call.Map(
+      Type::Decimal(Type::kMaxPrecision, 0), [unit = kPowersOfTen[type.scale]](Int128 value) {
         return std::optional(kUp ? -FloorDivide(-value, unit) : FloorDivide(value, unit));
       });
   return MakeCast(whole,
-                  Type::Decimal(std::min(type.precision - type.scale + 1, kMaxPrecision), 0));
+                  Type::Decimal(std::min(type.precision - type.scale + 1, Type::kMaxPrecision), 0));
 }
 
-// Puts commas between the thousands of a number written without an exponent.
-std::string GroupThousands(std::string text) {
-  const size_t first = text.starts_with('-') ? 1 : 0;
-  if (!IsDigit(text[first])) return text;
-  for (size_t at = std::min(text.find('.'), text.size()); at > first + 3; at -= 3) {
-    text.insert(at - 3, 1, ',');
-  }
-  return text;
-}
-
-ExprPtr BindFormatNumber(Call& call) {
-  call.CoerceToNumber(0);
-  if (!call.type(1).is_integer()) call.Reject(1, "an integer");
-  const auto* wanted = std::get_if<int64_t>(&call.Constant(1));
-  if (wanted == nullptr) return MakeNull(kString);
-  if (*wanted < 0 || *wanted > kMaxPrecision) call.Reject(1, "from 0 to 38");
-  const auto places = static_cast<int>(*wanted);
-  call.bound_args = 1;
-  if (call.type(0).physical() == Physical::kDouble) {
-    return call.Map(kString, [places](double value) {
-      std::string text;
-      if (std::isfinite(value)) return GroupThousands(fmt::format("{:.{}f}", value, places));
-      AppendFloating(text, value, kDouble);
-      return text;
-    });
-  }
-  const int scale = call.type(0).scale;
-  call.args[0] = MakeCast(call.args[0], Type::Decimal(kMaxPrecision, scale));
-  return call.Map(kString, [scale, places](Int128 value) {
-    const int kept = std::min(scale, places);
-    std::string text;
-    AppendDecimal(text, DropDigits(value, scale - kept, /*half_even=*/true), kept);
-    if (kept == 0 && places > 0) text += '.';
-    return GroupThousands(text.append(places - kept, '0'));
-  });
+ExprPtr BindTrunc(Call& call) {
+  const bool of_date = call.type(0).is_time() || call.type(0).is_text() ||
+                       (call.args.size() == 2 && call.type(1).is_text());
+  return of_date ? BindDateTruncation(call) : BindRound<Rounding::kDown>(call);
 }
 
 constexpr Function kRoundingFunctions[] = {
-    {"round", 1, 2, "round(x[, places]): x rounded, with halves away from zero", BindRound},
-    {"bround", 1, 2, "bround(x[, places]): x rounded, with halves to the even digit", BindRound},
-    {"floor", 1, 1, "The largest integer not above a number", BindFloorOrCeiling<false>},
-    {"ceil ceiling", 1, 1, "The smallest integer not below a number", BindFloorOrCeiling<true>},
-    {"format_number", 2, 2, "format_number(x, places): x as text like 12,345.60", BindFormatNumber},
+    {"round", 1, 2, "round(x[, places])", "x rounded, with halves away from zero",
+     BindRound<Rounding::kHalfUp>},
+    {"bround", 1, 2, "bround(x[, places])", "x rounded, with halves to the even digit",
+     BindRound<Rounding::kHalfEven>},
+    {"trunc", 1, 2, "trunc(x[, places]), trunc(date, unit)",
+     "x rounded towards zero; or, as a string, the first day of the date's 'MM', 'Q' or 'YY'",
+     BindTrunc},
+    {"floor", 1, 1, "floor(x)", "The largest integer not above x", BindFloorOrCeiling<false>},
+    {"ceil ceiling", 1, 1, "ceil(x)", "The smallest integer not below x", BindFloorOrCeiling<true>},
 };
 
 }  // namespace

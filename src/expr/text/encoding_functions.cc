@@ -2,20 +2,25 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+#include <iconv.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <memory>
 
+#include "base/error.h"
 #include "expr/function_table.h"
 #include "types/number.h"
+#include "types/utf8.h"
 
 namespace colonnade {
 namespace {
 
 using enum TypeId;
-using Text = std::string_view;
 
 std::string InBase(uint64_t value, int base) {
   std::array<char, 64> digits;
@@ -54,47 +59,124 @@ ExprPtr BindUnhex(Call& call) {
   });
 }
 
+// As in Hive, both alphabets are read, and anything else is skipped.
 ExprPtr BindUnbase64(Call& call) {
-  return call.Map(kBinary, {kString}, [](Text text) -> std::optional<std::string> {
-    std::string bytes;
-    if (!absl::Base64Unescape(text, &bytes)) return std::nullopt;
-    return bytes;
+  return call.Write(kBinary, {kString}, [](std::string& out, Text text) {
+    if (absl::Base64Unescape(text, &out)) return true;
+    std::string digits;
+    for (const char c : text.substr(0, text.find('='))) {
+      if (absl::ascii_isalnum(c) || c == '+' || c == '/') digits += c;
+      if (c == '-' || c == '_') digits += c == '-' ? '+' : '/';
+    }
+    if (digits.size() % 4 == 1) digits.pop_back();
+    return absl::Base64Unescape(digits, &out);
   });
 }
 
 ExprPtr BindCharacter(Call& call) {
   call.CoerceToNumber(0);
   call.args[0] = MakeCast(call.args[0], kBigInt);
-  return call.Map(kString, [](int64_t code) {
-    if (code < 0) return std::string();
-    code %= 256;
-    if (code < 0x80) return std::string(1, static_cast<char>(code));
-    return std::string{static_cast<char>(0xc0 | code >> 6), static_cast<char>(code & 0xbf)};
+  return call.Write(kString, {}, [](std::string& out, int64_t code) {
+    if (code >= 0) AppendCodePoint(out, code % 256);
+  });
+}
+
+// Converts between UTF-8 and another character set.
+class Recoder {
+ public:
+  Recoder(Text charset, bool encodes)
+      : charset_(charset),
+        encodes_(encodes),
+        marks_order_(absl::EqualsIgnoreCase(charset, "UTF-16")) {
+    // Java's UTF-16 is big-endian, unless the text's own mark says otherwise.
+    const std::string name = marks_order_ && encodes ? "UTF-16BE" : charset_;
+    // The library takes an empty name for the locale's, and options after a slash.
+    if (name.empty() || absl::StrContains(name, '/')) return;
+    iconv_t opened =
+        encodes ? iconv_open(name.c_str(), "UTF-8") : iconv_open("UTF-8", name.c_str());
+    if (reinterpret_cast<intptr_t>(opened) != -1) converter_.reset(opened);
+  }
+
+  const std::string& charset() const { return charset_; }
+  bool is_known() const { return converter_ != nullptr; }
+
+  // Fails if the text has a character that the other side lacks.
+  bool Convert(std::string& out, Text text) {
+    constexpr Text kBigEndianMark = "\xfe\xff";
+    if (text.empty()) return true;
+    std::string marked;
+    if (marks_order_ && encodes_) {
+      out = kBigEndianMark;
+    } else if (marks_order_ && !text.starts_with(kBigEndianMark) && !text.starts_with("\xff\xfe")) {
+      text = marked.append(kBigEndianMark).append(text);
+    }
+    size_t unread = text.size();
+    size_t room = 4 * unread + 16;
+    out.resize(out.size() + room);
+    char* from = const_cast<char*>(text.data());
+    char* to = out.data() + out.size() - room;
+    const bool is_exact = iconv(converter_.get(), &from, &unread, &to, &room) == 0;
+    iconv(converter_.get(), nullptr, nullptr, &to, &room);
+    out.resize(out.size() - room);
+    return is_exact;
+  }
+
+ private:
+  struct Closer {
+    void operator()(iconv_t converter) const { iconv_close(converter); }
+  };
+
+  std::string charset_;
+  bool encodes_;
+  bool marks_order_;
+  std::unique_ptr<void, Closer> converter_;
+};
+
+template <bool kEncodes>
+ExprPtr BindRecode(Call& call) {
+  call.Coerce(0, kEncodes ? kString : kBinary);
+  call.Coerce(1, kString);
+  const auto* fixed = std::get_if<std::string>(&call.args[1]->constant);
+  if (fixed != nullptr && !Recoder(*fixed, kEncodes).is_known()) {
+    Fail(ErrorCode::kInvalid,
+         "Unknown character set '{:.40}'. Write it like 'UTF-8' or 'ISO-8859-1'", *fixed);
+  }
+  const Type type = kEncodes ? kBinary : kString;
+  return call.Finish(type, [type](std::span<const Vector> args, size_t /*rows*/) {
+    std::optional<Recoder> recoder;
+    return Write(type, args, [&recoder](std::string& out, Text text, Text charset) {
+      if (!recoder || recoder->charset() != charset) recoder.emplace(charset, kEncodes);
+      return recoder->is_known() && recoder->Convert(out, text);
+    });
   });
 }
 
 constexpr Function kEncodingFunctions[] = {
-    {"ascii", 1, 1, "The first byte of a string, as a signed number",
+    {"ascii", 1, 1, "ascii(s)", "The first byte of s, as a signed number",
      [](Call& c) {
        return c.Map(kInt, {kString},
                     [](Text s) { return s.empty() ? 0 : int{static_cast<int8_t>(s.front())}; });
      }},
-    {"chr", 1, 1, "The character with a code, taken modulo 256", BindCharacter},
-    {"bin", 1, 1, "An integer in binary digits",
+    {"chr", 1, 1, "chr(n)", "The character with a code, taken modulo 256", BindCharacter},
+    {"bin", 1, 1, "bin(n)", "An integer in binary digits",
      [](Call& c) { return c.Map(kString, {kBigInt}, [](int64_t n) { return InBase(n, 2); }); }},
-    {"hex", 1, 1, "An integer or the bytes of a string in hexadecimal", BindHex},
-    {"unhex", 1, 1, "The bytes that hexadecimal digits stand for", BindUnhex},
-    {"conv", 3, 3, "conv(digits, from, to): a number converted between bases",
+    {"hex", 1, 1, "hex(x)", "An integer or the bytes of a string in hexadecimal", BindHex},
+    {"unhex", 1, 1, "unhex(s)", "The bytes that hexadecimal digits stand for", BindUnhex},
+    {"conv", 3, 3, "conv(digits, from, to)", "A number converted between bases",
      [](Call& c) {
        return c.Map(kString, {kString, kBigInt, kBigInt},
                     [](Text s, int64_t from, int64_t to) { return ConvertBase(s, from, to); });
      }},
-    {"base64", 1, 1, "Bytes as base64 text",
+    {"base64", 1, 1, "base64(bytes)", "Bytes as base64 text",
      [](Call& c) {
        return c.Map(kString, {kBinary}, [](Text s) { return absl::Base64Escape(s); });
      }},
-    {"unbase64", 1, 1, "The bytes that base64 text stands for", BindUnbase64},
-    {"quote", 1, 1, "A string in single quotes, with those inside it escaped",
+    {"unbase64", 1, 1, "unbase64(s)", "The bytes that base64 text stands for", BindUnbase64},
+    {"encode", 2, 2, "encode(s, charset)",
+     "The bytes of s in a character set, or NULL if it lacks a character", BindRecode<true>},
+    {"decode", 2, 2, "decode(bytes, charset)",
+     "The text that bytes stand for in a character set, or NULL", BindRecode<false>},
+    {"quote", 1, 1, "quote(s)", "s in single quotes, with those inside it escaped",
      [](Call& c) {
        return c.Map(kString, {kString}, [](Text s) {
          return fmt::format("'{}'", absl::StrReplaceAll(s, {{"'", "\\'"}}));

@@ -1,67 +1,108 @@
 // Positions and lengths count characters, and the first position is 1.
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <bit>
-#include <clocale>
-#include <cwctype>
-#include <numeric>
+#include <cstring>
 
-#include "base/error.h"
 #include "expr/function_table.h"
+#include "expr/text/find.h"
+#include "expr/text/letters.h"
 #include "types/utf8.h"
 
 namespace colonnade {
 namespace {
 
 using enum TypeId;
-using Text = std::string_view;
 
-constexpr size_t kNone = Text::npos;
-
-// Stops a mistaken count from taking all the memory.
-void CheckRepeatedSize(Int128 bytes) {
-  constexpr int kMaxMebibytes = 64;
-  if (bytes > kMaxMebibytes << 20) {
-    Fail(ErrorCode::kLimit, "A repeated or padded string may have at most {} MiB", kMaxMebibytes);
+// One block of memory for all the strings of `parts`.
+char* AllocateJoined(Vector& result, std::span<const Vector> parts) {
+  size_t bytes = 0;
+  for (const Vector& part : parts) {
+    for (const Text& text : std::span(part.values<Text>(), part.size())) bytes += text.size();
   }
+  CheckBatchSize(bytes);
+  return result.heap().Allocate(bytes);
 }
 
-// Joins each row of `parts`, leaving out NULLs. `separators` may be nullptr.
-Vector Join(const Type& type, std::span<const Vector> parts, const Text* separators, size_t rows) {
-  Vector result(type, rows);
-  std::string joined;
-  for (size_t row = 0; row < rows; ++row) {
-    joined.clear();
-    Text separator;
-    for (const Vector& part : parts) {
-      if (part.IsNull(row)) continue;
-      joined.append(separator).append(part.values<Text>()[row]);
-      if (separators != nullptr) separator = separators[row];
-    }
-    result.mutable_values<Text>()[row] = result.heap().Add(joined);
+// Short strings are copied as two overlapping words, which beats a call.
+char* CopyText(char* to, Text text) {
+  const size_t size = text.size();
+  const auto copy_ends = [&]<size_t kWord>() {
+    std::memcpy(to, text.data(), kWord);
+    std::memcpy(to + size - kWord, text.data() + size - kWord, kWord);
+  };
+  if (size > 32) {
+    std::memcpy(to, text.data(), size);
+  } else if (size >= 16) {
+    copy_ends.operator()<16>();
+  } else if (size >= 8) {
+    copy_ends.operator()<8>();
+  } else if (size >= 4) {
+    copy_ends.operator()<4>();
+  } else if (size > 0) {
+    copy_ends.operator()<1>();
+    to[size / 2] = text[size / 2];
   }
+  return to + size;
+}
+
+Vector Concatenate(const Type& type, std::span<const Vector> parts, size_t rows) {
+  Vector result(type, rows);
+  char* next = AllocateJoined(result, parts);
+  auto* out = result.mutable_values<Text>();
+  for (size_t row = 0; row < rows; ++row) {
+    char* start = next;
+    for (const Vector& part : parts) next = CopyText(next, part.values<Text>()[row]);
+    out[row] = {start, next};
+  }
+  for (const Vector& part : parts) result.AddNulls(part);
   return result;
 }
 
+// CHARs give a CHAR and VARCHARs a VARCHAR, if one can be as long.
+Type ConcatenatedType(const Call& call) {
+  const TypeId id = call.type(0).id;
+  size_t length = 0;
+  for (const ExprPtr& arg : call.args) {
+    if (arg->type.id != id) return kString;
+    length += arg->type.length;
+  }
+  if (id == kChar && length <= UINT8_MAX) return Type::Char(static_cast<int>(length));
+  if (id == kVarchar && length <= UINT16_MAX) return Type::Varchar(static_cast<int>(length));
+  return id == kBinary ? kBinary : kString;
+}
+
 ExprPtr BindConcat(Call& call) {
-  const auto is_binary = [](const ExprPtr& arg) { return arg->type.id == kBinary; };
-  const Type type = std::ranges::all_of(call.args, is_binary) ? kBinary : kString;
-  call.CoerceAll(type);
+  const Type type = ConcatenatedType(call);
+  call.CoerceAll(type.id == kBinary ? kBinary : kString);
   return call.Finish(type, [type](std::span<const Vector> args, size_t rows) {
-    Vector result = Join(type, args, nullptr, rows);
-    for (const Vector& arg : args) result.AddNulls(arg);
-    return result;
+    return Concatenate(type, args, rows);
   });
 }
 
 ExprPtr BindConcatWithSeparator(Call& call) {
+  call.Coerce(0, kString);
+  for (ExprPtr& arg : std::span(call.args).subspan(1)) {
+    if (arg->type.id != kArray) continue;
+    // As in Hive, a NULL element is spelt out, and an empty array counts as an empty string.
+    const ExprPtr null_text = MakeConstant(std::string("null"), kString);
+    arg = MakeCall("join_elements", {arg, call.args[0], null_text});
+  }
   call.CoerceAll(kString);
   return call.Finish(kString, [](std::span<const Vector> args, size_t rows) {
-    Vector result = Join(kString, args.subspan(1), args[0].values<Text>(), rows);
+    Vector result(kString, rows);
     result.AddNulls(args[0]);
+    WriteRows(result, [args](std::string& out, size_t row) {
+      Text separator;
+      for (const Vector& part : args.subspan(1)) {
+        if (part.IsNull(row)) continue;
+        out.append(separator).append(part.values<Text>()[row]);
+        CheckBatchSize(out.size());
+        separator = args[0].values<Text>()[row];
+      }
+      return true;
+    });
     return result;
   });
 }
@@ -75,8 +116,11 @@ ExprPtr BindSubstring(Call& call) {
                     if (start > 0) --start;
                     if (start < 0)
                       start += static_cast<int64_t>(is_binary ? text.size() : CountChars(text));
-                    if (start < 0 || length <= 0) return Text();
-                    if (is_binary) return text.substr(std::min<size_t>(start, text.size()), length);
+                    if (start < 0 || length <= 0 || start >= std::ssize(text)) return Text();
+                    const size_t end = std::min(static_cast<size_t>(start) + length, text.size());
+                    // The byte after the end shows whether the last character goes on.
+                    if (is_binary || IsAscii(text.substr(0, end + 1)))
+                      return Text(text.data() + start, end - start);
                     return FirstChars(text.substr(BytesOfChars(text, start)), length);
                   });
 }
@@ -84,163 +128,146 @@ ExprPtr BindSubstring(Call& call) {
 Text SubstringIndex(Text text, Text delimiter, int64_t count) {
   if (delimiter.empty() || count == 0) return {};
   size_t at = count > 0 ? text.find(delimiter) : text.rfind(delimiter);
-  for (int64_t left = count; left > 1 && at != kNone; --left) at = text.find(delimiter, at + 1);
-  for (int64_t left = count; left < -1 && at != kNone; ++left) {
-    at = at == 0 ? kNone : text.rfind(delimiter, at - 1);
+  for (int64_t left = count; left > 1 && at != Text::npos; --left)
+    at = text.find(delimiter, at + 1);
+  for (int64_t left = count; left < -1 && at != Text::npos; ++left) {
+    at = at == 0 ? Text::npos : text.rfind(delimiter, at - 1);
   }
-  if (at == kNone) return text;
+  if (at == Text::npos) return text;
   return count > 0 ? text.substr(0, at) : text.substr(at + delimiter.size());
 }
 
-// Bytes that are not UTF-8 are kept as they are.
-void AppendInCase(std::string& out, Text character, bool upper) {
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const auto lead = static_cast<uint8_t>(character.front());
-  if (lead < 0x80) {
-    out += upper ? absl::ascii_toupper(lead) : absl::ascii_tolower(lead);
-    out += character.substr(1);
-    return;
-  }
-  wint_t point = lead & (0x7f >> std::countl_one(lead));
-  for (const char next : character.substr(1)) point = point << 6 | (next & 0x3f);
-  const bool is_valid = lead >= 0xc2 && std::countl_one(lead) == std::ssize(character);
-  const wint_t changed = !is_valid || unicode == nullptr ? point
-                         : upper                         ? towupper_l(point, unicode)
-                                                         : towlower_l(point, unicode);
-  if (changed == point) {
-    out += character;
-    return;
-  }
-  int rest = changed < 0x80 ? 0 : changed < 0x800 ? 1 : changed < 0x10000 ? 2 : 3;
-  out += static_cast<char>(rest == 0 ? changed : (0xff80 >> rest) | changed >> (6 * rest));
-  while (rest-- > 0) out += static_cast<char>(0x80 | (changed >> (6 * rest) & 0x3f));
+// The strings are copied end to end and changed in one vectorised loop, unless any is not ASCII.
+Vector ChangeCase(const Vector& input, bool upper) {
+  Vector result = Concatenate(input.type(), {&input, 1}, input.size());
+  if (input.size() == 0) return result;
+  const Text* texts = result.values<Text>();
+  // Nothing else holds the copy yet.
+  auto* bytes = reinterpret_cast<uint8_t*>(const_cast<char*>(texts[0].data()));
+  const auto size = static_cast<size_t>(texts[input.size() - 1].end() - texts[0].begin());
+  const uint8_t any = Vectorised([bytes, size, first = static_cast<uint8_t>(upper ? 'a' : 'A')] {
+    uint8_t seen = 0;
+    for (size_t i = 0; i < size; ++i) {
+      seen |= bytes[i];
+      bytes[i] ^= static_cast<uint8_t>(bytes[i] - first) < 26 ? 0x20 : 0;
+    }
+    return seen;
+  });
+  if (any < 0x80) return result;
+  return Write(input.type(), {&result, 1}, [upper](std::string& out, Text text) {
+    if (IsAscii(text)) {
+      out += text;
+    } else {
+      AppendInCase(out, text, upper);
+    }
+  });
 }
 
-template <bool kUpperInitials, bool kUpperRest>
+template <bool kUpper>
 ExprPtr BindChangeCase(Call& call) {
   call.Coerce(0, kString);
-  return call.Map(Type(call.type(0)), [](Text text) {
-    std::string out;
+  return call.Finish(Type(call.type(0)), [](std::span<const Vector> args, size_t /*rows*/) {
+    return ChangeCase(args[0], kUpper);
+  });
+}
+
+ExprPtr BindInitials(Call& call) {
+  return call.Write(kString, {kString}, [](std::string& out, Text text) {
     for (bool initial = true; !text.empty();) {
       const Text character = TakeChar(text);
-      AppendInCase(out, character, initial ? kUpperInitials : kUpperRest);
+      if (character.size() == 1) {
+        out += initial ? absl::ascii_toupper(character[0]) : absl::ascii_tolower(character[0]);
+      } else {
+        AppendInCase(out, character, initial);
+      }
       initial = absl::ascii_isspace(character.front());
     }
-    return out;
   });
 }
 
 template <bool kLeft, bool kRight>
 ExprPtr BindTrim(Call& call) {
-  call.Default(1, " ", kString);
+  if (call.args.size() == 1) {
+    return call.Map(kString, {kString}, [](Text text) {
+      while (kLeft && text.starts_with(' ')) text.remove_prefix(1);
+      while (kRight && text.ends_with(' ')) text.remove_suffix(1);
+      return text;
+    });
+  }
   return call.Map(kString, {kString, kString}, [](Text text, Text unwanted) {
-    while (kLeft && !text.empty() && unwanted.find(FirstChars(text, 1)) != kNone) TakeChar(text);
+    while (kLeft && !text.empty() && unwanted.find(FirstChars(text, 1)) != Text::npos)
+      TakeChar(text);
     while (kRight && !text.empty()) {
       size_t last = text.size() - 1;
       while (last > 0 && (text[last] & 0xc0) == 0x80) --last;
-      if (unwanted.find(text.substr(last)) == kNone) break;
+      if (unwanted.find(text.substr(last)) == Text::npos) break;
       text = text.substr(0, last);
     }
     return text;
   });
 }
 
-std::string Repeat(Text text, int64_t times) {
-  CheckRepeatedSize(Int128{times} * text.size());
-  std::string out;
-  for (; times > 0 && !text.empty(); --times) out += text;
-  return out;
+void AppendRepeated(std::string& out, Text text, int64_t times) {
+  if (times <= 0) return;
+  CheckValueSize(Int128{times} * text.size());
+  if (text.size() == 1) out.append(times, text.front());
+  for (; times > 0 && text.size() > 1; --times) out += text;
 }
 
 template <bool kLeft>
 ExprPtr BindPad(Call& call) {
-  return call.Map(kString, {kString, kBigInt, kString},
-                  [](Text text, int64_t length, Text pad) -> std::optional<std::string> {
-                    if (length < 0) return std::nullopt;
-                    const int64_t missing = length - static_cast<int64_t>(CountChars(text));
-                    if (missing <= 0) return std::string(FirstChars(text, length));
-                    if (pad.empty()) return std::nullopt;
-                    const auto pad_length = static_cast<int64_t>(CountChars(pad));
-                    std::string out = Repeat(pad, missing / pad_length);
-                    out += FirstChars(pad, missing % pad_length);
-                    return out.insert(kLeft ? out.size() : 0, text);
-                  });
+  return call.Write(kString, {kString, kBigInt, kString},
+                    [](std::string& out, Text text, int64_t length, Text pad) {
+                      if (length < 0) return false;
+                      const int64_t missing = length - static_cast<int64_t>(CountChars(text));
+                      if (missing <= 0 || !kLeft) out += FirstChars(text, length);
+                      if (missing <= 0) return true;
+                      if (pad.empty()) return false;
+                      const auto pad_length = static_cast<int64_t>(CountChars(pad));
+                      AppendRepeated(out, pad, missing / pad_length);
+                      out += FirstChars(pad, missing % pad_length);
+                      if (kLeft) out += text;
+                      return true;
+                    });
 }
 
-std::string Reverse(Text text) {
-  std::string out(text.size(), '\0');
-  while (!text.empty()) {
-    const Text character = TakeChar(text);
-    character.copy(out.data() + text.size(), character.size());
-  }
-  return out;
-}
-
-std::string Translate(Text text, Text from, Text to) {
-  std::string out;
-  while (!text.empty()) {
-    const Text character = TakeChar(text);
-    const size_t at = from.find(character);
-    out += at == kNone ? character
-                       : FirstChars(to.substr(BytesOfChars(to, CountChars(from.substr(0, at)))), 1);
-  }
-  return out;
-}
-
-ExprPtr BindLocate(Call& call) {
-  call.Default(2, int64_t{1}, kInt);
-  // In Hive, a NULL start finds nothing.
-  call.Coerce(2, kBigInt);
-  call.args[2] = MakeCall("coalesce", {call.args[2], MakeConstant(int64_t{0}, kInt)});
-  return call.Map(kInt, {kString, kString}, [](Text part, Text text, int64_t start) -> int64_t {
-    if (start < 1 || (start > 1 && start - 1 > static_cast<int64_t>(CountChars(text)))) return 0;
-    const size_t at = text.find(part, BytesOfChars(text, start - 1));
-    return at == kNone ? 0 : static_cast<int64_t>(CountChars(text.substr(0, at))) + 1;
+ExprPtr BindReverse(Call& call) {
+  return call.Write(kString, {kString}, [](std::string& out, Text text) {
+    out = text;
+    if (IsAscii(text)) {
+      std::ranges::reverse(out);
+      return;
+    }
+    while (!text.empty()) {
+      const Text character = TakeChar(text);
+      character.copy(out.data() + text.size(), character.size());
+    }
   });
 }
 
-int64_t FindInSet(Text item, Text list) {
-  for (int64_t position = 1;; ++position) {
-    const size_t comma = list.find(',');
-    if (list.substr(0, comma) == item) return position;
-    if (comma == kNone) return 0;
-    list.remove_prefix(comma + 1);
-  }
+ExprPtr BindReplace(Call& call) {
+  return call.Write(
+      kString, {kString, kString, kString}, [](std::string& out, Text text, Text from, Text to) {
+        for (size_t at = 0; !from.empty() && (at = FindPart(text, from)) != Text::npos;) {
+          out.append(text.data(), at).append(to);
+          if (to.size() > from.size()) CheckValueSize(out.size());
+          text.remove_prefix(at + from.size());
+        }
+        out += text;
+      });
 }
 
-ExprPtr DefineField(std::span<const ExprPtr> args) {
-  std::vector<ExprPtr> branches;
-  for (int64_t i = 1; i < std::ssize(args); ++i) {
-    branches.insert(branches.end(), {MakeCall("=", {args[0], args[i]}), MakeConstant(i, kInt)});
-  }
-  branches.push_back(MakeConstant(int64_t{0}, kInt));
-  return MakeCall("case", std::move(branches));
-}
-
-ExprPtr DefineElement(std::span<const ExprPtr> args) {
-  std::vector<ExprPtr> branches;
-  for (int64_t i = 1; i < std::ssize(args); ++i) {
-    branches.insert(branches.end(),
-                    {MakeCall("=", {args[0], MakeConstant(i, kInt)}), MakeCast(args[i], kString)});
-  }
-  return MakeCall("case", std::move(branches));
-}
-
-int64_t EditDistance(Text a, Text b) {
-  // Entry j is the distance from what has been taken of `a` to the first j characters of `b`.
-  std::vector<int64_t> distances(CountChars(b) + 1);
-  std::iota(distances.begin(), distances.end(), 0);
-  while (!a.empty()) {
-    const Text character = TakeChar(a);
-    int64_t diagonal = distances[0]++;
-    Text rest = b;
-    for (size_t j = 1; j < distances.size(); ++j) {
-      const int64_t replace = diagonal + (TakeChar(rest) == character ? 0 : 1);
-      diagonal = distances[j];
-      distances[j] = std::min({replace, diagonal + 1, distances[j - 1] + 1});
-    }
-  }
-  return distances.back();
+ExprPtr BindTranslate(Call& call) {
+  return call.Write(
+      kString, {kString, kString, kString}, [](std::string& out, Text text, Text from, Text to) {
+        while (!text.empty()) {
+          const Text character = TakeChar(text);
+          const size_t at = from.find(character);
+          out += at == Text::npos
+                     ? character
+                     : FirstChars(to.substr(BytesOfChars(to, CountChars(from.substr(0, at)))), 1);
+        }
+      });
 }
 
 ExprPtr BindByteLength(Call& call) {
@@ -253,66 +280,46 @@ ExprPtr BindLength(Call& call) {
 }
 
 constexpr Function kStringFunctions[] = {
-    {"concat ||", 1, kAnyNumber, "The arguments joined, or NULL if any is NULL", BindConcat},
-    {"concat_ws", 2, kAnyNumber, "concat_ws(separator, ...): joins those that are not NULL",
-     BindConcatWithSeparator},
-    {"substr substring mid", 2, 3,
-     "substr(s, start[, length]): a negative start counts from the end", BindSubstring},
-    {"substring_index", 3, 3, "substring_index(s, delimiter, n): s up to the nth delimiter",
+    {"concat ||", 1, kAnyNumber, "concat(a, ...)", "The arguments joined, or NULL if any is NULL",
+     BindConcat},
+    {"concat_ws", 2, kAnyNumber, "concat_ws(separator, a, ...)",
+     "The strings and arrays that are not NULL, joined", BindConcatWithSeparator},
+    {"substr substring mid", 2, 3, "substr(s, start[, length])",
+     "Part of s. A negative start counts from the end", BindSubstring},
+    {"substring_index", 3, 3, "substring_index(s, delimiter, n)",
+     "s up to the nth delimiter, or after it if n is negative and counts from the end",
      [](Call& c) {
        return c.Map(kString, {kString, kString, kBigInt}, [](Text s, Text delimiter, int64_t n) {
          return SubstringIndex(s, delimiter, n);
        });
      }},
-    {"length", 1, 1, "The number of characters in a string, or of bytes in a binary",
+    {"length", 1, 1, "length(s)", "The number of characters in a string, or of bytes in a binary",
      [](Call& c) { return c.type(0).id == kBinary ? BindByteLength(c) : BindLength(c); }},
-    {"character_length char_length", 1, 1, "The number of characters", BindLength},
-    {"octet_length", 1, 1, "The number of bytes", BindByteLength},
-    {"upper ucase", 1, 1, "A string in upper case", BindChangeCase<true, true>},
-    {"lower lcase", 1, 1, "A string in lower case", BindChangeCase<false, false>},
-    {"initcap", 1, 1, "A string with only each word's initial in upper case",
-     BindChangeCase<true, false>},
-    {"trim", 1, 2, "trim(s[, characters]): s without outer spaces", BindTrim<true, true>},
-    {"ltrim", 1, 2, "ltrim(s[, characters]): s without leading spaces", BindTrim<true, false>},
-    {"rtrim", 1, 2, "rtrim(s[, characters]): s without trailing spaces", BindTrim<false, true>},
-    {"lpad", 3, 3, "lpad(s, length, pad): s padded on the left, or cut", BindPad<true>},
-    {"rpad", 3, 3, "rpad(s, length, pad): s padded on the right, or cut", BindPad<false>},
-    {"repeat", 2, 2, "repeat(s, n): s written n times",
+    {"character_length char_length", 1, 1, "character_length(s)", "The number of characters",
+     BindLength},
+    {"octet_length", 1, 1, "octet_length(s)", "The number of bytes", BindByteLength},
+    {"upper ucase", 1, 1, "upper(s)", "s in upper case", BindChangeCase<true>},
+    {"lower lcase", 1, 1, "lower(s)", "s in lower case", BindChangeCase<false>},
+    {"initcap", 1, 1, "initcap(s)", "s with only each word's initial in upper case", BindInitials},
+    {"trim", 1, 2, "trim(s[, characters])", "s without outer spaces", BindTrim<true, true>},
+    {"ltrim", 1, 2, "ltrim(s[, characters])", "s without leading spaces", BindTrim<true, false>},
+    {"rtrim", 1, 2, "rtrim(s[, characters])", "s without trailing spaces", BindTrim<false, true>},
+    {"lpad", 3, 3, "lpad(s, length, pad)", "s padded on the left, or cut", BindPad<true>},
+    {"rpad", 3, 3, "rpad(s, length, pad)", "s padded on the right, or cut", BindPad<false>},
+    {"repeat", 2, 2, "repeat(s, n)", "s written n times",
      [](Call& c) {
-       return c.Map(kString, {kString, kBigInt}, [](Text s, int64_t n) { return Repeat(s, n); });
+       return c.Write(kString, {kString, kBigInt},
+                      [](std::string& out, Text s, int64_t n) { AppendRepeated(out, s, n); });
      }},
-    {"space", 1, 1, "A number of spaces",
-     [](Call& c) { return c.Map(kString, {kBigInt}, [](int64_t n) { return Repeat(" ", n); }); }},
-    {"reverse", 1, 1, "A string's characters in reverse order",
-     [](Call& c) { return c.Map(kString, {kString}, [](Text s) { return Reverse(s); }); }},
-    {"replace", 3, 3, "replace(s, old, new): s with each old replaced by new",
+    {"space", 1, 1, "space(n)", "n spaces",
      [](Call& c) {
-       return c.Map(kString, {kString, kString, kString}, [](Text s, Text from, Text to) {
-         return absl::StrReplaceAll(s, {{from, to}});
-       });
+       return MakeCall("repeat", {MakeConstant(std::string(" "), kString), c.args[0]});
      }},
-    {"translate", 3, 3, "translate(s, from, to): swaps each character of from for its match in to",
-     [](Call& c) {
-       return c.Map(kString, {kString, kString, kString},
-                    [](Text s, Text from, Text to) { return Translate(s, from, to); });
-     }},
-    {"locate position", 2, 3, "locate(part, s[, start]): the position of part in s, or 0",
-     BindLocate},
-    {"instr", 2, 2, "instr(s, part): the position of part in s, or 0",
-     [](Call& c) { return MakeCall("locate", {c.args[1], c.args[0]}); }},
-    {"find_in_set", 2, 2,
-     "find_in_set(s, list): the position of s among comma-separated items, or 0",
-     [](Call& c) {
-       return c.Map(kInt, {kString, kString}, [](Text s, Text list) { return FindInSet(s, list); });
-     }},
-    {"field", 2, kAnyNumber, "field(x, ...): the position of x among the other arguments, or 0",
-     [](Call& c) { return c.Compose(DefineField); }},
-    {"elt", 2, kAnyNumber, "elt(n, ...): the nth of the other arguments",
-     [](Call& c) { return c.Compose(DefineElement); }},
-    {"levenshtein", 2, 2, "The number of one-character edits between two strings",
-     [](Call& c) {
-       return c.Map(kInt, {kString, kString}, [](Text a, Text b) { return EditDistance(a, b); });
-     }},
+    {"reverse", 1, 1, "reverse(s)", "The characters of s in reverse order", BindReverse},
+    {"replace", 3, 3, "replace(s, old, new)", "s with each old replaced by new", BindReplace},
+    {"translate", 3, 3, "translate(s, from, to)",
+     "s with each character of from replaced by the one at its place in to, or dropped",
+     BindTranslate},
 };
 
 }  // namespace

@@ -1,116 +1,104 @@
-// Functions of dates and timestamps. Those that count from 1970 use the process's time zone.
+// The fields of dates and timestamps, and steps through the calendar.
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/time/time.h>
 
 #include <algorithm>
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "expr/function_table.h"
-#include "expr/time/date_pattern.h"
-#include "types/calendar.h"
+#include "expr/time/civil.h"
+#include "expr/time/time_operators.h"
 
 namespace colonnade {
 namespace {
 
 using enum TypeId;
-using Text = std::string_view;
-namespace chrono = std::chrono;
 
-constexpr Text kDefaultPattern = "yyyy-MM-dd HH:mm:ss";
-
-int64_t MonthOf(int64_t date) { return unsigned{CivilOf(date).month()}; }
-int64_t DayOf(int64_t date) { return unsigned{CivilOf(date).day()}; }
-int64_t YearOf(int64_t date) { return int{CivilOf(date).year()}; }
-// 0 for Sunday.
-int64_t WeekdayOf(int64_t date) { return chrono::weekday(CivilOf(date)).c_encoding(); }
-
-int64_t EndOfMonth(int64_t date) {
-  const chrono::year_month_day civil = CivilOf(date);
-  return DateOf(civil.year() / civil.month() / chrono::last);
+// Keeps what a NULL's slot holds from overflowing the calendar's arithmetic.
+int64_t TameDate(int64_t date) {
+  return static_cast<int32_t>(static_cast<uint32_t>(date) << 9) >> 9;
 }
 
-// An ISO week belongs to the year of its Thursday.
-int64_t WeekOf(int64_t date) {
-  const int64_t thursday = date + 3 - (WeekdayOf(date) + 6) % 7;
-  return (thursday - DateOf(CivilOf(thursday).year() / 1 / 1)) / 7 + 1;
+template <int64_t (*kField)(int64_t date)>
+ExprPtr BindDateField(Call& call) {
+  return call.Map(kInt, {kDate}, [](int64_t date) { return kField(TameDate(date)); });
 }
 
-ExprPtr BindOfDate(Call& call, TypeId result, int64_t (*function)(int64_t date)) {
-  return call.Map(result, {kDate},
-                  [function](int64_t date) { return std::optional(function(date)); });
+int64_t WeekdayNumberOf(int64_t date) { return WeekdayOf(date) + 1; }
+int64_t IsoWeekOf(int64_t date) { return kIsoWeeks.NumberOf(date); }
+
+ExprPtr BindYear(Call& call) {
+  if (call.type(0).id != kIntervalYearMonth) return BindDateField<YearOf>(call);
+  return call.Map(kInt, [](int64_t months) { return months / 12; });
+}
+
+ExprPtr BindMonth(Call& call) {
+  if (call.type(0).id != kIntervalYearMonth) return BindDateField<MonthOf>(call);
+  return call.Map(kInt, [](int64_t months) { return months % 12; });
+}
+
+ExprPtr BindDay(Call& call) {
+  if (call.type(0).id != kIntervalDayTime) return BindDateField<DayOf>(call);
+  return call.Map(kInt, [](Int128 nanos) { return static_cast<int64_t>(nanos / kNanosPerDay); });
 }
 
 template <int64_t kUnitSeconds, int64_t kCount>
 ExprPtr BindTimeField(Call& call) {
+  static constexpr int64_t kUnit = kUnitSeconds * kNanosPerSecond;
   static constexpr auto kField = [](Int128 timestamp) {
-    return std::optional(NanosOfDay(timestamp) / (kUnitSeconds * kNanosPerSecond) % kCount);
+    return std::optional(NanosOfDay(timestamp) / kUnit % kCount);
   };
+  if (call.type(0).id == kIntervalDayTime) {
+    return call.Map(kInt,
+                    [](Int128 nanos) { return static_cast<int64_t>(nanos / kUnit % kCount); });
+  }
   if (!call.type(0).is_text()) return call.Map(kInt, {kTimestamp}, kField);
   // A string may also be a time without a date.
-  return call.Map(kInt, {kString}, [](Text text) {
-    std::optional<Int128> timestamp = ParseTimestamp(text);
-    if (!timestamp && absl::StrContains(text, ':'))
+  return call.Map(kInt, [](Text text) {
+    std::optional<Int128> timestamp = ParseLooseTimestamp(text);
+    if (!timestamp && absl::StrContains(text, ':')) {
       timestamp = ParseTimestamp(fmt::format("1970-01-01 {}", text));
+    }
     return timestamp ? kField(*timestamp) : std::nullopt;
   });
 }
 
-template <int64_t kSign>
+template <bool kLater>
 ExprPtr BindAddDays(Call& call) {
   return call.Map(kDate, {kDate, kBigInt}, [](int64_t date, int64_t days) {
-    return ValidDate(date + kSign * std::clamp<int64_t>(days, INT32_MIN, INT32_MAX));
+    // A sum that wraps lands far outside the calendar.
+    const auto start = static_cast<uint64_t>(date);
+    const auto moved = static_cast<int64_t>(kLater ? start + days : start - days);
+    return Checked<int64_t>{moved, static_cast<bool>((moved >= kFirstDay) & (moved <= kLastDay))};
   });
 }
 
-// Binds the constant pattern that is the call's last argument, at `index`. Nothing if it is NULL.
-std::optional<DatePattern> BindPattern(Call& call, size_t index, Text absent = kDefaultPattern) {
-  call.Default(index, std::string(absent), kString);
-  call.Coerce(index, kString);
-  call.bound_args = 1;
-  const auto* pattern = std::get_if<std::string>(&call.Constant(index));
-  return pattern != nullptr ? std::optional(DatePattern(*pattern)) : std::nullopt;
-}
-
-// The end of a month goes to the end of the other month.
-std::optional<Int128> AddMonths(Int128 timestamp, int64_t months) {
-  constexpr int64_t kAllMonths = int64_t{12} * 10'000;
-  if (months < -kAllMonths || months > kAllMonths) return std::nullopt;
-  const int64_t date = DateOf(timestamp);
-  const chrono::year_month_day civil = CivilOf(date);
-  const int64_t first = DateOf((civil.year() / civil.month() + chrono::months(months)) / 1);
-  const int64_t last = EndOfMonth(first);
-  const int64_t moved = date == EndOfMonth(date) ? last : std::min(first + DayOf(date) - 1, last);
-  return ValidTimestamp(timestamp + Int128{moved - date} * kNanosPerDay);
-}
-
-ExprPtr BindAddMonths(Call& call) {
-  const std::optional<DatePattern> pattern = BindPattern(call, 2, "yyyy-MM-dd");
-  if (!pattern) return MakeNull(kString);
-  return call.Map(kString, {kTimestamp, kBigInt},
-                  [pattern = *pattern](Int128 start, int64_t months) {
-                    const std::optional<Int128> moved = AddMonths(start, months);
-                    return moved ? std::optional(pattern.Format(*moved)) : std::nullopt;
-                  });
-}
-
 ExprPtr BindMonthsBetween(Call& call) {
+  call.Default(2, int64_t{1}, kBoolean);
+  call.Coerce(2, kBoolean);
+  const bool rounds = call.Constant(2) != Value(int64_t{0});
+  call.args.pop_back();
   const ExprPtr months = call.Map(kDouble, {kTimestamp, kTimestamp}, [](Int128 end, Int128 start) {
     const int64_t a = DateOf(end);
     const int64_t b = DateOf(start);
     const auto whole = static_cast<double>((YearOf(a) - YearOf(b)) * 12 + MonthOf(a) - MonthOf(b));
-    if (DayOf(a) == DayOf(b) || (a == EndOfMonth(a) && b == EndOfMonth(b)))
+    if (DayOf(a) == DayOf(b) || (a == EndOfMonth(a) && b == EndOfMonth(b))) {
       return std::optional(whole);
+    }
     const int64_t seconds = (DayOf(a) - DayOf(b)) * kSecondsPerDay +
                             NanosOfDay(end) / kNanosPerSecond - NanosOfDay(start) / kNanosPerSecond;
     return std::optional(whole + static_cast<double>(seconds) / (31 * kSecondsPerDay));
   });
-  return MakeCall("round", {months, MakeConstant(int64_t{8}, kInt)});
+  return rounds ? MakeCall("round", {months, MakeConstant(int64_t{8}, kInt)}) : months;
 }
 
-// Hive returns these dates as strings.
+// Hive returns the dates of these as strings.
+
+ExprPtr BindLastDay(Call& call) {
+  return MakeCast(call.Map(kDate, {kDate}, [](int64_t d) { return std::optional(EndOfMonth(d)); }),
+                  kString);
+}
+
 ExprPtr BindNextDay(Call& call) {
   const auto next_day = [](int64_t date, Text name) -> std::optional<int64_t> {
     for (int64_t next = date + 1; next <= date + 7; ++next) {
@@ -125,166 +113,88 @@ ExprPtr BindNextDay(Call& call) {
   return MakeCast(call.Map(kDate, {kDate, kString}, next_day), kString);
 }
 
-ExprPtr BindTruncate(Call& call) {
-  if (call.type(0).is_numeric()) {
-    Fail(ErrorCode::kUnsupported, "`trunc` of a number is not supported yet");
-  }
-  CheckArgumentCount(call.name, call.args.size(), 2, 2);
-  const auto truncate = [](int64_t date, Text unit) -> std::optional<int64_t> {
-    const chrono::year year = CivilOf(date).year();
-    const auto month = static_cast<int>(MonthOf(date));
-    if (unit == "MONTH" || unit == "MON" || unit == "MM") return DateOf(year / month / 1);
-    if (unit == "QUARTER" || unit == "Q") return DateOf(year / (month - (month - 1) % 3) / 1);
-    if (unit == "YEAR" || unit == "YYYY" || unit == "YY") return DateOf(year / 1 / 1);
-    return std::nullopt;
-  };
-  return MakeCast(call.Map(kDate, {kDate, kString}, truncate), kString);
+int64_t FirstOfYear(int64_t date) { return StartOfMonth(YearOf(date), 1); }
+int64_t FirstOfMonth(int64_t date) { return date - DayOf(date) + 1; }
+int64_t FirstOfWeek(int64_t date) { return kIsoWeeks.StartOf(date); }
+
+// An instant is floored on the session's clock, and stays an instant.
+template <typename Floor>
+ExprPtr BindTimeFloor(Call& call, const Floor& floor) {
+  const Type result = call.type(0).id == kTimestampLocal ? call.type(0) : kTimestamp;
+  return MakeCast(call.Map(kTimestamp, {kTimestamp}, floor), result);
 }
 
-ExprPtr BindDateFormat(Call& call) {
-  const std::optional<DatePattern> pattern = BindPattern(call, 1);
-  if (!pattern) return MakeNull(kString);
-  return call.Map(kString, {kTimestamp},
-                  [pattern = *pattern](Int128 t) { return pattern.Format(t); });
+template <int64_t (*kFirst)(int64_t date)>
+ExprPtr BindFloorToDate(Call& call) {
+  return BindTimeFloor(
+      call, [](Int128 time) { return std::optional(Int128{kFirst(DateOf(time))} * kNanosPerDay); });
 }
 
-// What clocks in `zone` show at an instant, and the reverse. Both keep the fraction of a second.
-std::optional<Int128> ToLocal(Int128 instant, absl::TimeZone zone) {
-  if (!ValidTimestamp(instant)) return std::nullopt;
-  const int offset = zone.At(absl::FromUnixSeconds(SecondsOf(instant))).offset;
-  return ValidTimestamp(instant + offset * Int128{kNanosPerSecond});
-}
-
-Int128 ToInstant(Int128 local, absl::TimeZone zone) {
-  const int64_t seconds = SecondsOf(local);
-  const absl::Time instant = zone.At(absl::CivilSecond(1970) + seconds).pre;
-  return local + (absl::ToUnixSeconds(instant) - seconds) * Int128{kNanosPerSecond};
-}
-
-// A region such as `Europe/Paris`, or an offset such as `GMT+8` or `-03:30`.
-std::optional<absl::TimeZone> FindZone(Text name) {
-  if (name.starts_with("GMT") || name.starts_with("UTC")) name.remove_prefix(3);
-  if (name.empty()) return absl::UTCTimeZone();
-  if (name.front() == '+' || name.front() == '-') {
-    for (const Text pattern : {"H", "H:mm", "HHmm"}) {
-      if (const std::optional<Int128> offset = DatePattern(pattern).Parse(name.substr(1))) {
-        return absl::FixedTimeZone(static_cast<int>(SecondsOf(*offset)) *
-                                   (name[0] == '-' ? -1 : 1));
-      }
-    }
-  }
-  // The library would open any other name as a path.
-  const bool is_region =
-      absl::ascii_isupper(name.front()) && name.find_first_of(".:") == Text::npos;
-  absl::TimeZone zone;
-  return is_region && absl::LoadTimeZone(name, &zone) ? std::optional(zone) : std::nullopt;
-}
-
-template <bool kFromUtc>
-ExprPtr BindShiftZone(Call& call) {
-  if (call.type(0).is_numeric()) call.args[0] = MakeCast(call.args[0], kTimestamp);
-  call.Coerce(1, kString);
-  const auto* constant = std::get_if<std::string>(&call.args[1]->constant);
-  const std::optional<absl::TimeZone> fixed =
-      constant != nullptr ? FindZone(*constant) : std::nullopt;
-  if (constant != nullptr && !fixed) {
-    Fail(ErrorCode::kInvalid, "Unknown time zone '{}'. Write it like 'Europe/Paris' or 'GMT+1'",
-         *constant);
-  }
-  return call.Map(kTimestamp, {kTimestamp},
-                  [fixed](Int128 time, Text name) -> std::optional<Int128> {
-                    const std::optional<absl::TimeZone> zone = fixed ? fixed : FindZone(name);
-                    if (!zone) return std::nullopt;
-                    return kFromUtc ? ToLocal(time, *zone) : ValidTimestamp(ToInstant(time, *zone));
-                  });
-}
-
-ExprPtr BindUnixTimestamp(Call& call) {
-  if (call.args.empty()) return MakeConstant(SystemNanos() / kNanosPerSecond, kBigInt);
-  const absl::TimeZone zone = absl::LocalTimeZone();
-  if (!call.type(0).is_text()) {
-    call.args.resize(1);
-    return call.Map(kBigInt, {kTimestamp}, [zone](Int128 local) {
-      return std::optional(SecondsOf(ToInstant(local, zone)));
-    });
-  }
-  const std::optional<DatePattern> pattern = BindPattern(call, 1);
-  if (!pattern) return MakeNull(kBigInt);
-  return call.Map(kBigInt, [zone, pattern = *pattern](Text text) {
-    const std::optional<Int128> local = pattern.Parse(text);
-    return local ? std::optional(SecondsOf(ToInstant(*local, zone))) : std::nullopt;
+template <int64_t kUnitSeconds>
+ExprPtr BindFloorToSeconds(Call& call) {
+  return BindTimeFloor(call, [](Int128 time) {
+    return std::optional(time - NanosOfDay(time) % (kUnitSeconds * kNanosPerSecond));
   });
 }
 
-ExprPtr BindFromUnixTime(Call& call) {
-  const std::optional<DatePattern> pattern = BindPattern(call, 1);
-  if (!pattern) return MakeNull(kString);
-  return call.Map(
-      kString, {kBigInt}, [zone = absl::LocalTimeZone(), pattern = *pattern](int64_t seconds) {
-        const std::optional<Int128> local = ToLocal(Int128{seconds} * kNanosPerSecond, zone);
-        return local ? std::optional(pattern.Format(*local)) : std::nullopt;
-      });
-}
-
-ExprPtr BindNow(Call& /*call*/) {
-  const int64_t instant = SystemNanos() / kNanosPerMilli * kNanosPerMilli;
-  return MakeConstant(ToLocal(instant, absl::LocalTimeZone()).value_or(instant), kTimestamp);
-}
-
 constexpr Function kDateFunctions[] = {
-    {"year", 1, 1, "The year of a date", [](Call& c) { return BindOfDate(c, kInt, YearOf); }},
-    {"quarter", 1, 1, "The quarter of a date, from 1 to 4",
-     [](Call& c) { return BindOfDate(c, kInt, [](int64_t d) { return (MonthOf(d) + 2) / 3; }); }},
-    {"month", 1, 1, "The month of a date", [](Call& c) { return BindOfDate(c, kInt, MonthOf); }},
-    {"day dayofmonth", 1, 1, "The day of the month",
-     [](Call& c) { return BindOfDate(c, kInt, DayOf); }},
-    {"dayofweek", 1, 1, "The day of the week, from 1 for Sunday",
-     [](Call& c) { return BindOfDate(c, kInt, [](int64_t d) { return WeekdayOf(d) + 1; }); }},
-    {"weekofyear", 1, 1, "The ISO week of a date",
-     [](Call& c) { return BindOfDate(c, kInt, WeekOf); }},
-    {"hour", 1, 1, "The hour of a timestamp", BindTimeField<3600, 24>},
-    {"minute", 1, 1, "The minute of a timestamp", BindTimeField<60, 60>},
-    {"second", 1, 1, "The second of a timestamp", BindTimeField<1, 60>},
-    {"to_date", 1, 1, "The date of a timestamp or a string",
+    {"year", 1, 1, "year(t)", "The year of a date, or the whole years of an interval", BindYear},
+    {"quarter", 1, 1, "quarter(t)", "The quarter of a date, from 1 to 4", BindDateField<QuarterOf>},
+    {"month", 1, 1, "month(t)", "The month of a date or an interval", BindMonth},
+    {"day dayofmonth", 1, 1, "day(t)", "The day of the month, or the whole days of an interval",
+     BindDay},
+    {"dayofweek", 1, 1, "dayofweek(t)", "The day of the week, from 1 for Sunday",
+     BindDateField<WeekdayNumberOf>},
+    {"weekofyear", 1, 1, "weekofyear(t)", "The ISO week of a date", BindDateField<IsoWeekOf>},
+    {"hour", 1, 1, "hour(t)", "The hour of a timestamp or an interval", BindTimeField<3600, 24>},
+    {"minute", 1, 1, "minute(t)", "The minute of a timestamp or an interval",
+     BindTimeField<60, 60>},
+    {"second", 1, 1, "second(t)", "The second of a timestamp or an interval", BindTimeField<1, 60>},
+    {"to_date", 1, 1, "to_date(t)", "The date of a timestamp or a string",
      [](Call& c) {
        c.Coerce(0, kDate);
        return c.args[0];
      }},
-    {"date_add", 2, 2, "date_add(date, days): a later date", BindAddDays<1>},
-    {"date_sub", 2, 2, "date_sub(date, days): an earlier date", BindAddDays<-1>},
-    {"datediff", 2, 2, "datediff(end, start): the days from start to end",
+    {"date_add", 2, 2, "date_add(date, days)", "A later date", BindAddDays<true>},
+    {"date_sub", 2, 2, "date_sub(date, days)", "An earlier date", BindAddDays<false>},
+    {"datediff", 2, 2, "datediff(end, start)", "The days from start to end",
      [](Call& c) {
        return c.Map(kInt, {kDate, kDate}, [](int64_t end, int64_t start) {
          return static_cast<int64_t>(static_cast<uint64_t>(end) - start);
        });
      }},
-    {"add_months", 2, 3, "add_months(date, months[, pattern]): a later date", BindAddMonths},
-    {"months_between", 2, 2, "months_between(end, start): months, with a fraction",
+    {"months_between", 2, 3, "months_between(end, start[, round])",
+     "The months from start to end, with a fraction of 31 days, rounded to 8 places",
      BindMonthsBetween},
-    {"last_day", 1, 1, "The last day of a date's month",
-     [](Call& c) { return MakeCast(BindOfDate(c, kDate, EndOfMonth), kString); }},
-    {"next_day", 2, 2, "next_day(date, 'MON'): the next date on that weekday", BindNextDay},
-    {"trunc", 1, 2, "trunc(date, 'MM' | 'Q' | 'YY'): the first day of that period", BindTruncate},
-    {"date_format", 2, 2, "date_format(timestamp, pattern): text by a Java pattern",
-     BindDateFormat},
-    {"unix_timestamp to_unix_timestamp", 0, 2,
-     "unix_timestamp([time[, pattern]]): the seconds from 1970 to a local time", BindUnixTimestamp},
-    {"from_unixtime", 1, 2, "from_unixtime(seconds[, pattern]): the local time", BindFromUnixTime},
-    {"to_epoch_milli", 1, 1, "The milliseconds from 1970 to a UTC timestamp",
-     [](Call& c) {
-       return c.Map(kBigInt, {kTimestamp}, [](Int128 time) {
-         return std::optional(static_cast<int64_t>(FloorDivide(time, kNanosPerMilli)));
-       });
-     }},
-    {"from_utc_timestamp", 2, 2, "from_utc_timestamp(time, zone): a UTC time in that zone",
-     BindShiftZone<true>},
-    {"to_utc_timestamp", 2, 2, "to_utc_timestamp(time, zone): that zone's time in UTC",
-     BindShiftZone<false>},
-    {"current_timestamp", 0, 0, "The local time", BindNow},
-    {"current_date", 0, 0, "The local date", [](Call& c) { return MakeCast(BindNow(c), kDate); }},
+    {"last_day", 1, 1, "last_day(date)", "The last day of the month, as a string", BindLastDay},
+    {"next_day", 2, 2, "next_day(date, weekday)",
+     "The next date on a weekday such as 'MON', as a string", BindNextDay},
+    {"floor_year", 1, 1, "floor(t TO YEAR)", "The start of the year", BindFloorToDate<FirstOfYear>},
+    {"floor_quarter", 1, 1, "floor(t TO QUARTER)", "The start of the quarter",
+     BindFloorToDate<StartOfQuarter>},
+    {"floor_month", 1, 1, "floor(t TO MONTH)", "The start of the month",
+     BindFloorToDate<FirstOfMonth>},
+    {"floor_week", 1, 1, "floor(t TO WEEK)", "The start of the week, on Monday",
+     BindFloorToDate<FirstOfWeek>},
+    {"floor_day", 1, 1, "floor(t TO DAY)", "The start of the day",
+     BindFloorToSeconds<kSecondsPerDay>},
+    {"floor_hour", 1, 1, "floor(t TO HOUR)", "The start of the hour", BindFloorToSeconds<3600>},
+    {"floor_minute", 1, 1, "floor(t TO MINUTE)", "The start of the minute", BindFloorToSeconds<60>},
+    {"floor_second", 1, 1, "floor(t TO SECOND)", "The start of the second", BindFloorToSeconds<1>},
 };
 
 }  // namespace
+
+ExprPtr BindDateTruncation(Call& call) {
+  CheckArgumentCount(call.name, call.args.size(), 2, 2);
+  const auto truncate = [](int64_t date, Text unit) -> std::optional<int64_t> {
+    if (unit == "MM" || unit == "MONTH" || unit == "MON") return FirstOfMonth(date);
+    if (unit == "Q" || unit == "QUARTER") return StartOfQuarter(date);
+    if (unit == "YY" || unit == "YEAR" || unit == "YYYY") return FirstOfYear(date);
+    return std::nullopt;
+  };
+  return MakeCast(call.Map(kDate, {kDate, kString}, truncate), kString);
+}
 
 std::span<const Function> DateFunctions() { return kDateFunctions; }
 

@@ -1,36 +1,39 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "types/time_zone.h"
 #include "types/type.h"
 
 namespace colonnade {
 
-inline constexpr std::array<std::string_view, 7> kDayNames = {
-    "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
-
-// One of Java's patterns for dates and times, such as `yyyy-MM-dd'T'HH:mm`, in English.
+// One of the patterns of Java's DateTimeFormatter, such as `yyyy-MM-dd'T'HH:mm`, in US English.
 class DatePattern {
  public:
-  // Throws kUnsupported for a letter other than y u M d D Q E a H h m s S.
-  explicit DatePattern(std::string_view pattern);
-
-  std::string Format(Int128 timestamp) const;
-  // Fields that the pattern lacks are those of 1970-01-01 00:00:00.
-  std::optional<Int128> Parse(std::string_view text) const;
-
- private:
+  // One field, one literal byte (letter 0), or the start or end of an optional section.
   struct Part {
-    char letter = 0;  // 0 for one literal byte.
-    size_t width = 1;
+    char letter = 0;
     char literal = 0;
+    uint8_t width = 1;
+    uint8_t padding = 0;  // The width to which spaces fill it.
   };
 
+  // Throws kInvalid, or kUnsupported for the long names of zones.
+  explicit DatePattern(std::string_view pattern);
+
+  // `instant_seconds` tells apart the two times at which the zone's clocks may show `local`.
+  void Format(std::string& out, Int128 local, const TimeZone& zone,
+              std::optional<int64_t> instant_seconds = std::nullopt) const;
+  // Returns an instant, in `zone` unless the text names another. The text must give a whole date.
+  // Without an hour it means midnight.
+  std::optional<Int128> Parse(std::string_view text, const TimeZone& zone) const;
+
+ private:
   std::vector<Part> parts_;
 };
 

@@ -8,6 +8,8 @@
 #include "sql/parse/statement_error.h"
 #include "types/calendar.h"
 #include "types/cast.h"
+#include "types/text.h"
+#include "types/utf8.h"
 
 namespace colonnade {
 namespace {
@@ -26,24 +28,15 @@ std::optional<uint32_t> ReadCodeUnit(std::string_view text) {
   return ReadInteger<uint32_t>(text.substr(2, 4), 16);
 }
 
-void AppendUtf8(std::string& out, uint32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const uint32_t lead = trailing == 0 ? 0 : 0xFF80U >> trailing;
-  out += static_cast<char>(lead | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) {
-    out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
-  }
-}
-
 // Appends the escape that `text` starts with, and returns its length.
 size_t AppendEscape(std::string& out, std::string_view text) {
   if (const auto unit = ReadCodeUnit(text)) {
     const uint32_t low = ReadCodeUnit(text.substr(6)).value_or(0);
     if (*unit >> 10 == 0x36 && low >> 10 == 0x37) {
-      AppendUtf8(out, 0x10000 + ((*unit & 0x3FF) << 10) + (low & 0x3FF));
+      AppendCodePoint(out, 0x10000 + ((*unit & 0x3FF) << 10) + (low & 0x3FF));
       return 12;
     }
-    AppendUtf8(out, *unit >> 11 == 0x1B ? '?' : *unit);  // Half a surrogate pair, as in Java.
+    AppendCodePoint(out, *unit >> 11 == 0x1B ? '?' : *unit);  // Half a surrogate pair, as in Java.
     return 6;
   }
   if (const auto byte = ReadInteger<uint32_t>(text.substr(1, 3), 8);
@@ -193,7 +186,10 @@ ast::Expr NumberLiteral(const Token& token) {
 }
 
 ast::Expr TypedLiteral(const Type& type, const std::string& text, size_t offset) {
-  ast::Expr literal = CastText(text, type, offset);
+  // CAST would drop a time that it cannot read.
+  const std::string plain(type.id == TypeId::kTimestamp ? WithoutZone(text) : text);
+  ast::Expr literal =
+      Literal(ParseFields(Vector::Repeat(TypeId::kString, plain, 1), type).Get(0), type, offset);
   if (std::holds_alternative<std::monostate>(literal.value)) {
     FailAt(offset, ErrorCode::kInvalid, "'{:.40}' is not a valid {}. Write it as {}", text,
            type.ToString(), type.id == TypeId::kDate ? "2024-01-31" : "2024-01-31 23:59:59");
