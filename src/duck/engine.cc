@@ -21,6 +21,8 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
                                "enable_external_file_cache"}) {
       config.SetOptionByName(option, duckdb::Value::BOOLEAN(false));
     }
+    // It ignores a frame of ROWS without an order, and would compute rand() twice.
+    config.options.disabled_optimizers.insert(duckdb::OptimizerType::WINDOW_SELF_JOIN);
     database_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
     RegisterCallbacks(*database_);
     RegisterNestedValues(*database_);

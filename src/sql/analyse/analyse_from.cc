@@ -133,21 +133,27 @@ void RefuseRepeatedAlias(const Scope& left, const Scope& right, size_t offset) {
   }
 }
 
-// Marks the column that USING names on one side as merged, and returns it.
+// Merges the columns of that name on one side, and returns the first.
 ExprPtr TakeUsingColumn(Scope& scope, const ast::Name& name, std::string_view side) {
-  const Scope::Column* column = scope.Find({}, name.text, name.offset);
-  if (column == nullptr) {
-    FailAt(name.offset, ErrorCode::kNotFound, "The {} side of the join has no column '{}'", side,
-           name.text);
+  ExprPtr first;
+  for (Scope::Column& column : scope.columns) {
+    if (!SameName(column.name, name.text)) continue;
+    if (!first) first = column.value;
+    column.merged = true;
+    column.in_star = false;
   }
-  scope.columns[static_cast<size_t>(column - scope.columns.data())].merged = true;
-  return column->value;
+  if (!first) {
+    FailAt(name.offset, ErrorCode::kNotFound, "The {} side of the join has no column '{}'", side, name.text);
+  }
+  return first;
 }
 
 // Returns the condition, and puts the merged columns at the front of `left`.
 ExprPtr ApplyUsing(const ast::Join& join, Scope& left, Scope& right) {
   std::vector<ExprPtr> terms;
   std::vector<Scope::Column> merged;
+  // In Hive, `*` shows only the last USING's columns as merged.
+  for (Scope::Column& column : left.columns) column.in_star = !column.from_using;
   for (const ast::Name& name : join.using_columns) {
     const ExprPtr ours = TakeUsingColumn(left, name, "left");
     const ExprPtr theirs = TakeUsingColumn(right, name, "right");
@@ -155,7 +161,7 @@ ExprPtr ApplyUsing(const ast::Join& join, Scope& left, Scope& right) {
       terms.push_back(MakeCall("=", {ours, theirs}));
       ExprPtr value = join.kind == ast::Join::Kind::kRight ? theirs : ours;
       if (join.kind == ast::Join::Kind::kFull) value = MakeCall("coalesce", {ours, theirs});
-      merged.push_back({.name = name.text, .value = std::move(value)});
+      merged.push_back({.name = name.text, .value = std::move(value), .from_using = true});
     });
   }
   left.columns.insert(left.columns.begin(), merged.begin(), merged.end());

@@ -10,6 +10,7 @@
 #include "sql/parse/statement_error.h"
 #include "streams/cell_listing.h"
 #include "streams/past_rows.h"
+#include "types/text.h"
 
 namespace colonnade::analysis {
 namespace {
@@ -55,9 +56,13 @@ int64_t AnalyseAsOf(const ast::Expr& time, const SqlTable& mapped, const Surroun
   }
   const ExprPtr written = BindConstant(time, "FOR SYSTEM_TIME", around);
   const Type& type = written->type;
-  const Value value = type.is_text() || type.id == TypeId::kDate || type.id == TypeId::kTimestamp
-                          ? Evaluate(*MakeCast(written, TypeId::kTimestamp), {.rows = 1}).Get(0)
-                          : Value();
+  Value value;
+  if (type.is_text()) {
+    // A cast would drop a time that has no seconds.
+    value = ParseFields(Evaluate(*written, {.rows = 1}), TypeId::kTimestamp).Get(0);
+  } else if (type.id == TypeId::kDate || type.id == TypeId::kTimestamp) {
+    value = MakeCast(written, TypeId::kTimestamp)->constant;
+  }
   const auto* nanos = std::get_if<Int128>(&value);
   if (nanos == nullptr) {
     FailAt(time.offset, ErrorCode::kInvalid,

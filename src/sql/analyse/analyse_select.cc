@@ -70,6 +70,17 @@ class SelectAnalyser {
   Binder MakeBinder(Binder::Clause clause) const { return {scope_, around_, clause}; }
   Grouping* grouping() { return grouping_ ? &*grouping_ : nullptr; }
 
+  // For a clause that may have window functions.
+  Binder WindowBinder(std::string_view name, std::span<const Selected> aliases = {},
+                      bool aliases_first = false) {
+    return MakeBinder({.name = name,
+                       .grouping = grouping(),
+                       .windowing = &windowing_,
+                       .aliases = aliases,
+                       .aliases_first = aliases_first,
+                       .window_aliases = group_aliases_});
+  }
+
   bool SelectsTableFunction() const {
     const ast::Expr& first = select_.items.front().expr;
     return select_.items.size() == 1 && first.kind == Kind::kCall && !first.over &&
@@ -78,8 +89,7 @@ class SelectAnalyser {
 
   // The function is applied last, and DISTINCT and ORDER BY see only its columns.
   Relation RunTableFunction(const ast::Select::Item& item) {
-    Binder binder =
-        MakeBinder({.name = "a table function", .grouping = grouping(), .windowing = &windowing_});
+    Binder binder = WindowBinder("a table function");
     std::vector<ExprPtr> args = binder.BindArguments(item.expr.args);
     for (ExprPtr& arg : args) arg = binder.Regroup(arg, item.expr);
     BindLateConditions();
@@ -173,13 +183,24 @@ class SelectAnalyser {
   }
 
   void BindSelected() {
-    Binder binder =
-        MakeBinder({.name = "SELECT", .grouping = grouping(), .windowing = &windowing_});
     for (Selected& selected : selected_) {
+      Binder binder = WindowBinder("SELECT");
       if (!selected.value) selected.value = binder.Bind(*selected.syntax);
       ExplainGroupByInteger(selected.value);
       outputs_.push_back(binder.Regroup(selected.value, *selected.syntax));
+      if (NamesGroupValue(selected)) group_aliases_.push_back(selected);
     }
+  }
+
+  // After GROUP BY an alias hides a column of the input, unless that column is in a key.
+  bool NamesGroupValue(const Selected& selected) const {
+    if (!grouping_ || windowing_.IsUsedBy(*selected.value)) return false;
+    const auto is_grouped_by = [&](const ast::Expr& key) {
+      return FindMention(key, selected.name) != nullptr;
+    };
+    return std::ranges::none_of(select_.group_by, is_grouped_by) ||
+           std::ranges::find(scope_.columns, selected.name, &Scope::Column::name) ==
+               scope_.columns.end();
   }
 
   // Most SQL dialects read `GROUP BY 1` as a position, so the usual error would mislead.
@@ -194,31 +215,18 @@ class SelectAnalyser {
     }
   }
 
-  // An alias hides a column of the input, unless GROUP BY uses that column.
-  ExprPtr BindHaving(const ast::Expr& condition) {
-    std::vector<Selected> aliases;
-    for (const Selected& selected : selected_) {
-      const auto is_grouped_by = [&](const ast::Expr& key) {
-        return FindMention(key, selected.name) != nullptr;
-      };
-      const bool hidden = std::ranges::any_of(select_.group_by, is_grouped_by) &&
-                          std::ranges::find(scope_.columns, selected.name, &Scope::Column::name) !=
-                              scope_.columns.end();
-      if (!hidden && !windowing_.IsUsedBy(*selected.value)) aliases.push_back(selected);
-    }
-    Binder binder = MakeBinder(
-        {.name = "HAVING", .grouping = grouping(), .aliases = aliases, .aliases_first = true});
-    return binder.Regroup(binder.BindCondition(condition), condition);
-  }
-
   void BindLateConditions() {
-    if (select_.having) having_ = BindHaving(*select_.having);
-    if (!select_.qualify) return;
-    Binder binder = MakeBinder({.name = "QUALIFY",
-                                .grouping = grouping(),
-                                .windowing = &windowing_,
-                                .aliases = selected_});
-    qualify_ = binder.Regroup(binder.BindCondition(*select_.qualify), *select_.qualify);
+    if (select_.having) {
+      Binder binder = MakeBinder({.name = "HAVING",
+                                  .grouping = grouping(),
+                                  .aliases = group_aliases_,
+                                  .aliases_first = true});
+      having_ = binder.Regroup(binder.BindCondition(*select_.having), *select_.having);
+    }
+    if (select_.qualify) {
+      Binder binder = WindowBinder("QUALIFY", selected_);
+      qualify_ = binder.Regroup(binder.BindCondition(*select_.qualify), *select_.qualify);
+    }
   }
 
   void FinishGroupsAndWindows() {
@@ -238,11 +246,7 @@ class SelectAnalyser {
         if (ast::SameSyntax(*selected_[i].syntax, key)) return outputs_[i];
       }
     }
-    Binder binder = MakeBinder({.name = "ORDER BY",
-                                .grouping = grouping(),
-                                .windowing = &windowing_,
-                                .aliases = selected_,
-                                .aliases_first = true});
+    Binder binder = WindowBinder("ORDER BY", selected_, /*aliases_first=*/true);
     const ExprPtr bound = binder.Bind(key);
     for (size_t i = 0; i < selected_.size(); ++i) {
       if (selected_[i].value == bound) return outputs_[i];
@@ -304,7 +308,8 @@ class SelectAnalyser {
   ExprPtr having_;
   ExprPtr qualify_;
   std::vector<Selected> selected_;
-  std::vector<ExprPtr> outputs_;  // The selected values, over `plan_` once it is grouped.
+  std::vector<Selected> group_aliases_;  // Those that HAVING and windows may name.
+  std::vector<ExprPtr> outputs_;         // The selected values, over `plan_` once it is grouped.
 };
 
 }  // namespace

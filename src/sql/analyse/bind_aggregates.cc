@@ -97,7 +97,8 @@ ExprPtr Binder::BindWindowCall(const ast::Expr& call) {
   if (!call.over && !inherits) Fail(ErrorCode::kInvalid, "`{}` needs OVER after it", call.name);
 
   Binder inside = *this;
-  inside.clause_.aliases_first = false;
+  inside.clause_.aliases_first = !clause_.window_aliases.empty();
+  if (inside.clause_.aliases_first) inside.clause_.aliases = clause_.window_aliases;
   inside.clause_.window = nullptr;
   const Window window = call.over ? inside.BindWindow(*call.over) : *clause_.window;
   inside.clause_.window = &window;

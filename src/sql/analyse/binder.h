@@ -33,6 +33,8 @@ class Binder {
     // Selected columns that it may name, and whether they hide the scope's.
     std::span<const Selected> aliases;
     bool aliases_first = false;
+    // Those that hide the scope's inside a window function.
+    std::span<const Selected> window_aliases;
   };
 
   Binder(const Scope& scope, const Surroundings& around, Clause clause)

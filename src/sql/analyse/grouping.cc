@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "expr/functions.h"
 
 namespace colonnade::analysis {
 namespace {
@@ -79,12 +80,54 @@ std::optional<ColumnId> Grouping::UngroupedColumn(const Expr& regrouped) const {
   return std::nullopt;
 }
 
+// Whether one set has every key, and the other sets' results follow from that one's.
+bool Grouping::CanMergeGroups() const {
+  return std::ranges::count(sets_, 0) > 0 &&
+         std::ranges::all_of(step_.aggregates, [](const Aggregate& aggregate) {
+           const std::string& name = aggregate.name;
+           return !aggregate.distinct &&
+                  (name == "count" || name == "sum" || name == "min" || name == "max");
+         });
+}
+
+// Reads the input once, in a plain grouping that the kernels can run, and not once for each set.
+PlanPtr Grouping::MergeGroups() {
+  std::vector<PlanColumn> finest;
+  std::vector<PlanColumn> merged;
+  std::vector<ExprPtr> results;
+  GroupingSetsStep merge{.sets = std::move(sets_)};
+  const size_t keys = step_.keys.size();
+  for (size_t i = 0; i + 1 < columns_.size(); ++i) {
+    const Type& type = columns_[i].type;
+    const bool counts = i >= keys && step_.aggregates[i - keys].name == "count";
+    finest.push_back(builder_.NewColumn(type));
+    merged.push_back(builder_.NewColumn(counts ? Type::Decimal(Type::kMaxPrecision, 0) : type));
+    results.push_back(MakeCast(Reference(merged.back()), type));
+    if (counts)
+      results.back() = MakeCall("coalesce", {results.back(), MakeConstant(int64_t{0}, type)});
+    if (i < keys) {
+      merge.grouping.keys.push_back(Reference(finest.back()));
+    } else {
+      merge.grouping.aggregates.push_back({counts ? "sum" : step_.aggregates[i - keys].name,
+                                           {Reference(finest.back())},
+                                           false,
+                                           merged.back().type});
+    }
+  }
+  merged.push_back(builder_.NewColumn(set_id_.type));
+  results.push_back(Reference(merged.back()));
+  PlanPtr plan = builder_.Add({std::move(step_), {std::move(input_)}, std::move(finest)});
+  plan = builder_.Add({std::move(merge), {std::move(plan)}, std::move(merged)});
+  return builder_.Add({ProjectStep{std::move(results)}, {std::move(plan)}, std::move(columns_)});
+}
+
 PlanPtr Grouping::Finish() {
   // As in `SELECT 1 FROM t HAVING true`. A step must yield some column.
   if (columns_.empty()) Compute({.name = "count", .type = TypeId::kBigInt});
   if (sets_.empty())
     return builder_.Add({std::move(step_), {std::move(input_)}, std::move(columns_)});
   columns_.push_back(set_id_);
+  if (CanMergeGroups()) return MergeGroups();
   return builder_.Add({GroupingSetsStep{std::move(step_), std::move(sets_)},
                        {std::move(input_)},
                        std::move(columns_)});

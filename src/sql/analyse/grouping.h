@@ -32,6 +32,9 @@ class Grouping {
   PlanPtr Finish();
 
  private:
+  bool CanMergeGroups() const;
+  PlanPtr MergeGroups();
+
   PlanBuilder& builder_;
   PlanPtr input_;
   AggregateStep step_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "expr/aggregate/collector.h"
+#include "expr/functions.h"
 #include "sql/duck_path/expr_translator.h"
 #include "sql/duck_path/tables.h"
 
@@ -66,6 +67,29 @@ std::string GroupingSetsSql(const GroupingSetsStep& step, const std::vector<std:
   return fmt::format("GROUPING SETS ({})", fmt::join(sets, ", "));
 }
 
+// DuckDB 1.5 gives wrong rows when it turns a subquery that tests `inner <> outer` into a join. It
+// tries only with bare columns, so those of outer queries are wrapped, except in a plain equality.
+PlanStep WithOuterColumnsWrapped(const Plan& plan) {
+  const auto is_outer = [&](const Expr& column) {
+    return std::ranges::none_of(plan.inputs, [&](const PlanPtr& input) {
+      return PositionOf(column.id, input->columns) < input->columns.size();
+    });
+  };
+  const bool is_condition =
+      std::holds_alternative<FilterStep>(plan.step) || std::holds_alternative<JoinStep>(plan.step);
+  PlanStep step = plan.step;
+  ForEachExpr(step, [&](ExprPtr& expr) {
+    const std::vector<ExprPtr> terms = Conjuncts(is_condition ? expr : nullptr);
+    expr = Rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
+      if (node->IsCall("=") && std::ranges::count(terms, node) > 0) return node;
+      return node->kind == Expr::Kind::kColumn && is_outer(*node)
+                 ? MakeCall("coalesce", {node, node})
+                 : nullptr;
+    });
+  });
+  return step;
+}
+
 class Translator {
  public:
   Translator(const Query& query, const QueryInputs& inputs) : query_(query), inputs_(inputs) {}
@@ -85,7 +109,9 @@ class Translator {
 
   // Something to follow FROM, which has the plan's columns and perhaps more.
   std::string Relation(const Plan& plan) {
-    return std::visit([&](const auto& step) { return StepSql(step, plan); }, plan.step);
+    const auto write = [&](const auto& step) { return StepSql(step, plan); };
+    if (plan.inputs.empty() || query_.subqueries.empty()) return std::visit(write, plan.step);
+    return std::visit(write, WithOuterColumnsWrapped(plan));
   }
   std::string Input(const Plan& plan) { return Relation(*plan.inputs.front()); }
 
@@ -204,11 +230,11 @@ class Translator {
     return fmt::format("(SELECT *, {} FROM {})", SelectAs(items, plan), Input(plan));
   }
 
+  // With no SELECT round it, since DuckDB never reorders joins across a projection.
   std::string StepSql(const JoinStep& step, const Plan& plan) {
     constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
-    return fmt::format("(SELECT * FROM {} {} JOIN {} ON {})", Input(plan),
-                       kKinds[static_cast<size_t>(step.kind)], Relation(*plan.inputs[1]),
-                       step.condition ? Sql(step.condition) : "TRUE");
+    return fmt::format("({} {} JOIN {} ON {})", Input(plan), kKinds[static_cast<size_t>(step.kind)],
+                       Relation(*plan.inputs[1]), step.condition ? Sql(step.condition) : "TRUE");
   }
 
   std::string StepSql(const SortStep& step, const Plan& plan) {

@@ -13,6 +13,10 @@ SELECT * FROM a LEFT SEMI JOIN b ON a.k = b.k;
 > 20 | 2
 SELECT * FROM a JOIN a AS c USING (k) WHERE k = 1;
 > 1 | 10 | 10
+SELECT * FROM a JOIN a AS c USING (k) JOIN a AS d USING (k) WHERE k = 1;
+> 1 | 10 | 10 | 10
+SELECT * FROM a JOIN a AS c USING (k) JOIN (SELECT 10 x) d USING (x);
+> 10 | 1 | 1
 SELECT k, a.k, z FROM a FULL JOIN (SELECT 3 AS k, 'z' AS z) c USING (k) WHERE k > 1;
 ~ 2 | 2 | NULL
 ~ 3 | NULL | z

@@ -43,3 +43,17 @@ SELECT * FROM ((SELECT x FROM a ORDER BY x LIMIT 1) UNION ALL (SELECT y FROM b))
 ~ 10
 SELECT k FROM a UNION SELECT k, y FROM b;
 ! line 1, column 17: The queries on either side of this have 1 and 2 columns
+
+-- ANY and ALL are unknown where a NULL could change the answer.
+CREATE TABLE sizes (g int, n int);
+INSERT INTO sizes VALUES (1, 1), (1, 3), (2, 3), (2, NULL);
+SELECT x, x > ANY (SELECT n FROM sizes WHERE g = o.g), x >= ALL (SELECT n FROM sizes WHERE g = o.g),
+       x <> ANY (SELECT n FROM sizes WHERE g = o.g), x = ALL (SELECT n FROM sizes WHERE g = o.g)
+FROM (VALUES (1, 2), (1, 3), (2, 3), (2, 4), (3, NULL)) o (g, x) ORDER BY g, x;
+> 2 | true | false | true | false
+> 3 | true | true | true | false
+> 3 | NULL | NULL | NULL | NULL
+> 4 | true | NULL | true | false
+> NULL | false | true | false | true
+SELECT g FROM sizes GROUP BY g HAVING sum(n) > ALL (SELECT n FROM sizes WHERE g = 1);
+> 1
