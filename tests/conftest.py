@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -24,7 +25,7 @@ class Colonnade:
         self.env["HOME"] = str(self.db.parent)
 
     def command(self, subcommand, *args):
-        return [self.program, subcommand, "--db", str(self.db), *map(str, args)]
+        return [self.program, *subcommand.split(), "--db", str(self.db), *map(str, args)]
 
     def run(self, subcommand, *args, stdin="", check=True):
         """Returns the finished process. With `check`, it must have succeeded."""
@@ -54,6 +55,86 @@ class Colonnade:
     def hbase(self, script):
         """Returns the standard output of an HBase shell script."""
         return self.run("hbase", stdin=script).stdout
+
+
+class Server:
+    """`colonnade serve` on loopback. `ports` maps each of PORTS that is on to its number."""
+
+    PORTS = ("hbase", "thrift2", "hive", "rest", "http")
+    host = "127.0.0.1"
+
+    def __init__(self, colonnade, flags):
+        self.colonnade = colonnade
+        self.db = colonnade.db
+        self.flags = list(map(str, flags))
+        self.log_file = self.db.parent / "server.log"
+        self.ports = {}
+        self.start()
+
+    @property
+    def url(self):
+        return f"http://{self.host}:{self.ports['http']}"
+
+    def start(self):
+        """Starts on the ports of the last run, or else on any that are free."""
+        flags = list(self.flags)
+        for name in self.PORTS:
+            if not any(flag.startswith(f"--{name}-port") for flag in flags):
+                flags.append(f"--{name}-port={self.ports.get(name, 0)}")
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                self.colonnade.command("serve", *flags),
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=self.colonnade.env,
+            )
+        with self.process.stdout as lines:
+            for line in lines:
+                if line == "ready\n":
+                    return
+                name, address = line.split(" ", 1)
+                if name in self.PORTS:
+                    self.ports[name] = int(address.rpartition(":")[2])
+        pytest.fail(f"The server ended with status {self.process.wait()}:\n{self.log()}")
+
+    def stop(self, how=signal.SIGTERM):
+        """The server must end cleanly, unless it is killed."""
+        self.process.send_signal(how)
+        try:
+            status = self.process.wait(TIMEOUT_SECONDS)
+        finally:
+            self.process.kill()
+        assert status == (-how if how == signal.SIGKILL else 0), self.log()
+
+    def restart(self, how=signal.SIGTERM):
+        self.stop(how)
+        self.start()
+
+    def log(self):
+        return self.log_file.read_text()
+
+
+@pytest.fixture
+def serve(colonnade):
+    """Returns serve(*flags, users={"ann": ("password", "admin", "read:sales")}) -> Server."""
+    servers = []
+
+    def start(*flags, users=None):
+        for name, (password, *grants) in (users or {}).items():
+            colonnade.run("user add", name, *(f"--grant={g}" for g in grants), stdin=password)
+        servers.append(Server(colonnade, flags))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        if server.process.returncode is None:
+            server.stop()
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
 
 
 @pytest.fixture

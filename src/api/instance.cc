@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/priority.h"
 #include "duck/engine.h"
 
 namespace colonnade {
@@ -26,8 +27,9 @@ std::unique_ptr<Resources> MakeResources(const std::filesystem::path& folder,
 
 }  // namespace
 
-Instance::Instance(const std::filesystem::path& folder, const DatabaseOptions& options)
-    : resources_(MakeResources(folder, options)),
+Instance::Instance(const std::filesystem::path& folder, const DatabaseOptions& options, Use use)
+    : resources_(use == Use::kServer ? AtLowPriority([&] { return MakeResources(folder, options); })
+                                     : MakeResources(folder, options)),
       warehouse_(std::make_unique<Warehouse>(folder, *resources_)),
       duck_(std::make_unique<DuckEngine>(*resources_)) {}
 

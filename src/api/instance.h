@@ -11,12 +11,21 @@ namespace colonnade {
 
 class DuckEngine;
 
+// Where a server that has `folder` open can be reached.
+inline std::filesystem::path ServerSocket(const std::filesystem::path& folder) {
+  return folder / "server.sock";
+}
+
 // The layers of an open database folder. Thread-safe. It must outlive its sessions, results and
 // tables.
 class Instance {
  public:
+  // In a server, the threads that help queries give way to those of puts and gets.
+  enum class Use : uint8_t { kEmbedded, kServer };
+
   // Creates the folder on first use. Throws kConflict if another process has it open.
-  explicit Instance(const std::filesystem::path& folder, const DatabaseOptions& options = {});
+  explicit Instance(const std::filesystem::path& folder, const DatabaseOptions& options = {},
+                    Use use = Use::kEmbedded);
   ~Instance();
 
   Warehouse& warehouse() { return *warehouse_; }

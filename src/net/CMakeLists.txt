@@ -1,1 +1,1 @@
-add_layer(net LINKS base)
+add_layer(net LINKS base absl::strings OpenSSL::SSL)

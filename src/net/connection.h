@@ -21,10 +21,12 @@ class Disconnected : public std::runtime_error {
 // Shutdown and PeerHasLeft. Reads are buffered and writes are not. Both throw Disconnected.
 class Connection {
  public:
+  static constexpr size_t kMaxPeekBytes = 64 << 10;
+
   virtual ~Connection() = default;
 
-  // Waits for at least `count` bytes, a small number, and returns all that have arrived. The view
-  // lasts until the next Peek or Read.
+  // Waits for at least `count` bytes, up to kMaxPeekBytes, and returns all that have arrived. The
+  // view lasts until the next Peek or Read.
   virtual std::string_view Peek(size_t count = 1) = 0;
   virtual void Consume(size_t count) = 0;
   // Fills `buffer`.
@@ -35,6 +37,7 @@ class Connection {
   virtual void Shutdown() = 0;
   virtual bool PeerHasLeft() const = 0;
 
+  virtual bool is_tls() const = 0;
   // As `127.0.0.1:5000`, for logs.
   virtual const std::string& peer() const = 0;
   // Whether it came through the database folder's socket, which only the folder's owner can open.

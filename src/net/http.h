@@ -10,9 +10,12 @@
 #include <utility>
 #include <vector>
 
+#include "colonnade/error.h"
 #include "net/connection.h"
 
 namespace colonnade::net {
+
+inline constexpr std::string_view kPlainText = "text/plain; charset=utf-8";
 
 using HttpHeaders = std::vector<std::pair<std::string, std::string>>;
 
@@ -54,6 +57,22 @@ class HttpExchange {
 
 // Answers requests until the connection ends. An Error from `handle` becomes a status and a text.
 void ServeHttp(Connection& connection, const std::function<void(HttpExchange&)>& handle);
+
+int HttpStatusOf(ErrorCode code);
+
+// Answers a connection that will be closed, without reading its request.
+void RefuseHttp(Connection& connection, int status, std::string_view reason);
+
+struct HttpRequestHead {
+  std::string_view method;
+  std::string_view host;
+  std::string_view path;
+  std::optional<Credentials> credentials;
+};
+
+// Sends a request that has no body, and returns the response's. Throws the Error that any status
+// but 200 stands for.
+std::string HttpRequest(Connection& connection, const HttpRequestHead& request);
 
 // The client's side of HttpExchange::Upgrade. Throws the Error that a refusal stands for.
 void RequestUpgrade(Connection& connection, std::string_view host, std::string_view path,

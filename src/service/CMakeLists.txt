@@ -1,1 +1,1 @@
-add_layer(service LINKS api net)
+add_layer(service LINKS api net nlohmann_json::nlohmann_json OpenSSL::Crypto)

@@ -1,7 +1,15 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace colonnade {
 
@@ -11,16 +19,41 @@ class Metrics {
   // The count, failures and times of one kind of request. Recording takes no lock.
   class Requests {
    public:
-    virtual ~Requests() = default;
+    void Record(std::chrono::nanoseconds took, bool failed);
 
-    virtual void Record(std::chrono::nanoseconds took, bool failed) = 0;
+   private:
+    friend class Metrics;
+
+    // Each bucket's bound is four times the last, from 25 µs to 105 s. One more holds the rest.
+    static constexpr size_t kBounds = 12;
+    static constexpr int64_t BoundNanos(size_t bucket) { return int64_t{25'000} << (2 * bucket); }
+
+    std::array<std::atomic<uint64_t>, kBounds + 1> buckets_{};
+    std::atomic<uint64_t> nanos_ = 0;
+    std::atomic<uint64_t> failures_ = 0;
   };
-
-  virtual ~Metrics() = default;
 
   // Takes a lock, so keep the result, which lasts as long as this object. Both names are the
   // server's own, never a client's text.
-  virtual Requests& RequestsOf(std::string_view protocol, std::string_view method) = 0;
+  Requests& RequestsOf(std::string_view protocol, std::string_view method);
+
+  // Adds `colonnade_NAME`. `read` is called on any thread, for as long as the server serves. A name
+  // that ends in `_total` is a counter.
+  void AddGauge(std::string_view name, std::string_view help, std::function<double()> read);
+
+  // In Prometheus's text format.
+  std::string Text() const;
+
+ private:
+  struct Gauge {
+    std::string name;
+    std::string help;
+    std::function<double()> read;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Requests> requests_;  // By their labels. Guarded by mutex_.
+  std::vector<Gauge> gauges_;                 // Guarded by mutex_.
 };
 
 }  // namespace colonnade

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
+#include <utility>
 
 #include "api/instance.h"
 #include "base/access.h"
@@ -17,13 +14,18 @@
 
 namespace colonnade {
 
+class Gate;
+
 struct ServiceLimits {
   // One request, or one reply that cannot be cut into parts.
   size_t message_bytes = size_t{256} << 20;
-  // These three count over all clients.
+  // These count over all clients.
   size_t connections = 4096;
   size_t scanners = 4096;
   size_t sessions = 4096;
+  size_t upload_bytes = size_t{64} << 30;
+  // Statements at work. Others wait their turn.
+  size_t running = 32;
 };
 
 // What every protocol of one server shares. Thread-safe.
@@ -32,25 +34,42 @@ struct ServiceLimits {
 // which runs on a thread of the connection's own until it ends.
 class Service {
  public:
-  virtual ~Service() = default;
+  // The references must outlive this.
+  Service(Instance& instance, const ServiceLimits& limits, Log& log, Gate& gate,
+          std::function<void()> request_stop)
+      : instance_(instance),
+        limits_(limits),
+        log_(log),
+        gate_(gate),
+        request_stop_(std::move(request_stop)),
+        activity_(log, limits.running) {}
 
-  virtual Instance& instance() = 0;
-  virtual const ServiceLimits& limits() const = 0;
-  virtual Log& log() = 0;
-  virtual Metrics& metrics() = 0;
-  virtual Activity& activity() = 0;
+  Instance& instance() { return instance_; }
+  const ServiceLimits& limits() const { return limits_; }
+  Log& log() { return log_; }
+  Metrics& metrics() { return metrics_; }
+  Activity& activity() { return activity_; }
 
   // With no users configured, any name and password will do, or none. Otherwise throws kDenied.
-  virtual Access LogIn(const net::Connection& from,
-                       const std::optional<net::Credentials>& credentials) = 0;
-  // The same for a request. It also refuses one that a web page of another site had a browser send.
-  // If it throws, it has answered 401 or 403.
-  virtual Access LogIn(net::HttpExchange& request) = 0;
+  Access LogIn(const net::Connection& from, const std::optional<net::Credentials>& credentials);
   // For protocols that cannot log in. Throws kDenied for an address outside the allow-list.
-  virtual Access AdmitByAddress(const net::Connection& from) = 0;
+  Access AdmitByAddress(const net::Connection& from);
+  // The same two for a request. They also refuse one that a web page of another site had a browser
+  // send. If they throw, they have answered 401 or 403.
+  Access LogIn(net::HttpExchange& request);
+  Access AdmitByAddress(net::HttpExchange& request);
 
   // Stops the server as SIGTERM does, and returns at once.
-  virtual void RequestStop() = 0;
+  void RequestStop() { request_stop_(); }
+
+ private:
+  Instance& instance_;
+  const ServiceLimits limits_;
+  Log& log_;
+  Gate& gate_;
+  const std::function<void()> request_stop_;
+  Metrics metrics_;
+  Activity activity_;
 };
 
 }  // namespace colonnade

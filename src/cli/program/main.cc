@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/program/commands.h"
+#include "cli/program/server_commands.h"
 #include "cli/terminal.h"
 
 namespace colonnade {
@@ -26,6 +27,7 @@ int Main(int argc, char** argv) {
   app.set_version_flag("--version", std::string("colonnade ") + Version());
   app.require_subcommand(0, 1);
   AddClientCommands(app, arguments);
+  AddServerCommands(app, arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

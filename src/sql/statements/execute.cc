@@ -5,10 +5,12 @@
 #include <utility>
 #include <variant>
 
+#include "expr/call_context.h"
 #include "sql/parse/parser.h"
 #include "sql/parse/statement_error.h"
 #include "sql/statements/statement_text.h"
 #include "sql/statements/statements.h"
+#include "types/time_zone.h"
 
 namespace colonnade {
 namespace {
@@ -41,6 +43,9 @@ class LocatedRows final : public BatchSource {
 
 Result ExecuteStatement(std::string_view written, TextPosition origin,
                         std::span<const Parameter> parameters, SessionState& session) {
+  const CallScope scope({.zone = &session.settings.time_zone(),
+                         .user = session.access.user,
+                         .database = session.current_database});
   std::optional<StatementText> text;
   try {
     text.emplace(written, session.settings);
@@ -50,6 +55,7 @@ Result ExecuteStatement(std::string_view written, TextPosition origin,
                         statement.body);
     });
     if (result.rows) {
+      result.rows = ShownIn(session.settings.time_zone(), std::move(result.rows));
       result.rows = std::make_unique<LocatedRows>(std::move(result.rows),
                                                   text->PositionOf(statement.offset, origin));
     }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <future>
+
+namespace colonnade {
+
+// Makes a thread of this process, and any that it starts later, give way to all the others. Without
+// privileges that cannot be undone. 0 is the calling thread.
+void LowerPriority(pid_t thread = 0);
+
+// Returns `work()`, called on a thread of low priority, which the threads that it starts inherit.
+template <typename Work>
+auto AtLowPriority(const Work& work) {
+  return std::async(std::launch::async,
+                    [&] {
+                      LowerPriority();
+                      return work();
+                    })
+      .get();
+}
+
+}  // namespace colonnade

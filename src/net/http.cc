@@ -1,0 +1,316 @@
+#include "net/http.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <iterator>
+
+#include "base/error.h"
+
+namespace colonnade::net {
+namespace {
+
+namespace http = boost::beast::http;
+
+constexpr size_t kMaxHeaderBytes = 60 << 10;
+static_assert(kMaxHeaderBytes < Connection::kMaxPeekBytes);
+// A longer body that a handler leaves unread closes the connection.
+constexpr size_t kMaxSkippedBodyBytes = 1 << 20;
+constexpr size_t kMaxResponseBytes = 64 << 20;
+
+std::string_view View(boost::core::string_view text) { return {text.data(), text.size()}; }
+
+// Reads one request or response, and not a byte more.
+template <bool kIsRequest>
+class MessageReader {
+ public:
+  explicit MessageReader(Connection& connection) : connection_(connection) {
+    parser_.header_limit(kMaxHeaderBytes);
+    parser_.body_limit(boost::none);
+    while (!parser_.is_header_done()) Advance();
+  }
+
+  const auto& message() const { return parser_.get(); }
+  bool done() const { return parser_.is_done(); }
+  bool BodyMayFit(size_t max_bytes) const {
+    return parser_.content_length().value_or(0) <= max_bytes;
+  }
+  bool chunked() const { return parser_.chunked(); }
+
+  std::string ReadBody(size_t max_bytes) {
+    std::string& body = parser_.get().body();
+    while (BodyMayFit(max_bytes) && body.size() <= max_bytes) {
+      if (done()) return std::move(body);
+      Advance();
+    }
+    Fail(ErrorCode::kLimit, "The body is longer than the limit of {} bytes", max_bytes);
+  }
+
+ private:
+  void Advance() {
+    const std::string_view bytes = connection_.Peek(wanted_);
+    boost::beast::error_code error;
+    const size_t used = parser_.put(boost::asio::buffer(bytes.data(), bytes.size()), error);
+    connection_.Consume(used);
+    wanted_ = error == http::error::need_more ? bytes.size() - used + 1 : 1;
+    if (error == http::error::header_limit || wanted_ > Connection::kMaxPeekBytes) {
+      Fail(ErrorCode::kLimit, "HTTP headers may have at most {} bytes", kMaxHeaderBytes);
+    }
+    if (error && error != http::error::need_more) {
+      Fail(ErrorCode::kInvalid, "This is not valid HTTP: {}", error.message());
+    }
+  }
+
+  Connection& connection_;
+  http::parser<kIsRequest, http::string_body> parser_;
+  size_t wanted_ = 1;
+};
+
+void AppendHeader(std::string& head, std::string_view name, std::string_view value) {
+  if (value.find_first_of("\r\n") != std::string_view::npos) {
+    Fail(ErrorCode::kInvalid, "The HTTP header {} cannot hold a line break", name);
+  }
+  fmt::format_to(std::back_inserter(head), "{}: {}\r\n", name, value);
+}
+
+std::string ResponseHead(int status, std::string_view content_type, const HttpHeaders& headers) {
+  std::string head = fmt::format("HTTP/1.1 {} {}\r\nX-Content-Type-Options: nosniff\r\n", status,
+                                 View(http::obsolete_reason(http::int_to_status(status))));
+  if (!content_type.empty()) AppendHeader(head, "Content-Type", content_type);
+  for (const auto& [name, value] : headers) AppendHeader(head, name, value);
+  return head;
+}
+
+class ServerExchange final : public HttpExchange {
+ public:
+  explicit ServerExchange(Connection& connection)
+      : connection_(connection),
+        reader_(connection),
+        keep_alive_(request().keep_alive() && request().version() == 11),
+        awaits_continue_(absl::EqualsIgnoreCase(Header("Expect"), "100-continue")) {}
+
+  std::string_view method() const override { return View(request().method_string()); }
+  std::string_view path() const override { return target().substr(0, target().find('?')); }
+
+  std::multimap<std::string, std::string> query() const override {
+    const auto decode = [](std::string_view text) {
+      return PercentDecode(absl::StrReplaceAll(text, {{"+", " "}}));
+    };
+    std::multimap<std::string, std::string> pairs;
+    if (target().size() == path().size()) return pairs;
+    for (const std::string_view item :
+         absl::StrSplit(target().substr(path().size() + 1), '&', absl::SkipEmpty())) {
+      const std::pair<std::string_view, std::string_view> parts =
+          absl::StrSplit(item, absl::MaxSplits('=', 1));
+      pairs.emplace(decode(parts.first), decode(parts.second));
+    }
+    return pairs;
+  }
+
+  std::string_view Header(std::string_view name) const override {
+    return View(request()[boost::core::string_view(name)]);
+  }
+
+  std::optional<Credentials> BasicCredentials() const override {
+    constexpr std::string_view kScheme = "Basic ";
+    const std::string_view header = Header("Authorization");
+    std::string decoded;
+    if (!absl::StartsWithIgnoreCase(header, kScheme) ||
+        !absl::Base64Unescape(header.substr(kScheme.size()), &decoded)) {
+      return std::nullopt;
+    }
+    std::pair<std::string, std::string> parts = absl::StrSplit(decoded, absl::MaxSplits(':', 1));
+    return Credentials{std::move(parts.first), std::move(parts.second)};
+  }
+
+  std::string ReadBody(size_t max_bytes) override {
+    if (reader_.BodyMayFit(max_bytes) && std::exchange(awaits_continue_, false)) {
+      connection_.Write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    return reader_.ReadBody(max_bytes);
+  }
+
+  void Respond(int status, std::string_view content_type, std::string_view body,
+               const HttpHeaders& headers = {}) override {
+    constexpr size_t kMaxCopiedBytes = 256 << 10;
+    std::string head = Head(status, content_type, headers);
+    const bool has_body = status != 204 && status != 304;
+    if (has_body) AppendHeader(head, "Content-Length", fmt::to_string(body.size()));
+    head += "\r\n";
+    if (!has_body || method() == "HEAD") body = {};
+    if (body.size() <= kMaxCopiedBytes) head += std::exchange(body, {});
+    state_ = State::kAnswered;
+    connection_.Write(head);
+    connection_.Write(body);
+  }
+
+  void BeginResponse(int status, std::string_view content_type,
+                     const HttpHeaders& headers = {}) override {
+    std::string head = Head(status, content_type, headers);
+    if (chunks()) AppendHeader(head, "Transfer-Encoding", "chunked");
+    state_ = State::kStreaming;
+    connection_.Write(head + "\r\n");
+  }
+
+  void WriteBody(std::string_view bytes) override {
+    if (bytes.empty() || method() == "HEAD") return;
+    if (chunks()) {
+      connection_.Write(fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes));
+    } else {
+      connection_.Write(bytes);
+    }
+  }
+
+  Connection& Upgrade(std::string_view protocol) override {
+    const HttpHeaders headers = {{"Connection", "Upgrade"}, {"Upgrade", std::string(protocol)}};
+    state_ = State::kUpgraded;
+    connection_.Write(ResponseHead(101, {}, headers) + "\r\n");
+    return connection_;
+  }
+
+  Connection& connection() override { return connection_; }
+
+  // Returns whether another request may follow.
+  bool Answer(const std::function<void(HttpExchange&)>& handle) {
+    try {
+      handle(*this);
+    } catch (const Error& error) {
+      if (state_ == State::kStreaming || state_ == State::kUpgraded) throw;
+      if (state_ == State::kOpen) {
+        Respond(HttpStatusOf(error.code()), kPlainText, fmt::format("{}\n", error.what()));
+      }
+    }
+    if (state_ == State::kStreaming && chunks() && method() != "HEAD") {
+      connection_.Write("0\r\n\r\n");
+    }
+    if (state_ == State::kOpen || state_ == State::kUpgraded || !keep_alive_) return false;
+    if (!reader_.done()) reader_.ReadBody(kMaxSkippedBodyBytes);
+    return true;
+  }
+
+ private:
+  enum class State : uint8_t { kOpen, kAnswered, kStreaming, kUpgraded };
+
+  const http::request<http::string_body>& request() const { return reader_.message(); }
+  std::string_view target() const { return View(request().target()); }
+  // HTTP/1.0 ends a body by closing.
+  bool chunks() const { return request().version() == 11; }
+
+  std::string Head(int status, std::string_view content_type, const HttpHeaders& headers) {
+    if (!reader_.done() &&
+        (awaits_continue_ || reader_.chunked() || !reader_.BodyMayFit(kMaxSkippedBodyBytes))) {
+      keep_alive_ = false;
+    }
+    std::string head = ResponseHead(status, content_type, headers);
+    if (!keep_alive_) AppendHeader(head, "Connection", "close");
+    return head;
+  }
+
+  Connection& connection_;
+  MessageReader<true> reader_;
+  bool keep_alive_;
+  bool awaits_continue_;
+  State state_ = State::kOpen;
+};
+
+// Returns the body of a response that has the `expected` status.
+std::string Ask(Connection& connection, const HttpRequestHead& request, const HttpHeaders& headers,
+                int expected) {
+  std::string head = fmt::format("{} {} HTTP/1.1\r\n", request.method, request.path);
+  AppendHeader(head, "Host", request.host);
+  for (const auto& [name, value] : headers) AppendHeader(head, name, value);
+  if (const auto& login = request.credentials) {
+    AppendHeader(head, "Authorization",
+                 "Basic " + absl::Base64Escape(login->user + ":" + login->password));
+  }
+  connection.Write(head + "\r\n");
+  MessageReader<false> response(connection);
+  const auto status = static_cast<int>(response.message().result_int());
+  std::string body = response.ReadBody(kMaxResponseBytes);
+  if (status == expected) return body;
+  // Any other server's page would say little, at length.
+  if (View(response.message()[http::field::content_type]) != kPlainText) {
+    Fail(ErrorCode::kIo, "{} answered with HTTP status {}. Is that Colonnade's HTTP port?",
+         connection.peer(), status);
+  }
+  const ErrorCode code = status == 401 || status == 403   ? ErrorCode::kDenied
+                         : status == 413 || status == 503 ? ErrorCode::kLimit
+                         : status == 404                  ? ErrorCode::kNotFound
+                                                          : ErrorCode::kIo;
+  Fail(code, "{}", absl::StripTrailingAsciiWhitespace(body));
+}
+
+}  // namespace
+
+int HttpStatusOf(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::kInvalid:
+      return 400;
+    case ErrorCode::kDenied:
+      return 403;
+    case ErrorCode::kNotFound:
+      return 404;
+    case ErrorCode::kAlreadyExists:
+    case ErrorCode::kConflict:
+    case ErrorCode::kCancelled:
+      return 409;
+    case ErrorCode::kLimit:
+      return 413;
+    case ErrorCode::kUnsupported:
+      return 501;
+    case ErrorCode::kDamaged:
+    case ErrorCode::kIo:
+      break;
+  }
+  return 500;
+}
+
+void RefuseHttp(Connection& connection, int status, std::string_view reason) {
+  connection.Write(fmt::format("{}Connection: close\r\nContent-Length: {}\r\n\r\n{}\n",
+                               ResponseHead(status, kPlainText, {}), reason.size() + 1, reason));
+}
+
+void ServeHttp(Connection& connection, const std::function<void(HttpExchange&)>& handle) {
+  std::optional<ServerExchange> exchange;
+  do {
+    try {
+      exchange.emplace(connection);
+    } catch (const Error& error) {
+      RefuseHttp(connection, HttpStatusOf(error.code()), error.what());
+      throw;
+    }
+  } while (exchange->Answer(handle));
+}
+
+std::string HttpRequest(Connection& connection, const HttpRequestHead& request) {
+  return Ask(connection, request, {}, 200);
+}
+
+void RequestUpgrade(Connection& connection, std::string_view host, std::string_view path,
+                    std::string_view protocol, const std::optional<Credentials>& credentials) {
+  Ask(connection, {"GET", host, path, credentials},
+      {{"Connection", "Upgrade"}, {"Upgrade", std::string(protocol)}}, 101);
+}
+
+std::string PercentDecode(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '%') {
+      decoded += text[at];
+      continue;
+    }
+    std::string byte;
+    if (text.size() - at < 3 || !absl::HexStringToBytes(text.substr(at + 1, 2), &byte)) {
+      Fail(ErrorCode::kInvalid, "A % in a URL must be followed by two hex digits");
+    }
+    decoded += byte;
+    at += 2;
+  }
+  return decoded;
+}
+
+}  // namespace colonnade::net
