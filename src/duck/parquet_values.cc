@@ -81,6 +81,25 @@ Vector StringsFromParquet(duckdb::Vector& values, size_t rows, const Type& type)
   return result;
 }
 
+template <typename In>
+Vector Widened(duckdb::Vector& values, size_t rows, const Type& type) {
+  Vector result(type, rows);
+  Fill(result.mutable_values<int64_t>(), rows,
+       [in = reinterpret_cast<const In*>(values.GetData())](size_t row) { return in[row]; });
+  return result;
+}
+
+// The commonest columns take a vectorised loop.
+Vector NumbersFromParquet(duckdb::Vector& values, size_t rows, const Type& type) {
+  if (values.GetVectorType() == duckdb::VectorType::FLAT_VECTOR &&
+      duckdb::FlatVector::Validity(values).CheckAllValid(rows)) {
+    const duckdb::PhysicalType stored = values.GetType().InternalType();
+    if (stored == duckdb::PhysicalType::INT32) return Widened<int32_t>(values, rows, type);
+    if (stored == duckdb::PhysicalType::INT64) return Widened<int64_t>(values, rows, type);
+  }
+  return CopyFromDuck(values, rows, type);
+}
+
 Vector NestedValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
                                const TimeZone* zone) {
   values.Flatten(rows);
@@ -118,14 +137,15 @@ Vector NestedValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& 
 
 Vector TimesFromParquet(duckdb::Vector& values, size_t rows, const TimeZone* zone) {
   const Int128 unit = NanosPerTick(values.GetType());
-  return Map(TypeId::kTimestamp, CopyFromDuck(values, rows, TypeId::kBigInt), [&](int64_t ticks) {
-    Int128 nanos = ticks * unit;
-    if (zone != nullptr)
-      nanos += Int128{zone->At(SecondsOf(nanos)).offset_seconds} * kNanosPerSecond;
-    const std::optional<Int128> valid = ValidTimestamp(nanos);
-    if (!valid) RefuseYear();
-    return valid;
-  });
+  return Map(TypeId::kTimestamp, NumbersFromParquet(values, rows, TypeId::kBigInt),
+             [&](int64_t ticks) {
+               Int128 nanos = ticks * unit;
+               if (zone != nullptr)
+                 nanos += Int128{zone->At(SecondsOf(nanos)).offset_seconds} * kNanosPerSecond;
+               const std::optional<Int128> valid = ValidTimestamp(nanos);
+               if (!valid) RefuseYear();
+               return valid;
+             });
 }
 
 template <typename T>
@@ -249,7 +269,7 @@ Vector ValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
     duckdb::VectorOperations::DefaultCast(values, text, rows);
     return StringsFromParquet(text, rows, type);
   }
-  Vector result = CopyFromDuck(values, rows, type);
+  Vector result = NumbersFromParquet(values, rows, type);
   const auto is_bad_date = [days = result.values<int64_t>()](size_t row) -> int64_t {
     return (days[row] < kFirstDay) | (days[row] > kLastDay);
   };

@@ -86,6 +86,8 @@ bool CanConform(const Type& from, const Type& to, bool by_position) {
 Vector Conform(const Vector& values, const Type& to, bool by_position) {
   const Type& from = values.type();
   if (from == to) return values;
+  // Files hold instants in UTC, whatever the session's zone.
+  if (from.id == TypeId::kTimestamp && to.id == TypeId::kTimestampLocal) return values.As(to);
   if (!to.is_nested()) {
     const bool may_overflow =
         to.is_integer() && from.is_numeric() && from.id != TypeId::kDecimal && from.id > to.id;

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <cstring>
+#include <set>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +12,7 @@
 #include "load/field_batch.h"
 #include "load/json_values.h"
 #include "load/separators.h"
+#include "load/source_file.h"
 #include "types/text.h"
 
 namespace colonnade {
@@ -189,34 +191,40 @@ class OpenCsvLines : public PlainLines {
   }
 };
 
+constexpr std::string_view kQuoteAdvice = "If quotes are plain text, use STORED AS TEXTFILE";
+
 // RFC 4180's records. Only a field without quotes can be NULL.
 class CsvLines {
  public:
   explicit CsvLines(const SplitterInput& input)
-      : splitter_(input.chunk, input.file, input.format.delimiter(), /*quotes=*/true,
-                  "If quotes are plain text, use STORED AS TEXTFILE"),
+      : splitter_(input.chunk, input.file, input.format.delimiter(), /*quotes=*/true, kQuoteAdvice),
         null_text_(input.format.delimiters.null_text),
-        one_column_(input.wanted.slots.size() == 1) {}
+        width_(input.wanted.width) {}
 
   // With one column, an empty line is a NULL.
-  bool Find() { return one_column_ ? !splitter_.at_end() : splitter_.FindLine(); }
+  bool Find() { return width_ == 1 ? !splitter_.at_end() : splitter_.FindLine(); }
   uint64_t line() const { return splitter_.place().number; }
 
   void Split(const RowOfFields row) {
-    row.SetNullFrom(splitter_.Split([&](size_t column, std::string_view text, bool quoted) {
+    const FileLine place = splitter_.place();
+    const size_t width = splitter_.Split([&](size_t column, std::string_view text, bool quoted) {
       if (!row.Wants(column)) return;
       if (quoted) {
         row.Set(column, text);
       } else {
         row.SetUnless(column, text, null_text_);
       }
-    }));
+    });
+    if (width != width_) [[unlikely]] {
+      place.Reject(fmt::format("expected {} fields, but found {}", width_, width));
+    }
+    row.SetNullFrom(width);
   }
 
  private:
   CsvSplitter splitter_;
   const std::string_view null_text_;
-  const bool one_column_;
+  const size_t width_;
 };
 
 // RegexSerDe's lines. One that does not match is all NULL.
@@ -308,13 +316,44 @@ class SplitterOf final : public LineSplitter {
 }  // namespace
 
 WantedFields::WantedFields(std::span<const SqlColumn> columns, std::span<const uint32_t> wanted)
-    : slots(columns.size(), kUnwanted) {
+    : width(columns.size()), slots(columns.size(), kUnwanted) {
   for (const uint32_t column : wanted) {
     slots[column] = count++;
     columns_by_name[columns[column].name] = column;
     // What Hive calls a column that has lost its name.
     columns_by_name.emplace(fmt::format("_col{}", column), column);
   }
+}
+
+uint64_t WantedFields::FollowHeader(const Chunk& first, std::span<const SqlColumn> columns,
+                                    const HiveFormat& format, std::string_view file) {
+  CsvSplitter splitter(first, file, format.delimiter(), /*quotes=*/true, kQuoteAdvice);
+  if (!splitter.FindLine()) return splitter.place().number - 1;
+  const FileLine header = splitter.place();
+  absl::flat_hash_map<std::string, size_t> places;
+  width = splitter.Split([&](size_t place, std::string_view heading, bool /*quoted*/) {
+    places.emplace(absl::AsciiStrToLower(heading), place);
+    places.emplace(ColumnNameOf(heading), place);
+  });
+  std::vector<uint32_t> by_name(width, kUnwanted);
+  std::set<size_t> named;
+  bool in_order = true;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto found = places.find(columns[i].name);
+    if (found == places.end()) continue;
+    by_name[found->second] = slots[i];
+    named.insert(found->second);
+    in_order &= found->second == i;
+  }
+  if (named.size() == columns.size()) {
+    slots = std::move(by_name);
+  } else if (!in_order || (width != columns.size() && width != named.size())) {
+    header.Reject(fmt::format(
+        "the header's {} fields, separated by {:?}, match the table's {} columns neither by name "
+        "nor by position. See field.delim and skip.header.line.count",
+        width, format.delimiter(), columns.size()));
+  }
+  return splitter.place().number - 1;
 }
 
 std::unique_ptr<LineSplitter> LineSplitter::Open(Chunk chunk, const HiveFormat& format,

@@ -22,12 +22,18 @@ struct WantedFields {
 
   WantedFields(std::span<const SqlColumn> columns, std::span<const uint32_t> wanted);
 
+  // Reads the header of a CSV file, matches `columns` to it, and returns how many lines it takes.
+  // Throws kInvalid if they can be matched neither by name nor by position.
+  uint64_t FollowHeader(const Chunk& first, std::span<const SqlColumn> columns,
+                        const HiveFormat& format, std::string_view file);
+
   size_t count = 0;
+  size_t width = 0;             // How many fields a CSV record must have.
   std::vector<uint32_t> slots;  // For each of the line's columns, its place among those kept.
   absl::flat_hash_map<std::string, uint32_t> columns_by_name;
 };
 
-// Splits the lines of one chunk as Hive's serdes do: missing fields are NULL and extra ones are
+// Splits the lines of one chunk. In Hive's formats missing fields are NULL and extra ones are
 // ignored. Only CSV and JSON can be malformed, and then throw kInvalid.
 class LineSplitter {
  public:
