@@ -56,20 +56,56 @@ ast::Insert ParseInsert(TokenCursor& in, Preamble preamble) {
   return insert;
 }
 
-// `start` is where the preamble began.
-StatementBody ParseInserts(TokenCursor& in, const TokenCursor& start, Preamble preamble) {
-  const bool shares_from = preamble.from.has_value();
-  ast::Insert first = ParseInsert(in, std::move(preamble));
-  if (!shares_from || !in.Is("insert")) return first;
-  ast::MultiInsert multi;
-  multi.inserts.push_back(std::move(first));
+ast::TableName EmptyName(size_t offset) { return {{.offset = offset}, {.offset = offset}}; }
+
+bool IsLoneSource(const ast::From& from) {
+  return from.joins.empty() && !std::holds_alternative<std::unique_ptr<ast::From>>(from.first.what);
+}
+
+ast::Query SourceQuery(TokenCursor start) {
+  Preamble preamble(start);
+  ast::From& from = preamble.from.value();
+  if (IsLoneSource(from)) {
+    from.first.lateral_views.clear();
+    from.lateral_views.clear();
+  }
+  ast::Select select{.from = std::move(from)};
+  select.items.push_back({{.kind = ast::Expr::Kind::kStar, .offset = preamble.offset}});
+  return {.offset = preamble.offset, .with = std::move(preamble.with), .body = std::move(select)};
+}
+
+void ReadFromCopy(ast::Source& source) {
+  const auto* table = std::get_if<ast::TableName>(&source.what);
+  source = {.what = EmptyName(source.offset),
+            .offset = source.offset,
+            .alias = source.alias.text.empty() && table != nullptr ? table->table : source.alias,
+            .lateral_views = std::move(source.lateral_views)};
+}
+
+// `start` is where their preamble begins.
+std::vector<ast::Insert> ParseBranches(TokenCursor& in, const TokenCursor& start, bool from_copy) {
+  std::vector<ast::Insert> inserts;
   while (in.Is("insert")) {
-    if (multi.inserts.size() == kMaxInserts) {
+    if (inserts.size() == kMaxInserts) {
       FailAt(in.offset(), ErrorCode::kLimit, "A statement may have at most {} INSERTs",
              kMaxInserts);
     }
     TokenCursor again = start;
-    multi.inserts.push_back(ParseInsert(in, Preamble(again)));
+    Preamble preamble(again);
+    if (from_copy) ReadFromCopy(preamble.from.value().first);
+    inserts.push_back(ParseInsert(in, std::move(preamble)));
+  }
+  return inserts;
+}
+
+StatementBody ParseInserts(TokenCursor& in, const TokenCursor& start, Preamble preamble) {
+  if (!preamble.from) return ParseInsert(in, std::move(preamble));
+  TokenCursor again = in;
+  ast::MultiInsert multi{ParseBranches(in, start, /*from_copy=*/false)};
+  if (multi.inserts.size() == 1) return std::move(multi.inserts.front());
+  multi.source = SourceQuery(start);
+  if (IsLoneSource(*preamble.from)) {
+    multi.inserts_from_copy = ParseBranches(again, start, /*from_copy=*/true);
   }
   return multi;
 }
@@ -154,9 +190,7 @@ ast::ChangeRows ParseChange(TokenCursor& in, Preamble preamble) {
   if (!in.Is("set")) change.alias = in.AcceptAlias();
   if (change.alias.text.empty()) change.alias = change.table.table;
   const size_t offset = change.table.table.offset;
-  ast::Source target{.what = ast::TableName{{.offset = offset}, {.offset = offset}},
-                     .offset = offset,
-                     .alias = change.alias};
+  ast::Source target{.what = EmptyName(offset), .offset = offset, .alias = change.alias};
   ast::Select select;
   if (change.is_merge) {
     select.from = ParseMerge(in, std::move(target), change);

@@ -259,9 +259,12 @@ struct Insert {
   Query query;
 };
 
-// Each query has its own copy of the WITH and FROM clauses.
 struct MultiInsert {
-  std::vector<Insert> inserts;
+  std::vector<Insert> inserts;  // Each query has its own copy of the WITH and FROM clauses.
+  Query source;                 // Selects all of FROM, short of the lateral views of a lone source.
+  // If FROM has no join: the same inserts, reading the rows of `source` from the table with the
+  // empty name. See NameLookup::WithTarget.
+  std::vector<Insert> inserts_from_copy;
 };
 
 // UPDATE, DELETE or MERGE.

@@ -40,10 +40,8 @@ class ChangeAnalyser {
   AnalysedChange Analyse() {
     const RowTarget target = TableEditor(session_.warehouse, session_.cancel).Target(*table_);
     std::get<ast::Select>(change_.rows->body).items = SelectList(target);
-    const AnalysisContext context = session_.analysis_context();
-    AnalysedQuery rows =
-        AnalyseQuery(*change_.rows, {context.names.WithTarget(target.table),
-                                     context.group_by_position, context.order_by_position});
+    AnalysedQuery rows = AnalyseQuery(
+        *change_.rows, ContextWith(session_.names().WithTarget(target.table), session_));
     selected_ = std::move(rows.columns);
     next_ = kFirstOldColumn + (reads_old_rows_ ? table_->columns.size() : 0);
     AnalysedChange analysed{table_, std::move(rows.query), kPlaceColumn};

@@ -13,14 +13,20 @@
 namespace colonnade::statements {
 namespace {
 
+// As in Hive, a generated name that is also another column's alias goes to the column at its place.
+std::string ViewColumnName(const std::vector<Field>& fields, size_t column) {
+  const std::string& name = fields[column].name;
+  const bool clashes = name.starts_with("_c") && std::ranges::count(fields, name, &Field::name) > 1;
+  return clashes ? fmt::format("_c{}", column) : name;
+}
+
 // Sets the view's query and columns. `old` is the view that it replaces, or nullptr.
 void DefineView(SqlTable& view, const ast::CreateView& create, const SqlTable* old,
                 const SessionState& session) {
-  const AnalysisContext context = session.analysis_context();
-  const NameLookup names = context.names.In(session.current_database);
+  const NameLookup names = session.names().In(session.current_database);
   const std::vector<Field> fields =
-      AnalyseQuery(create.query, {old != nullptr ? names.Replacing(*old) : names,
-                                  context.group_by_position, context.order_by_position})
+      AnalyseQuery(create.query,
+                   ContextWith(old != nullptr ? names.Replacing(*old) : names, session))
           .columns;
   if (!create.columns.empty() && create.columns.size() != fields.size()) {
     FailAt(create.columns.front().name.offset, ErrorCode::kInvalid,
@@ -31,7 +37,7 @@ void DefineView(SqlTable& view, const ast::CreateView& create, const SqlTable* o
                .materialized = create.materialized || (view.view && view.view->materialized)};
   std::vector<ast::ColumnDefinition> columns = create.columns;
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (i == columns.size()) columns.push_back({{fields[i].name, create.query.offset}});
+    if (i == columns.size()) columns.push_back({{ViewColumnName(fields, i), create.query.offset}});
     columns[i].type = fields[i].type;
     view.view->query_columns.push_back(fields[i].name);
   }

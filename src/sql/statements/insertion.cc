@@ -68,8 +68,8 @@ void FillDefaults(const ast::Values& values, PlanPtr& plan, const SqlTable& tabl
 }
 
 AnalysedInsert AnalyseExport(const ast::Directory& directory, const ast::Query& query,
-                             const SessionState& session) {
-  AnalysedQuery source = AnalyseQuery(query, session.analysis_context());
+                             const AnalysisContext& context) {
+  AnalysedQuery source = AnalyseQuery(query, context);
   SqlTable shape{.name = {"directory", directory.path.text}, .location = directory.path.text};
   SetFileFormat(shape, directory.format);
   std::vector<ExprPtr> columns;
@@ -84,9 +84,10 @@ AnalysedInsert AnalyseExport(const ast::Directory& directory, const ast::Query& 
 
 }  // namespace
 
-AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& session) {
-  if (insert.directory) return AnalyseExport(*insert.directory, insert.query, session);
-  const AnalysisContext context = session.analysis_context();
+AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& session,
+                             std::shared_ptr<const SqlTable> copy) {
+  const AnalysisContext context = ContextWith(session.names().WithTarget(std::move(copy)), session);
+  if (insert.directory) return AnalyseExport(*insert.directory, insert.query, context);
   const std::shared_ptr<const SqlTable> table = RequireWritable(insert.table, session);
   const PartitionSpec partition(insert.partition, *table, context);
   const std::vector<size_t> targets = TargetColumns(insert, *table, partition);
@@ -115,6 +116,11 @@ AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& sess
   return {table,
           {.overwrite = insert.overwrite, .partition = partition.Whole()},
           {std::move(source.query), std::move(columns)}};
+}
+
+AnalysisContext ContextWith(NameLookup names, const SessionState& session) {
+  const AnalysisContext own = session.analysis_context();
+  return {std::move(names), own.group_by_position, own.order_by_position};
 }
 
 std::shared_ptr<const SqlTable> RequireWritable(const ast::TableName& name,

@@ -27,7 +27,12 @@ struct AnalysedInsert {
   Insertion insertion;
 };
 
-AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& session);
+// `copy` is the table that the query calls by the empty name, if any.
+AnalysedInsert AnalyseInsert(const ast::Insert& insert, const SessionState& session,
+                             std::shared_ptr<const SqlTable> copy = nullptr);
+
+// The session's, with other names.
+AnalysisContext ContextWith(NameLookup names, const SessionState& session);
 
 // A table that rows may be written to.
 std::shared_ptr<const SqlTable> RequireWritable(const ast::TableName& name,

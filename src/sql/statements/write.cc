@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sql/parse/statement_error.h"
+#include "sql/plan/plan_walk.h"
 #include "sql/statements/change_rows.h"
 #include "sql/statements/files.h"
 #include "sql/statements/insertion.h"
@@ -42,10 +43,11 @@ bool OverwritesFilesOf(const AnalysedInsert& later, const AnalysedInsert& earlie
 }
 
 std::vector<InsertBranch> AnalyseBranches(std::span<const ast::Insert> inserts,
+                                          const std::shared_ptr<const SqlTable>& copy,
                                           SessionState& session) {
   std::vector<InsertBranch> branches;
   for (const ast::Insert& insert : inserts) {
-    AnalysedInsert analysed = AnalyseInsert(insert, session);
+    AnalysedInsert analysed = AnalyseInsert(insert, session, copy);
     if (IsSkipped(insert, analysed, session)) continue;
     if (std::ranges::any_of(branches, [&](const InsertBranch& earlier) {
           return OverwritesFilesOf(analysed, earlier.analysed);
@@ -81,9 +83,10 @@ std::unique_ptr<TableWriter> WriterOf(const InsertBranch& branch, JointInsert& j
 }
 
 // Every row is computed and checked before any is committed.
-Result RunInserts(std::span<const ast::Insert> inserts, SessionState& session) {
+Result RunInserts(std::span<const ast::Insert> inserts, SessionState& session,
+                  const std::shared_ptr<const SqlTable>& copy = nullptr) {
   JointInsert joint(TableEditor(session.warehouse, session.cancel));
-  std::vector<InsertBranch> branches = AnalyseBranches(inserts, session);
+  std::vector<InsertBranch> branches = AnalyseBranches(inserts, copy, session);
   std::vector<std::unique_ptr<BatchSource>> sources = StartBranches(branches, session);
   for (size_t i = 0; i < branches.size(); ++i) {
     InsertBranch& branch = branches[i];
@@ -108,6 +111,21 @@ Result RunInserts(std::span<const ast::Insert> inserts, SessionState& session) {
   return result;
 }
 
+// Stores the rows of a query in a temporary table of `owner`.
+std::shared_ptr<const SqlTable> CopyOf(const AnalysedQuery& source, const ast::Query& written,
+                                       const TemporaryTables& owner, SessionState& session) {
+  SqlTable table{.name = {std::string(kDefaultDatabase), "copy"}, .session = owner.id()};
+  std::vector<ExprPtr> columns;
+  for (const auto& [name, type] : source.columns) {
+    table.columns.push_back({name, type});
+    columns.push_back(MakeColumn(columns.size(), type));
+  }
+  const auto writer = session.warehouse.CreateTable(table, {}, session.cancel);
+  AppendRows(*RunQuery(source.query, session), written, columns, table, *writer, session);
+  writer->Commit();
+  return session.warehouse.FindTable(table.name, table.session);
+}
+
 }  // namespace
 
 Result Run(const ast::Insert& insert, SessionState& session) {
@@ -115,6 +133,26 @@ Result Run(const ast::Insert& insert, SessionState& session) {
 }
 
 Result Run(const ast::MultiInsert& multi, SessionState& session) {
+  // Each INSERT evaluates FROM for itself, unless that could give each of them other rows.
+  const AnalysedQuery source = AnalyseQuery(multi.source, session.analysis_context());
+  bool is_random = false;
+  bool has_limit = false;
+  ForEachStep(source.query, [&](const Plan& step) {
+    has_limit |= IsAnyOf<LimitStep>(step);
+    ForEachNode(step, [&](const Expr& node) { is_random |= node.is_volatile; });
+  });
+  if ((is_random || has_limit) && !multi.inserts_from_copy.empty()) {
+    // A user who may not write to the tables must not fill the disk first.
+    AnalyseBranches(multi.inserts, nullptr, session);
+    const TemporaryTables owner(session.warehouse);
+    return RunInserts(multi.inserts_from_copy, session,
+                      CopyOf(source, multi.source, owner, session));
+  }
+  if (is_random) {
+    FailAt(multi.source.offset, ErrorCode::kUnsupported,
+           "Several INSERTs from a join of random values are not supported. Put the join in a "
+           "subquery");
+  }
   return RunInserts(multi.inserts, session);
 }
 

@@ -39,3 +39,14 @@ INSERT INTO odd SELECT if(n = 30, NULL, n);
 ! breaks CONSTRAINT `nn_1` NOT NULL of table 'odd'
 SELECT (SELECT sum(n) FROM parts), (SELECT count(*) FROM wide), (SELECT count(*) FROM odd);
 > 1 | 1 | 2
+
+-- Random values are drawn once for all the branches.
+CREATE TABLE first (r double);
+CREATE TABLE second (r double);
+FROM (SELECT rand() AS r, NULL AS nothing FROM source) s
+INSERT INTO first SELECT s.r
+INSERT INTO second SELECT r WHERE nothing IS NULL;
+SELECT count(*) FROM first JOIN second USING (r);
+> 3
+FROM source JOIN odd ON rand() < 0.5 INSERT INTO first SELECT 1 INSERT INTO second SELECT 2;
+! Put the join in a subquery
