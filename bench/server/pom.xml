@@ -26,5 +26,11 @@
       <artifactId>hbase-rest</artifactId>
       <version>${hbase.version}</version>
     </dependency>
+    <!-- The gateways would bring that of Hadoop 2. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-auth</artifactId>
+      <version>3.3.5</version>
+    </dependency>
   </dependencies>
 </project>

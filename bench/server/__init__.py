@@ -1,0 +1,1 @@
+"""Colonnade's HBase gateways beside HBase's own."""
