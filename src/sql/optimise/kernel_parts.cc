@@ -1,10 +1,12 @@
 #include "sql/optimise/kernel_parts.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "expr/functions.h"
 #include "sql/kernel_path/kernel_path.h"
+#include "sql/optimise/same_rows.h"
 #include "sql/plan/plan_walk.h"
 
 namespace colonnade {
@@ -29,12 +31,15 @@ bool IsCorrelated(const Plan& root) {
   return correlated;
 }
 
+bool CanCompute(const Plan& plan) { return KernelsCanRun(plan) && !IsCorrelated(plan); }
+
 class PartRunner {
  public:
   PartRunner(Query query, QueryInputs& inputs, const ScanContext& context)
       : query_(std::move(query)), inputs_(inputs), computer_(inputs, context) {}
 
   Query Run() && {
+    ShareRepeatedAggregates();
     // A subquery comes before those that use it.
     for (PlanPtr& subquery : query_.subqueries) subquery = Replace(WithValues(subquery));
     query_.root = WithValues(query_.root);
@@ -43,6 +48,33 @@ class PartRunner {
   }
 
  private:
+  void ShareRepeatedAggregates() {
+    // Each is compared with every other.
+    constexpr size_t kMaxCompared = 100;
+    std::vector<const Plan*> aggregates;
+    ForEachStep(query_, [&](const Plan& plan) {
+      if (IsAnyOf<AggregateStep>(plan) && aggregates.size() < kMaxCompared && CanCompute(plan)) {
+        aggregates.push_back(&plan);
+      }
+    });
+    std::map<const Plan*, PlanPtr> results;
+    for (auto first = aggregates.begin(); first != aggregates.end(); ++first) {
+      for (auto later = first + 1; later != aggregates.end(); ++later) {
+        if (results.contains(*later) || !YieldSameRows(**first, **later)) continue;
+        if (!results.contains(*first)) results[*first] = computer_.Compute(**first);
+        const PlanPtr& rows = results[*first];
+        results[*later] =
+            rows ? std::make_shared<const Plan>(Plan{rows->step, {}, (*later)->columns}) : nullptr;
+      }
+    }
+    const std::function<PlanPtr(const PlanPtr&)> share = [&](const PlanPtr& plan) {
+      const auto found = results.find(plan.get());
+      return found != results.end() && found->second ? found->second : MapInputs(plan, share);
+    };
+    query_.root = share(query_.root);
+    std::ranges::transform(query_.subqueries, query_.subqueries.begin(), share);
+  }
+
   PlanPtr WithValues(const PlanPtr& plan) {
     const PlanPtr below = MapInputs(plan, [this](const PlanPtr& in) { return WithValues(in); });
     const PlanPtr result = MapExprs(below, [this](const ExprPtr& expr) {
@@ -81,7 +113,7 @@ class PartRunner {
   }
 
   PlanPtr Replace(const PlanPtr& plan) {
-    if (!Condenses(*plan) || !KernelsCanRun(*plan) || IsCorrelated(*plan)) {
+    if (!Condenses(*plan) || !CanCompute(*plan)) {
       return MapInputs(plan, [this](const PlanPtr& input) { return Replace(input); });
     }
     const PlanPtr computed = computer_.Compute(*plan);
