@@ -16,6 +16,7 @@
 
 namespace colonnade {
 
+// A server has its own threads, memory and clock.
 struct DatabaseOptions {
   // 0 means one for each core.
   size_t threads = 0;
@@ -24,6 +25,8 @@ struct DatabaseOptions {
   // Nanoseconds since 1970, for timestamps and expiry. Called from any thread. If empty, the
   // system's clock.
   std::function<int64_t()> clock = {};
+  // For a URL that names a user and has no password. If empty, $COLONNADE_PASSWORD.
+  std::string password = {};
 };
 
 struct FamilyOptions {
@@ -57,8 +60,15 @@ struct TableOptions {
 // duplicate names throw kNotFound and kAlreadyExists.
 class Database {
  public:
-  // Creates the folder on first use. Throws kConflict if it is open, in this process or another.
-  static std::shared_ptr<Database> Open(const std::string& folder,
+  // `location` is a folder, which is created on first use, or a server's URL:
+  // `colonnade://[user[:password]@]host[:port]`, with `colonnades://` for TLS. A folder that a
+  // server has open is reached through that server. One that is otherwise open, in this process or
+  // another, throws kConflict.
+  //
+  // With a server, any call may also throw kDenied, kLimit, or kIo if the connection is lost. A
+  // write that throws kIo may have been applied, and is never sent again. Databases and tables
+  // reconnect by themselves; a scanner or a session is lost with its connection.
+  static std::shared_ptr<Database> Open(const std::string& location,
                                         const DatabaseOptions& options = {});
   virtual ~Database() = default;
 

@@ -58,10 +58,11 @@ class ResultSet {
   virtual std::optional<int64_t> Integer(size_t column) const = 0;
   // Any number, as the nearest double.
   virtual std::optional<double> Double(size_t column) const = 0;
-  // A TIMESTAMP, or the start of a DATE. Throws kLimit for a year that Timestamp cannot hold.
+  // A TIMESTAMP, the start of a DATE, or in UTC a TIMESTAMP WITH LOCAL TIME ZONE. Throws kLimit for
+  // a year that Timestamp cannot hold.
   virtual std::optional<Timestamp> Time(size_t column) const = 0;
-  // Any type: the bytes of a STRING or BINARY, and others as Hive prints them. The view lasts until
-  // the next call of Next.
+  // Any type: the bytes of a STRING or BINARY, and others as Hive prints them, nested ones too. The
+  // view lasts until the next call of Next.
   virtual std::optional<std::string_view> Text(size_t column) = 0;
 
   // Hands the rows that Next has not reached to `stream`, and leaves none here. The caller must

@@ -1,15 +1,14 @@
-// The public interface, over a folder that this process has open.
+#include "api/local_database.h"
 
 #include <memory>
 #include <utility>
 
-#include "api/instance.h"
 #include "api/local_table.h"
 #include "api/result_set.h"
 #include "api/sql_session.h"
 #include "api/table_options.h"
+#include "base/readable.h"
 #include "cells/wide_table.h"
-#include "colonnade/database.h"
 #include "tables/wide_name.h"
 
 namespace colonnade {
@@ -17,8 +16,8 @@ namespace {
 
 class LocalSession final : public Session {
  public:
-  explicit LocalSession(std::shared_ptr<Instance> instance)
-      : shared_(std::make_shared<Shared>(std::move(instance))) {}
+  LocalSession(std::shared_ptr<Instance> instance, const Access& access)
+      : shared_(std::make_shared<Shared>(std::move(instance), access)) {}
 
   std::unique_ptr<ResultSet> Execute(std::string_view statement,
                                      const std::vector<Parameter>& parameters) override {
@@ -29,8 +28,8 @@ class LocalSession final : public Session {
  private:
   // With the session's results.
   struct Shared {
-    explicit Shared(std::shared_ptr<Instance> open)
-        : instance(std::move(open)), session(*instance) {}
+    Shared(std::shared_ptr<Instance> open, const Access& access)
+        : instance(std::move(open)), session(*instance, access) {}
 
     std::shared_ptr<Instance> instance;
     SqlSession session;
@@ -41,57 +40,77 @@ class LocalSession final : public Session {
 
 class LocalDatabase final : public Database {
  public:
-  explicit LocalDatabase(std::shared_ptr<Instance> instance)
-      : instance_(std::move(instance)), warehouse_(instance_->warehouse()) {}
+  LocalDatabase(std::shared_ptr<Instance> instance, Access access, size_t max_get_bytes)
+      : instance_(std::move(instance)),
+        warehouse_(instance_->warehouse()),
+        access_(std::make_shared<Access>(std::move(access))),
+        max_get_bytes_(max_get_bytes) {}
 
-  void CreateNamespace(const std::string& name) override { warehouse_.CreateDatabase(name); }
+  void CreateNamespace(const std::string& name) override {
+    access_->Require(Right::kAdmin, name);
+    warehouse_.CreateDatabase(name);
+  }
   void DropNamespace(const std::string& name) override {
+    access_->Require(Right::kAdmin, name);
     warehouse_.DropDatabase(name, /*cascade=*/false);
   }
-  std::vector<std::string> ListNamespaces() const override { return warehouse_.ListDatabases(); }
+  std::vector<std::string> ListNamespaces() const override {
+    return Readable(warehouse_.ListDatabases(), *access_);
+  }
 
   std::shared_ptr<Table> CreateTable(std::string_view name, const TableOptions& options) override {
     TableSchema schema{.groups = {}};
     ApplyOptions(options, schema);
-    warehouse_.CreateWideTable(ParseWideName(name), std::move(schema));
+    warehouse_.CreateWideTable(NameFor(Right::kAdmin, name), std::move(schema));
     return OpenTable(name);
   }
   std::shared_ptr<Table> OpenTable(std::string_view name) override {
-    return OpenLocalTable(instance_, ParseWideName(name));
+    return OpenLocalTable(instance_, ParseWideName(name), access_, max_get_bytes_);
   }
   bool HasTable(std::string_view name) const override {
-    return warehouse_.FindWideTable(ParseWideName(name)) != nullptr;
+    return warehouse_.FindWideTable(NameFor(Right::kRead, name)) != nullptr;
   }
   std::vector<std::string> ListTables(const std::string& in_namespace) const override {
+    access_->Require(Right::kRead, in_namespace);
     return warehouse_.ListWideTables(in_namespace);
   }
   TableOptions DescribeTable(std::string_view name) const override {
-    return OptionsOf(OpenWideTable(warehouse_, ParseWideName(name))->schema());
+    return OptionsOf(OpenWideTable(warehouse_, NameFor(Right::kRead, name))->schema());
   }
   void AlterTable(std::string_view name, const TableOptions& options) override {
     warehouse_.admin().Alter(
-        ParseWideName(name), [&](TableSchema& schema) { ApplyOptions(options, schema); },
+        NameFor(Right::kAdmin, name), [&](TableSchema& schema) { ApplyOptions(options, schema); },
         CancelToken());
   }
   void TruncateTable(std::string_view name) override {
-    warehouse_.admin().Truncate(ParseWideName(name));
+    warehouse_.admin().Truncate(NameFor(Right::kAdmin, name));
   }
-  void DropTable(std::string_view name) override { warehouse_.DropWideTable(ParseWideName(name)); }
+  void DropTable(std::string_view name) override {
+    warehouse_.DropWideTable(NameFor(Right::kAdmin, name));
+  }
 
   std::unique_ptr<Session> NewSession() override {
-    return std::make_unique<LocalSession>(instance_);
+    return std::make_unique<LocalSession>(instance_, *access_);
   }
 
  private:
+  TableName NameFor(Right right, std::string_view label) const {
+    TableName name = ParseWideName(label);
+    access_->Require(right, name.database);
+    return name;
+  }
+
   const std::shared_ptr<Instance> instance_;
   Warehouse& warehouse_;
+  const std::shared_ptr<const Access> access_;
+  const size_t max_get_bytes_;
 };
 
 }  // namespace
 
-std::shared_ptr<Database> Database::Open(const std::string& folder,
-                                         const DatabaseOptions& options) {
-  return std::make_shared<LocalDatabase>(std::make_shared<Instance>(folder, options));
+std::shared_ptr<Database> OpenLocalDatabase(std::shared_ptr<Instance> instance, Access access,
+                                            size_t max_get_bytes) {
+  return std::make_shared<LocalDatabase>(std::move(instance), std::move(access), max_get_bytes);
 }
 
 }  // namespace colonnade

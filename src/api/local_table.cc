@@ -15,8 +15,8 @@ namespace {
 // Copies the cells of one row at a time, whose views would not outlast their cursor.
 class RowCopier {
  public:
-  explicit RowCopier(std::unique_ptr<CellCursor> cells)
-      : cells_(std::move(cells)), next_(cells_->Next()) {}
+  RowCopier(std::unique_ptr<CellCursor> cells, size_t max_bytes)
+      : cells_(std::move(cells)), next_(cells_->Next()), max_bytes_(max_bytes) {}
 
   // Keys must be asked for in the cursor's order.
   Row Take(std::string_view key) {
@@ -27,6 +27,11 @@ class RowCopier {
     bytes->append(key);
     row.cells.reserve(kUsualCells);
     do {
+      copied_bytes_ += sizeof(Cell) + next_->qualifier.size() + next_->value.size();
+      if (copied_bytes_ > max_bytes_) {
+        Fail(ErrorCode::kLimit, "A get may read at most {} bytes. Use a scan, or ask for less",
+             max_bytes_);
+      }
       row.cells.push_back(*next_);
       bytes->append(next_->family).append(next_->qualifier).append(next_->value);
       next_ = cells_->Next();
@@ -51,37 +56,43 @@ class RowCopier {
 
   std::unique_ptr<CellCursor> cells_;
   const Cell* next_;
+  const size_t max_bytes_;
+  size_t copied_bytes_ = 0;
 };
 
 class LocalTable final : public Table {
  public:
-  LocalTable(std::shared_ptr<Instance> instance, TableName name)
+  LocalTable(std::shared_ptr<Instance> instance, TableName name,
+             std::shared_ptr<const Access> access, size_t max_get_bytes)
       : instance_(std::move(instance)),
         name_(std::move(name)),
+        access_(std::move(access)),
+        may_write_(access_->Allows(Right::kWrite, name_.database)),
+        max_get_bytes_(max_get_bytes),
         version_(instance_->warehouse().catalog_version()),
         wide_(OpenWideTable(instance_->warehouse(), name_)) {}
 
   std::vector<CellResult> Batch(std::span<const RowMutation> rows, Durability durability) override {
-    return Current()->Apply(rows, durability);
+    return Writable()->Apply(rows, durability);
   }
   bool CheckAndApply(const CellCheck& check, const RowMutation& row,
                      Durability durability) override {
-    return Current()->CheckAndApply(check, row, durability);
+    return Writable()->CheckAndApply(check, row, durability);
   }
   int64_t Increment(std::string key, std::string family, std::string qualifier,
                     int64_t amount) override {
-    return Current()->Increment(std::move(key), {std::move(family), std::move(qualifier)}, amount);
+    return Writable()->Increment(std::move(key), {std::move(family), std::move(qualifier)}, amount);
   }
   std::string Append(std::string key, std::string family, std::string qualifier,
                      std::string suffix) override {
-    return Current()->Append(std::move(key), {std::move(family), std::move(qualifier)},
-                             std::move(suffix));
+    return Writable()->Append(std::move(key), {std::move(family), std::move(qualifier)},
+                              std::move(suffix));
   }
 
   Row Get(std::string_view key, const ReadOptions& options) const override {
     const std::shared_ptr<WideTable> wide = Current();
     if (std::optional<Row> row = wide->TryGetWhole(key, options)) return *std::move(row);
-    return RowCopier(wide->Get(key, options)).Take(key);
+    return RowCopier(wide->Get(key, options), max_get_bytes_).Take(key);
   }
 
   std::vector<Row> MultiGet(std::span<const std::string> keys,
@@ -95,7 +106,7 @@ class LocalTable final : public Table {
     }
 
     const std::shared_ptr<WideTable> wide = Current();
-    RowCopier copier(wide->GetRows(distinct, options));
+    RowCopier copier(wide->GetRows(distinct, options), max_get_bytes_);
     std::vector<Row> rows(keys.size());
     for (size_t i = 0; i < places.size(); ++i) {
       const auto& [key, place] = places[i];
@@ -136,8 +147,16 @@ class LocalTable final : public Table {
     return wide_;
   }
 
+  std::shared_ptr<WideTable> Writable() const {
+    if (!may_write_) access_->Require(Right::kWrite, name_.database);
+    return Current();
+  }
+
   const std::shared_ptr<Instance> instance_;
   const TableName name_;
+  const std::shared_ptr<const Access> access_;
+  const bool may_write_;
+  const size_t max_get_bytes_;
   mutable std::mutex mutex_;  // Guards the two that follow.
   mutable uint64_t version_;
   mutable std::shared_ptr<WideTable> wide_;
@@ -145,8 +164,11 @@ class LocalTable final : public Table {
 
 }  // namespace
 
-std::shared_ptr<Table> OpenLocalTable(std::shared_ptr<Instance> instance, TableName name) {
-  return std::make_shared<LocalTable>(std::move(instance), std::move(name));
+std::shared_ptr<Table> OpenLocalTable(std::shared_ptr<Instance> instance, TableName name,
+                                      std::shared_ptr<const Access> access, size_t max_get_bytes) {
+  access->Require(Right::kRead, name.database);
+  return std::make_shared<LocalTable>(std::move(instance), std::move(name), std::move(access),
+                                      max_get_bytes);
 }
 
 }  // namespace colonnade

@@ -98,9 +98,7 @@ class BatchResultSet final : public ResultSet {
 
   std::optional<Timestamp> Time(size_t column) const override {
     const TypeId type = TypeOf(column).id;
-    if (IsNullAs(column, type == TypeId::kDate || type == TypeId::kTimestamp, "Time")) {
-      return std::nullopt;
-    }
+    if (IsNullAs(column, TypeOf(column).is_time(), "Time")) return std::nullopt;
     const Int128 nanos =
         type == TypeId::kDate ? Int128{At<int64_t>(column)} * kNanosPerDay : At<Int128>(column);
     if (nanos != static_cast<int64_t>(nanos)) {

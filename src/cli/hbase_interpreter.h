@@ -2,14 +2,13 @@
 
 #include <memory>
 
-#include "api/instance.h"
 #include "cli/shell.h"
-#include "hbase_shell/output.h"
+#include "shells/workbench.h"
 
 namespace colonnade {
 
-// The HBase shell's commands. `database` must outlive the result.
-std::unique_ptr<Interpreter> MakeHBaseInterpreter(Instance& database,
+// The HBase shell's commands. `workbench` must outlive the result.
+std::unique_ptr<Interpreter> MakeHBaseInterpreter(Workbench& workbench,
                                                   const hbase::Settings& settings);
 
 }  // namespace colonnade

@@ -11,7 +11,6 @@
 #include "hql/parse/fault.h"
 #include "hql/parse/splitter.h"
 #include "hql/statements/help.h"
-#include "hql/statements/session.h"
 #include "load/chunk_reader.h"
 
 namespace colonnade {
@@ -37,28 +36,21 @@ std::string ScriptName(const ScriptSource& source, const HqlOptions& options) {
 
 class HqlInterpreter final : public Interpreter {
  public:
-  HqlInterpreter(Instance& database, const ScriptSource& source, const HqlOptions& options)
-      : warehouse_(database.warehouse()),
-        options_(options),
+  HqlInterpreter(Workbench& workbench, const ScriptSource& source, const HqlOptions& options)
+      : options_(options),
         prompts_(Prompts(source, options)),
         reads_input_(ReadsInput(source)),
         script_name_(ScriptName(source, options)),
         host_(options.silent || options.test_mode, reads_input_ && !source.prompts()),
-        session_(database, host_) {
-    if (options.times_as_nanoseconds) session_.PrintTimesAsNanoseconds();
-    if (options.initial_namespace) session_.UseNamespace(*options.initial_namespace);
+        shell_(workbench.OpenHql(host_, {options.times_as_nanoseconds})) {
+    if (options.initial_namespace) shell_->UseNamespace(*options.initial_namespace);
   }
 
   int status() const { return status_; }
 
   std::string_view name() const override { return "hql"; }
   std::string Prompt() const override { return "hypertable"; }
-  Vocabulary WordsFor(const Typed& typed) const override {
-    Vocabulary words;
-    words.AddKeywords(hql::Keywords());
-    words.AddWideTables(warehouse_, session_.current_database(), typed);
-    return words;
-  }
+  Vocabulary WordsFor(const Typed& typed) const override { return shell_->WordsFor(typed); }
 
   void Feed(std::string_view text) override {
     if (reads_input_) Echo(absl::StripAsciiWhitespace(text));
@@ -83,7 +75,7 @@ class HqlInterpreter final : public Interpreter {
 
   void Cancel() override {
     cancel_.Cancel();
-    session_.Cancel();
+    shell_->Cancel();
   }
 
  private:
@@ -114,7 +106,7 @@ class HqlInterpreter final : public Interpreter {
   Outcome Run(const ScriptItem& item, int depth) {
     switch (item.kind) {
       case ScriptItem::Kind::kStatement:
-        if (session_.Execute(item.text, item.origin) == hql::Session::Outcome::kDone) break;
+        if (shell_->Execute(item.text, item.origin) == hql::Session::Outcome::kDone) break;
         return Outcome::kQuit;
       case ScriptItem::Kind::kHelp:
         WriteOutput(hql::Help(item.text));
@@ -172,13 +164,12 @@ class HqlInterpreter final : public Interpreter {
     return Outcome::kCarryOn;
   }
 
-  const Warehouse& warehouse_;
   const HqlOptions options_;
   const bool prompts_;
   const bool reads_input_;
   const std::string script_name_;
   ProcessHost host_;
-  hql::Session session_;
+  const std::unique_ptr<HqlShell> shell_;
   hql::Splitter splitter_;
   CancelToken cancel_;  // Stops a sourced file between its statements.
   int status_ = 0;
@@ -186,9 +177,9 @@ class HqlInterpreter final : public Interpreter {
 
 }  // namespace
 
-int RunHql(Instance& database, ScriptSource source, const HqlOptions& options) {
+int RunHql(Workbench& workbench, ScriptSource source, const HqlOptions& options) {
   try {
-    HqlInterpreter interpreter(database, source, options);
+    HqlInterpreter interpreter(workbench, source, options);
     if (Prompts(source, options)) {
       WriteMessage(
           "Welcome to the HQL command interpreter.\n\n"

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "api/instance.h"
 #include "cli/shell.h"
+#include "shells/workbench.h"
 
 namespace colonnade {
 
@@ -20,6 +20,6 @@ struct HqlOptions {
 };
 
 // Runs the HQL shell, reporting its errors, and returns the status for the program.
-int RunHql(Instance& database, ScriptSource source, const HqlOptions& options);
+int RunHql(Workbench& workbench, ScriptSource source, const HqlOptions& options);
 
 }  // namespace colonnade

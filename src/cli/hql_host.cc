@@ -97,10 +97,10 @@ void ProcessHost::Inform(std::string_view text) {
 
 void ProcessHost::Warn(std::string_view message) { WriteMessage(message); }
 
-InputFile ProcessHost::OpenInput(const std::string& path) {
+InputPlace ProcessHost::FindInput(const std::string& path) {
   if (path != "-") return {LocalPath(path), path};
-  if (!script_on_input_) return {STDIN_FILENO, "standard input", ""};
-  return {STDIN_FILENO, "the data after the script", TakeBufferedInput()};
+  if (!script_on_input_) return {{}, "standard input", ""};
+  return {{}, "the data after the script", TakeBufferedInput()};
 }
 
 std::unique_ptr<hql::OutputFile> ProcessHost::CreateOutput(const std::string& path) {

@@ -18,7 +18,7 @@ class ProcessHost final : public hql::Host {
   void Print(std::string_view text) override;
   void Inform(std::string_view text) override;
   void Warn(std::string_view message) override;
-  InputFile OpenInput(const std::string& path) override;
+  InputPlace FindInput(const std::string& path) override;
   std::unique_ptr<hql::OutputFile> CreateOutput(const std::string& path) override;
 
  private:

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "cli/terminal.h"
+#include "hbase_gateway/import/import.h"
 
 namespace colonnade {
 namespace {
@@ -45,40 +46,36 @@ class ProgressBar {
   std::string shown_;
 };
 
-std::string DescribeNewTable(const SqlTable& table) {
-  std::string text =
-      fmt::format("Created {} {}", table.mapping ? "wide table" : "table", table.name.name);
-  size_t width = 0;
-  for (const SqlColumn& column : table.columns) width = std::max(width, column.name.size());
-  for (size_t i = 0; i < table.columns.size(); ++i) {
-    const bool is_key =
-        table.mapping && table.mapping->columns[i].kind == ColumnMapping::Kind::kKey;
-    text += fmt::format("\n  {:<{}}  {}{}", table.columns[i].name, width,
-                        table.columns[i].type.ToString(), is_key ? "  (row key)" : "");
-  }
-  return text;
-}
-
 }  // namespace
 
-void RunImport(Instance& database, const ImportOptions& options) {
+void RunImport(Workbench& workbench, const ImportOptions& options) {
+  const Stopwatch stopwatch;
+  const std::unique_ptr<Importer> importer = workbench.OpenImporter();
+  const InterruptScope scope([&] { importer->Cancel(); });
+  Importer::Outcome outcome;
+  {
+    ProgressBar bar;
+    outcome = importer->Run(options, std::bind_front(&ProgressBar::Show, &bar));
+  }
+  for (const std::string& message : outcome.messages) WriteMessage(message);
+  WriteMessage(fmt::format("{} {} into {} ({})", outcome.upserted ? "Upserted" : "Imported",
+                           CountOf(outcome.rows, "row"), outcome.table, stopwatch.Elapsed()));
+}
+
+void RunHbaseImport(Database& database, const std::string& url, const std::string& table) {
   const Stopwatch stopwatch;
   CancelToken cancel;
   const InterruptScope scope([&] { cancel.Cancel(); });
-  ImportReport report;
+  HbaseImportState copied;
   {
     ProgressBar bar;
-    report = Import(options, database.warehouse(),
-                    {.resources = database.resources(),
-                     .duck = database.duck(),
-                     .cancel = cancel,
-                     .progress = std::bind_front(&ProgressBar::Show, &bar)});
+    copied = ImportFromHbase(database, url, table, cancel, [&](const HbaseImportState& state) {
+      bar.Show("Copied " + CountOf(state.rows, "row"), std::nullopt);
+    });
   }
-  if (report.created) WriteMessage(DescribeNewTable(*report.table));
-  for (const std::string& notice : report.notices) WriteMessage(notice);
-  WriteMessage(fmt::format("{} {} into {} ({})", report.table->mapping ? "Upserted" : "Imported",
-                           CountOf(report.rows, "row"), report.table->name.name,
-                           stopwatch.Elapsed()));
+  WriteMessage(fmt::format("Copied {} and {} into {} ({}{})", CountOf(copied.rows, "row"),
+                           CountOf(copied.cells, "cell"), copied.table, stopwatch.Elapsed(),
+                           copied.resumed ? ", resumed" : ""));
 }
 
 }  // namespace colonnade

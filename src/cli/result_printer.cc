@@ -1,8 +1,6 @@
 #include "cli/result_printer.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cwchar>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
+#include "cli/json_column.h"
 #include "cli/terminal.h"
 #include "types/text.h"
 
@@ -82,48 +81,24 @@ class CsvPrinter final : public Printer {
   }
 };
 
-// Bytes that are not UTF-8 become U+FFFD, since JSON has no way to write them.
-void AppendJsonString(std::string& out, std::string_view text) {
-  out += '"';
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<uint8_t>(text[i]);
-    if (byte >= 0x80) {
-      std::mbstate_t state{};
-      const size_t length = std::mbrtowc(nullptr, &text[i], text.size() - i, &state);
-      const bool valid = length <= 4;
-      out += valid ? text.substr(i, length) : "\\ufffd";
-      if (valid) i += length - 1;
-    } else if (byte < 0x20) {
-      out += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : fmt::format("\\u{:04x}", byte);
-    } else {
-      if (byte == '"' || byte == '\\') out += '\\';
-      out += text[i];
-    }
-  }
-  out += '"';
-}
-
 // One array, with an object on each line.
 class JsonPrinter final : public Printer {
  public:
   explicit JsonPrinter(std::span<const Field> columns) {
     for (const Field& column : columns) {
       std::string key(1, keys_.empty() ? '{' : ',');
-      AppendJsonString(key, column.name);
+      AppendStrictJsonString(key, column.name);
       keys_.push_back(key + ':');
     }
   }
 
   void Add(const Batch& batch, std::string& out) override {
-    std::vector<Vector> columns = batch.columns;
-    for (Vector& column : columns) {
-      if (column.type().id == TypeId::kBinary) column = FormatFields(column);
-    }
+    std::vector<JsonColumn> columns(batch.columns.begin(), batch.columns.end());
     for (size_t row = 0; row < batch.rows; ++row) {
       out += std::exchange(started_, true) ? ",\n " : "[";
       for (size_t i = 0; i < columns.size(); ++i) {
         out += keys_[i];
-        AppendValue(out, columns[i], row);
+        columns[i].Append(out, row);
       }
       out += '}';
     }
@@ -132,23 +107,7 @@ class JsonPrinter final : public Printer {
   void Finish(std::string& out) override { out += started_ ? "]\n" : "[]\n"; }
 
  private:
-  void AppendValue(std::string& out, const Vector& values, size_t row) {
-    const Type& type = values.type();
-    if (values.IsNull(row)) {
-      out += "null";
-    } else if (type.physical() == Physical::kDouble
-                   ? std::isfinite(values.values<double>()[row])
-                   : type.is_numeric() || type.id == TypeId::kBoolean) {
-      AppendDisplayText(out, values, row);
-    } else {
-      text_.clear();
-      AppendDisplayText(text_, values, row);
-      AppendJsonString(out, text_);
-    }
-  }
-
   std::vector<std::string> keys_;  // Each with the punctuation around it.
-  std::string text_;
   bool started_ = false;
 };
 

@@ -23,7 +23,7 @@ class Interpreter {
   // Without its closing "> ".
   virtual std::string Prompt() const = 0;
   // What Tab may complete.
-  virtual Vocabulary WordsFor(const Typed& /*typed*/) const { return {}; }
+  virtual Vocabulary WordsFor(const Typed& typed) const = 0;
 
   // Takes whole lines, with their newlines.
   virtual void Feed(std::string_view text) = 0;

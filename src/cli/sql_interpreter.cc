@@ -8,9 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
-#include "api/sql_session.h"
 #include "base/error.h"
-#include "cli/sql_vocabulary.h"
 #include "cli/terminal.h"
 #include "sql/parse/splitter.h"
 
@@ -50,15 +48,13 @@ std::string PointAt(const ScriptStatement& statement, TextPosition place) {
 
 class SqlInterpreter final : public Interpreter {
  public:
-  SqlInterpreter(Instance& database, OutputFormat format)
-      : warehouse_(database.warehouse()), session_(database), format_(format) {}
+  SqlInterpreter(Workbench& workbench, OutputFormat format)
+      : shell_(workbench.OpenSql()), format_(format) {}
 
   std::string_view name() const override { return "sql"; }
-  std::string Prompt() const override { return "colonnade:" + session_.current_database(); }
+  std::string Prompt() const override { return "colonnade:" + shell_->current_database(); }
 
-  Vocabulary WordsFor(const Typed& typed) const override {
-    return SqlVocabulary(warehouse_, session_.current_database(), typed);
-  }
+  Vocabulary WordsFor(const Typed& typed) const override { return shell_->WordsFor(typed); }
 
   void Feed(std::string_view text) override {
     const bool quits = !splitter_.unfinished() && IsQuit(text);
@@ -87,12 +83,12 @@ class SqlInterpreter final : public Interpreter {
     return Step::kRan;
   }
 
-  void Cancel() override { session_.Cancel(); }
+  void Cancel() override { shell_->Cancel(); }
 
  private:
   void Run(const ScriptStatement& statement) {
     const Stopwatch stopwatch;
-    const Result result = session_.Execute(statement.text, statement.origin);
+    const Result result = shell_->Execute(statement.text, statement.origin, {});
     std::string summary = "OK";
     if (result.rows_affected) summary = CountOf(*result.rows_affected, "row") + " written";
     if (!result.columns.empty()) summary = CountOf(PrintResult(result, format_), "row");
@@ -100,8 +96,7 @@ class SqlInterpreter final : public Interpreter {
     if (timed_) WriteMessage(fmt::format("{} ({})", summary, stopwatch.Elapsed()));
   }
 
-  const Warehouse& warehouse_;
-  SqlSession session_;
+  const std::unique_ptr<SqlShell> shell_;
   StatementSplitter splitter_;
   const OutputFormat format_;
   const bool timed_ = format_ == OutputFormat::kTable || ::isatty(STDOUT_FILENO) != 0;
@@ -109,8 +104,8 @@ class SqlInterpreter final : public Interpreter {
 
 }  // namespace
 
-std::unique_ptr<Interpreter> MakeSqlInterpreter(Instance& database, OutputFormat format) {
-  return std::make_unique<SqlInterpreter>(database, format);
+std::unique_ptr<Interpreter> MakeSqlInterpreter(Workbench& workbench, OutputFormat format) {
+  return std::make_unique<SqlInterpreter>(workbench, format);
 }
 
 }  // namespace colonnade

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "api/instance.h"
 #include "cli/result_printer.h"
 #include "cli/shell.h"
+#include "shells/workbench.h"
 
 namespace colonnade {
 
-// HiveQL. `database` must outlive the result.
-std::unique_ptr<Interpreter> MakeSqlInterpreter(Instance& database, OutputFormat format);
+// HiveQL. `workbench` must outlive the result.
+std::unique_ptr<Interpreter> MakeSqlInterpreter(Workbench& workbench, OutputFormat format);
 
 }  // namespace colonnade

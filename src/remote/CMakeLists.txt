@@ -1,1 +1,4 @@
-add_layer(remote LINKS service hql hbase_shell)
+add_subdirectory(wire)
+add_subdirectory(client)
+add_subdirectory(shells)
+add_subdirectory(host)

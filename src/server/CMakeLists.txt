@@ -1,1 +1,1 @@
-add_layer(server LINKS hbase_gateway hiveserver2 remote)
+add_layer(server LINKS hbase_gateway hiveserver2 remote_host)

@@ -33,9 +33,10 @@ void KillQuery(net::HttpExchange& request, Activity& activity, const Access& acc
 
 }  // namespace
 
-HttpPort::HttpPort(Service& service) : service_(service) {
+HttpPort::HttpPort(Service& service) : service_(service), native_(service) {
   using net::HttpExchange;
   routes_ = {
+      {"GET", remote::kUpgradePath, std::bind_front(&remote::NativeProtocol::Serve, &native_)},
       {"GET", "/metrics",
        [&](HttpExchange& request, const Access& /*access*/) {
          request.Respond(200, "text/plain; version=0.0.4", service.metrics().Text());

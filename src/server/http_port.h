@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "remote/host/native_protocol.h"
 #include "service/service.h"
 
 namespace colonnade {
@@ -25,6 +26,7 @@ class HttpPort {
   void Answer(net::HttpExchange& request);
 
   Service& service_;
+  remote::NativeProtocol native_;
   std::vector<Route> routes_;  // Each is reached only after logging in.
 };
 

@@ -1,1 +1,1 @@
-add_layer(shells LINKS hql hbase_shell)
+add_layer(shells LINKS hql hbase_shell load absl::strings absl::time)

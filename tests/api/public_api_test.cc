@@ -1,12 +1,14 @@
-// Uses nothing but the public headers.
+// Uses nothing but the public headers, on a folder and through a server.
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <limits>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "api/test_server.h"
 #include "colonnade/database.h"
 #include "support/errors.h"
 #include "support/temp_dir.h"
@@ -26,7 +28,9 @@ Texts Listed(Cells&& cells) {
   return texts;
 }
 
-class Api : public testing::Test {
+enum class Reach : uint8_t { kFolder, kUrl };
+
+class Api : public testing::TestWithParam<Reach> {
  protected:
   Api() {
     const std::vector rows = {
@@ -44,14 +48,21 @@ class Api : public testing::Test {
   }
 
   TempDir folder;
-  std::shared_ptr<Database> database = Database::Open(folder.path());
+  const std::unique_ptr<TestServer> server =
+      GetParam() == Reach::kUrl ? std::make_unique<TestServer>(folder.path()) : nullptr;
+  std::shared_ptr<Database> database =
+      Database::Open(server ? server->url() : folder.path().string());
   const TableOptions options = {
       .families = {{.name = "f", .max_versions = 3}, {.name = "g", .access_group = "apart"}}};
   std::shared_ptr<Table> table = database->CreateTable("t", options);
   std::unique_ptr<Session> session = database->NewSession();
 };
 
-TEST_F(Api, GetsRows) {
+INSTANTIATE_TEST_SUITE_P(, Api, testing::Values(Reach::kFolder, Reach::kUrl), [](const auto& test) {
+  return test.param == Reach::kUrl ? "Url" : "Folder";
+});
+
+TEST_P(Api, GetsRows) {
   const Row row = table->Get("a", {.versions = 0});
   table->DeleteRow("a");
   EXPECT_THAT(Listed(row.cells), ElementsAre("a f:x new", "a f:x old", "a g:y 1"));
@@ -62,7 +73,7 @@ TEST_F(Api, GetsRows) {
   EXPECT_EQ(ErrorOf([&] { table->Get("b", {.columns = {{"h"}}}); }), ErrorCode::kNotFound);
 }
 
-TEST_F(Api, MultiGetKeepsTheOrderOfItsKeys) {
+TEST_P(Api, MultiGetKeepsTheOrderOfItsKeys) {
   std::vector<Texts> rows;
   for (const Row& row :
        table->MultiGet(Texts{"c", "b", "aa", "a", "c", ""}, {.columns = {{"g"}}})) {
@@ -72,7 +83,7 @@ TEST_F(Api, MultiGetKeepsTheOrderOfItsKeys) {
   EXPECT_TRUE(table->MultiGet({}).empty());
 }
 
-TEST_F(Api, Scans) {
+TEST_P(Api, Scans) {
   EXPECT_THAT(Listed(table->Scan({.rows = {"a", "c"}, .direction = Direction::kReverse})),
               ElementsAre("b f:x ", "a f:x new", "a g:y 1"));
   EXPECT_THAT(Listed(table->Scan({.cells = {.columns = {{"f", "x"}}, .max_time = 2}})),
@@ -88,13 +99,13 @@ TEST_F(Api, Scans) {
   EXPECT_THAT(Listed(scanner), ElementsAre("b f:x ", "c g:y 3"));
 }
 
-TEST_F(Api, AFailedBatchChangesNothing) {
+TEST_P(Api, AFailedBatchChangesNothing) {
   const std::vector rows = {RowMutation{"d"}.Put("f", "x", "1"), RowMutation{""}.Put("f", "x", "")};
   EXPECT_EQ(ErrorOf([&] { table->Batch(rows); }), ErrorCode::kInvalid);
   EXPECT_TRUE(table->Get("d").cells.empty());
 }
 
-TEST_F(Api, ChangesCellsAtomically) {
+TEST_P(Api, ChangesCellsAtomically) {
   {
     std::vector<std::jthread> threads(4);
     for (std::jthread& thread : threads) {
@@ -111,7 +122,7 @@ TEST_F(Api, ChangesCellsAtomically) {
   EXPECT_EQ(table->Get("a").Value("f", "x"), "newest");
 }
 
-TEST_F(Api, ATableFollowsChangesToItsDefinition) {
+TEST_P(Api, ATableFollowsChangesToItsDefinition) {
   EXPECT_EQ(database->DescribeTable("t"), options);
   const TableOptions altered = {.families = {{"f"}, {"h"}}, .history_seconds = 60};
   database->AlterTable("t", altered);
@@ -127,7 +138,7 @@ TEST_F(Api, ATableFollowsChangesToItsDefinition) {
   EXPECT_EQ(ErrorOf([&] { table->Put("d", "f", "x", "5"); }), ErrorCode::kNotFound);
 }
 
-TEST_F(Api, NamespacesAreSqlDatabases) {
+TEST_P(Api, NamespacesAreSqlDatabases) {
   database->CreateNamespace("Web");
   database->CreateTable("Web:t", options)->Put("page", "f", "x", "1");
   EXPECT_THAT(database->ListNamespaces(), ElementsAre("Web", "default"));
@@ -138,7 +149,7 @@ TEST_F(Api, NamespacesAreSqlDatabases) {
   EXPECT_EQ(ErrorOf([&] { database->DropNamespace("Web"); }), ErrorCode::kInvalid);
 }
 
-TEST_F(Api, TheLastObjectClosesTheDatabase) {
+TEST_P(Api, TheLastObjectClosesTheDatabase) {
   std::optional<Scanner> scanner = table->Scan({.rows = {"c"}});
   auto rows = session->Execute("SELECT count(*) FROM cells('t') a JOIN cells('t') b USING (row)");
   database.reset();
@@ -147,13 +158,15 @@ TEST_F(Api, TheLastObjectClosesTheDatabase) {
   ASSERT_TRUE(rows->Next());
   EXPECT_EQ(rows->Integer(0), 11);
   rows.reset();
-  EXPECT_EQ(ErrorOf([&] { Database::Open(folder.path()); }), ErrorCode::kConflict);
+  // A served folder is reached through its server.
+  EXPECT_EQ(ErrorOf([&] { Database::Open(folder.path()); }),
+            server ? std::nullopt : std::optional(ErrorCode::kConflict));
   EXPECT_THAT(Listed(*scanner), ElementsAre("c g:y 3"));
   scanner.reset();
   EXPECT_EQ(Database::Open(folder.path())->OpenTable("t")->Get("c").Value("g", "y"), "3");
 }
 
-TEST_F(Api, ParametersKeepTheirTypes) {
+TEST_P(Api, ParametersKeepTheirTypes) {
   using std::chrono::year;
   const std::chrono::sys_days day = year{2024} / 2 / 29;
   const Timestamp time = day + std::chrono::nanoseconds(1);
@@ -185,7 +198,7 @@ TEST_F(Api, ParametersKeepTheirTypes) {
   EXPECT_EQ(ErrorOf([&] { rows->Text(5); }), ErrorCode::kInvalid);
 }
 
-TEST_F(Api, AParameterIsNeverReadAsSql) {
+TEST_P(Api, AParameterIsNeverReadAsSql) {
   const std::string text = "'); DROP TABLE n; -- \\n ${x} ?";
   session->Execute("SET hivevar:x=1");
   session->Execute("CREATE TABLE n (i int, s string)");
@@ -206,12 +219,105 @@ TEST_F(Api, AParameterIsNeverReadAsSql) {
   EXPECT_THAT(Column("SELECT count(*) FROM n"), ElementsAre("2"));
 }
 
-TEST_F(Api, AFailedResultDoesNotLookFinished) {
+TEST_P(Api, AFailedResultDoesNotLookFinished) {
   const auto rows = session->Execute("SELECT * FROM cells('t')");
   session->Cancel();
   EXPECT_EQ(ErrorOf([&] { rows->Next(); }), ErrorCode::kCancelled);
   EXPECT_THAT(Column("SELECT 1"), ElementsAre("1"));
   EXPECT_EQ(ErrorOf([&] { rows->Next(); }), ErrorCode::kCancelled);
+}
+
+TEST_P(Api, CellsKeepEveryField) {
+  table->Apply({"e", {{.family = "f", .value = "gone", .timestamp = 1, .ttl_millis = 1}}});
+  EXPECT_TRUE(table->Get("e").cells.empty());
+  const std::vector<RowMutation> rows = {
+      {"e", {{.op = Op::kIncrement, .family = "g", .amount = 258}}}};
+  const std::vector<CellResult> results = table->Batch(rows);
+  ASSERT_EQ(results.size(), 1);
+  EXPECT_EQ(results[0].value, std::string("\0\0\0\0\0\0\1\2", 8));
+  EXPECT_EQ(table->Get("e").cells.at(0).timestamp, results[0].timestamp);
+
+  table->Apply(RowMutation{"a"}.Delete(Op::kDeleteVersion, "f", "x", 2));
+  Texts cells;
+  for (const Cell& cell : table->Get("a", {.versions = 0, .raw = true}).cells) {
+    cells.push_back(fmt::format("{} {} {} {}", cell.starts_row, cell.family_id, cell.timestamp,
+                                cell.op == Op::kDeleteVersion ? "marker" : cell.value));
+  }
+  EXPECT_THAT(cells, ElementsAre("true 1 2 marker", "false 1 1 old", "false 2 2 1"));
+}
+
+TEST_P(Api, ALongScanSkipsRowsOfAnyLength) {
+  database->TruncateTable("t");
+  const auto cells_of = [](int row) { return row % 50 == 0 ? 3000 : 1 + row % 7; };
+  const auto cells_read = [&](int row) { return row % 4 == 0 ? 1 : cells_of(row); };
+  const std::string value(200, 'v');
+  std::vector<RowMutation> rows;
+  Texts expected;
+  for (int i = 1000; i < 1400; ++i) {
+    RowMutation& row = rows.emplace_back(std::to_string(i));
+    for (int j = 0; j < cells_of(i); ++j) {
+      row.Put("f", std::to_string(1000 + j), value);
+      if (j < cells_read(i)) expected.push_back(row.key + row.cells.back().qualifier + value);
+    }
+  }
+  table->Batch(rows);
+
+  // One that is given up midway must not disturb the next.
+  for (const size_t wanted : {expected.size() / 2, expected.size() + 1}) {
+    Texts found;
+    Scanner scanner = table->Scan();
+    for (const Cell& cell : scanner) {
+      found.push_back(fmt::format("{}{}{}", cell.row, cell.qualifier, cell.value));
+      if (found.size() == wanted) break;
+      if (std::stoi(std::string(cell.row)) % 4 == 0) scanner.SkipRow();
+    }
+    ASSERT_EQ(found.size(), std::min(wanted, expected.size()));
+    EXPECT_TRUE(std::equal(found.begin(), found.end(), expected.begin()));
+  }
+}
+
+void MakeNumbers(Session& session) {
+  session.Execute("CREATE TABLE digits (d int)");
+  session.Execute("INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)");
+  session.Execute(
+      "CREATE TABLE numbers AS SELECT a.d * 10000 + b.d * 1000 + c.d * 100 + d.d * 10 + e.d AS n "
+      "FROM digits a, digits b, digits c, digits d, digits e");
+}
+
+TEST_P(Api, LongResultsOfOneSessionInterleave) {
+  MakeNumbers(*session);
+  const char* query = "SELECT n, if(n % 3 = 0, NULL, concat('#', n)) FROM numbers ORDER BY n";
+  const auto first = session->Execute(query);
+  auto second = session->Execute(query);
+  for (int n = 0; n < 100'000; ++n) {
+    if (n == 70'000) second.reset();
+    if (n % 30'000 == 0) {
+      EXPECT_THAT(Column("SELECT ?", {n}), ElementsAre(std::to_string(n)));
+    }
+    for (ResultSet* rows : {first.get(), second.get()}) {
+      if (rows == nullptr) continue;
+      ASSERT_TRUE(rows->Next());
+      ASSERT_EQ(rows->Integer(0), n);
+      ASSERT_EQ(rows->Text(1).value_or("NULL"), n % 3 == 0 ? "NULL" : fmt::format("#{}", n));
+    }
+  }
+  EXPECT_FALSE(first->Next());
+}
+
+TEST_P(Api, AnotherThreadCancelsARunningQuery) {
+  MakeNumbers(*session);
+  {
+    // It cannot know when the query has begun.
+    const std::jthread canceller([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        session->Cancel();
+      }
+    });
+    EXPECT_EQ(ErrorOf([&] { Column("SELECT max(a.n * b.n % 7) FROM numbers a, numbers b"); }),
+              ErrorCode::kCancelled);
+  }
+  EXPECT_THAT(Column("SELECT count(*) FROM numbers"), ElementsAre("100000"));
 }
 
 }  // namespace

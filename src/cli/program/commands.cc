@@ -5,6 +5,8 @@
 
 #include "base/version.h"
 #include "cli/hbase_interpreter.h"
+#include "hbase_gateway/import/import.h"
+#include "remote/shells/remote_workbench.h"
 
 namespace colonnade {
 namespace {
@@ -49,8 +51,8 @@ void AddSql(CLI::App& app, Arguments& arguments) {
   command.footer(
       "Without -e or -f, statements come from standard input. The first error ends a script.");
   command.callback([&] {
-    Instance database = arguments.Open();
-    RunShell(*MakeSqlInterpreter(database, arguments.format), arguments.script);
+    const auto workbench = remote::WorkbenchAt(arguments.Open());
+    RunShell(*MakeSqlInterpreter(*workbench, arguments.format), arguments.script);
   });
 }
 
@@ -63,9 +65,9 @@ void AddHBase(CLI::App& app, Arguments& arguments) {
       "Without -e or -f, commands come from standard input. The first error ends a script.\n"
       "The command `help` lists the others.");
   command.callback([&] {
-    Instance database = arguments.Open();
+    const auto workbench = remote::WorkbenchAt(arguments.Open());
     const hbase::Settings settings{Version(), arguments.script.prompts(), arguments.iso_times};
-    RunShell(*MakeHBaseInterpreter(database, settings), arguments.script);
+    RunShell(*MakeHBaseInterpreter(*workbench, settings), arguments.script);
   });
 }
 
@@ -95,26 +97,37 @@ void AddHql(CLI::App& app, Arguments& arguments) {
       "Without -e or -f, statements come from standard input. The first error ends a script,\n"
       "with status 2. The command `help` lists the statements.");
   command.callback([&] {
-    Instance database = arguments.Open();
-    arguments.status = RunHql(database, arguments.script, options);
+    const auto workbench = remote::WorkbenchAt(arguments.Open());
+    arguments.status = RunHql(*workbench, arguments.script, options);
   });
 }
 
+void RefuseFileOptions(const CLI::App& import) {
+  if (import.count("FILE") > 1) throw CLI::ValidationError("An HBase table is imported alone");
+  for (const CLI::Option* option : import.parse_order()) {
+    if (option->nonpositional() && option->get_group() != "DATABASE" &&
+        option->get_name() != "--table") {
+      throw CLI::ValidationError(option->get_name(), "is for files, not for an HBase table");
+    }
+  }
+}
+
 void AddImport(CLI::App& app, Arguments& arguments) {
-  CLI::App& command =
-      AddCommand(app, "import", "Load CSV, TSV, JSON Lines or Parquet into a table", arguments);
+  CLI::App& command = AddCommand(
+      app, "import", "Load CSV, TSV, JSON Lines, Parquet, ORC or an HBase table", arguments);
   ImportOptions& options = arguments.import;
   FileOptions& files = options.file_options;
   const auto add_list = [&](const std::string& name, std::vector<std::string>& list,
                             const std::string& help) {
     return command.add_option(name, list, help)->allow_extra_args(false);
   };
-  command.add_option("FILE", options.files, "Files, gzipped or not; - is standard input")
+  command
+      .add_option("FILE", options.files,
+                  "Files, gzipped or not; - for standard input; or hbase://HOST[:PORT]/TABLE")
       ->required()
       ->option_text("...");
   command
       .add_option("--table", options.table, "Table to create or add to, as NAME or DATABASE.NAME")
-      ->required()
       ->option_text("NAME");
   add_list("--key", options.key, "Make a wide table with this row key; importing again upserts")
       ->delimiter(',')
@@ -123,7 +136,8 @@ void AddImport(CLI::App& app, Arguments& arguments) {
             {{"csv", FileFormat::kCsv},
              {"tsv", FileFormat::kTsv},
              {"jsonl", FileFormat::kJsonLines},
-             {"parquet", FileFormat::kParquet}},
+             {"parquet", FileFormat::kParquet},
+             {"orc", FileFormat::kOrc}},
             "The files' format (default: told from their contents)");
   command
       .add_option("--delimiter", files.delimiter,
@@ -145,8 +159,13 @@ void AddImport(CLI::App& app, Arguments& arguments) {
   command.add_flag("--all-strings", options.all_strings, "Make new columns STRING");
   command.footer("A bad line fails the import, which then changes nothing.");
   command.callback([&] {
-    Instance database = arguments.Open();
-    RunImport(database, options);
+    if (options.files.front().starts_with(kHbaseScheme)) {
+      RefuseFileOptions(command);
+      RunHbaseImport(*remote::DatabaseAt(arguments.Open()), options.files.front(), options.table);
+    } else {
+      if (command.count("--table") == 0) throw CLI::RequiredError("--table");
+      RunImport(*remote::WorkbenchAt(arguments.Open()), options);
+    }
   });
 }
 
@@ -159,8 +178,8 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   CLI::App& command = *app.add_subcommand(name, summary);
   command
       .add_option("--db", arguments.folder,
-                  "Database folder, created on first use (default: $COLONNADE_DB, then "
-                  "./colonnade-data)")
+                  "Database folder, created on first use, or colonnade://[USER@]HOST[:PORT] "
+                  "(default: $COLONNADE_DB, then ./colonnade-data)")
       ->envname("COLONNADE_DB")
       ->option_text("DIR")
       ->group("DATABASE");
@@ -182,6 +201,10 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
 }
 
 void AddClientCommands(CLI::App& app, Arguments& arguments) {
+  // A URL in the wrong place would be quoted whole.
+  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+    return remote::WithoutPasswords(CLI::FailureMessage::simple(failed, error));
+  });
   AddSql(app, arguments);
   AddHBase(app, arguments);
   AddHql(app, arguments);

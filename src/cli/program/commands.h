@@ -5,18 +5,18 @@
 #include <CLI/CLI.hpp>
 #include <string>
 
-#include "api/instance.h"
 #include "cli/hql_command.h"
 #include "cli/import_command.h"
+#include "cli/location.h"
 #include "cli/shell.h"
 #include "cli/sql_interpreter.h"
 
 namespace colonnade {
 
 struct Arguments {
-  Instance Open() const { return Instance(folder, database); }
+  remote::OpenedLocation Open() const { return OpenAskingForPassword(folder, database); }
 
-  std::string folder = "colonnade-data";
+  std::string folder = "colonnade-data";  // Or a server's URL.
   DatabaseOptions database;
   ScriptSource script;
   OutputFormat format = ::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv;

@@ -1,1 +1,1 @@
-add_layer(hql_parse LINKS filters sql_parse absl::flat_hash_map absl::strings)
+add_layer(hql_parse LINKS filters sql_parse absl::flat_hash_map absl::strings absl::time)

@@ -120,8 +120,8 @@ bool AcceptFormatOption(Scanner& in, TextFormat& format) {
   return true;
 }
 
-Statement Parse(std::string_view text, TextPosition origin) {
-  Scanner in(text, origin);
+Statement Parse(std::string_view text, TextPosition origin, Zone zone) {
+  Scanner in(text, origin, zone);
   Statement statement = ParseStatement(in);
   in.Accept(";");
   if (!in.AtEnd()) in.Expected("the end of the statement");

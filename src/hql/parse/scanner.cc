@@ -8,7 +8,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "hql/parse/fault.h"
-#include "hql/parse/times.h"
 
 namespace colonnade::hql {
 namespace {
@@ -29,8 +28,8 @@ size_t FindCloser(std::string_view text, size_t from, char closer) {
 
 }  // namespace
 
-Scanner::Scanner(std::string_view text, TextPosition origin)
-    : text_(text), rest_(absl::StripLeadingAsciiWhitespace(text)), origin_(origin) {}
+Scanner::Scanner(std::string_view text, TextPosition origin, Zone zone)
+    : text_(text), rest_(absl::StripLeadingAsciiWhitespace(text)), origin_(origin), zone_(zone) {}
 
 bool Scanner::Accept(std::string_view phrase) {
   std::string_view rest = rest_;
@@ -81,7 +80,7 @@ std::string Scanner::Regexp() {
 int64_t Scanner::Time() {
   const Scanner start = *this;
   const std::string text = String("a time");
-  const std::optional<int64_t> time = ParseTime(text);
+  const std::optional<int64_t> time = ParseTime(text, zone_);
   if (!time) start.Reject(fmt::format("'{}' is not a time: {}", text, kTimeAdvice));
   return *time;
 }

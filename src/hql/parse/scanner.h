@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "hql/parse/times.h"
 #include "sql/parse/position.h"
 
 namespace colonnade::hql {
@@ -17,7 +18,7 @@ using Billionths = int64_t;
 class Scanner {
  public:
   // `text` must outlive the scanner. `origin` is its place in the script.
-  Scanner(std::string_view text, TextPosition origin);
+  Scanner(std::string_view text, TextPosition origin, Zone zone = {});
 
   // `phrase` is keywords and symbols with spaces between. All of it matches, or none is taken.
   bool Accept(std::string_view phrase);
@@ -65,6 +66,7 @@ class Scanner {
   std::string_view text_;
   std::string_view rest_;  // Never begins with a blank.
   TextPosition origin_;
+  Zone zone_;
 };
 
 // `name` as SHOW CREATE TABLE writes it.

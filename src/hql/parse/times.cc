@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <ctime>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
@@ -38,8 +39,9 @@ int TakeFraction(std::string_view& text) {
   return nanos;
 }
 
-int64_t AskZone(int64_t date, int64_t second_of_day) {
+int64_t AskZone(Zone zone, int64_t date, int64_t second_of_day) {
   const auto as_if_utc = static_cast<time_t>(date * kSecondsPerDay + second_of_day);
+  if (zone) return absl::ToUnixSeconds(zone->At(absl::CivilSecond() + as_if_utc).pre);
   std::tm civil{};
   ::gmtime_r(&as_if_utc, &civil);
   civil.tm_isdst = -1;
@@ -47,21 +49,23 @@ int64_t AskZone(int64_t date, int64_t second_of_day) {
 }
 
 // mktime takes a lock and may look at a file, which a load cannot afford for each line.
-int64_t LocalSeconds(int64_t date, int64_t second_of_day) {
+int64_t LocalSeconds(Zone zone, int64_t date, int64_t second_of_day) {
   // Holds nothing for a day on which the clocks change.
   thread_local absl::flat_hash_map<int64_t, std::optional<int64_t>> midnights;
+  thread_local Zone zone_of_midnights;
+  if (std::exchange(zone_of_midnights, zone) != zone) midnights.clear();
   const auto [entry, is_new] = midnights.try_emplace(date);
   std::optional<int64_t>& midnight = entry->second;
   if (is_new) {
-    const int64_t first = AskZone(date, 0);
-    if (AskZone(date + 1, 0) - first == kSecondsPerDay) midnight = first;
+    const int64_t first = AskZone(zone, date, 0);
+    if (AskZone(zone, date + 1, 0) - first == kSecondsPerDay) midnight = first;
   }
-  return midnight ? *midnight + second_of_day : AskZone(date, second_of_day);
+  return midnight ? *midnight + second_of_day : AskZone(zone, date, second_of_day);
 }
 
 }  // namespace
 
-std::optional<int64_t> ParseTime(std::string_view text) {
+std::optional<int64_t> ParseTime(std::string_view text, Zone zone) {
   const int year = TakeNumber(text, 4, 4);
   const int month = TakeField(text, "-");
   const int day = TakeField(text, "-");
@@ -87,7 +91,8 @@ std::optional<int64_t> ParseTime(std::string_view text) {
       !below(second, 60) || nanos < 0) {
     return std::nullopt;
   }
-  return LocalSeconds(DateOf(civil), (hour * 60 + minute) * 60 + second) * kNanosPerSecond + nanos;
+  return LocalSeconds(zone, DateOf(civil), (hour * 60 + minute) * 60 + second) * kNanosPerSecond +
+         nanos;
 }
 
 std::string_view TimePrinter::Print(int64_t nanos) {
@@ -101,7 +106,11 @@ std::string_view TimePrinter::Print(int64_t nanos) {
     second_ = second;
     const auto instant = static_cast<time_t>(second);
     std::tm civil{};
-    ::localtime_r(&instant, &civil);
+    if (zone_) {
+      civil = absl::ToTM(absl::FromTimeT(instant), *zone_);
+    } else {
+      ::localtime_r(&instant, &civil);
+    }
     text_ = fmt::format("{:%F %T}.000000000", civil);
   }
   for (size_t place = 1; place <= kFractionDigits; ++place, fraction /= 10) {

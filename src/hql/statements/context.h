@@ -6,8 +6,10 @@
 #include <string_view>
 
 #include "api/instance.h"
+#include "base/access.h"
 #include "base/cancel.h"
 #include "cells/wide_table.h"
+#include "hql/parse/times.h"
 #include "hql/statements/host.h"
 
 namespace colonnade::hql {
@@ -34,6 +36,8 @@ struct Context {
 
   Instance& instance;
   Host& host;
+  Access access;
+  Zone zone;
   bool times_as_nanoseconds = false;
   std::string database = std::string(kDefaultDatabase);
   CancelToken cancel = {};

@@ -137,7 +137,7 @@ option:
   INTO FILE 'file[.gz]', FS='c', NO_ESCAPE)"},
     {"SHOW CREATE TABLE", "Prints the statement that makes a table", "SHOW CREATE TABLE t"},
     {"SHOW TABLES", "Lists tables", "SHOW TABLES"},
-    {"SHUTDOWN", "Closes the database and leaves", "SHUTDOWN"},
+    {"SHUTDOWN", "Leaves, and stops the server if there is one", "SHUTDOWN"},
     {"USE", "Sets the current namespace", "USE 'path'"},
 }};
 

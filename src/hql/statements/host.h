@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/input_place.h"
 #include "load/input_file.h"
 
 namespace colonnade::hql {
@@ -31,7 +32,8 @@ class Host {
   virtual void Warn(std::string_view message) = 0;
 
   // Paths are as the user wrote them, and `-` is the client's own input.
-  virtual InputFile OpenInput(const std::string& path) = 0;
+  virtual InputPlace FindInput(const std::string& path) = 0;
+  InputFile OpenInput(const std::string& path);
   virtual std::unique_ptr<OutputFile> CreateOutput(const std::string& path) = 0;
 };
 

@@ -61,7 +61,7 @@ void Run(const Load& load, Context& context) {
       table
           ? TableTarget(table, context.cancel)
           : FileTarget(context.host.CreateOutput(load.target), layout.timestamp_field.has_value());
-  const LineLoader loader(load, layout, header_place, reader.file().name(), *target);
+  const LineLoader loader(load, layout, header_place, reader.file().name(), *target, context.zone);
   LoadReport report(context.host, reader.file().stored_bytes(), first.first_line);
   const auto load_chunk = [&](const Chunk& chunk) { report.Add(loader.LoadChunk(chunk)); };
   try {

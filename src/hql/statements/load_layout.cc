@@ -107,7 +107,7 @@ size_t CellFieldCount(std::string_view line, const Load& load, const FileLine& p
   const bool ends_in_delete = IsDeleteWord(fields.back());
   if (fields.size() == 3) return 3;
   if (fields.size() == 5 && ends_in_delete) return 4;
-  if (fields.size() == 4 && ParseLoadTime(fields[0])) return 4;
+  if (fields.size() == 4 && ParseLoadTime(fields[0], Zone())) return 4;
   if (fields.size() == 4 && ends_in_delete) return 3;
   std::string advice = Advice(line, load.format.separator);
   if (advice.empty() && fields.size() == 4) {
@@ -160,11 +160,11 @@ std::string_view DeleteWordOf(Op op) {
   return std::ranges::find(kDeleteWords, op, &DeleteWord::op)->word;
 }
 
-std::optional<int64_t> ParseLoadTime(std::string_view text) {
+std::optional<int64_t> ParseLoadTime(std::string_view text, Zone zone) {
   int64_t nanos = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), nanos);
   const bool is_integer = error == std::errc() && end == text.data() + text.size();
-  return is_integer && nanos != kNow ? nanos : ParseTime(text);
+  return is_integer && nanos != kNow ? nanos : ParseTime(text, zone);
 }
 
 }  // namespace colonnade::hql

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hql/parse/statement.h"
+#include "hql/parse/times.h"
 #include "load/input_file.h"
 
 namespace colonnade::hql {
@@ -49,6 +50,6 @@ Op DeleteOpOf(std::string_view word, bool has_column, bool has_timestamp);
 std::string_view DeleteWordOf(Op op);
 
 // Integer nanoseconds, or a time.
-std::optional<int64_t> ParseLoadTime(std::string_view text);
+std::optional<int64_t> ParseLoadTime(std::string_view text, Zone zone);
 
 }  // namespace colonnade::hql

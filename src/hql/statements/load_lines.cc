@@ -109,7 +109,7 @@ class LineLoader::Pass {
     int64_t timestamp = kNow;
     if (layout_.timestamp_field) {
       const std::string_view text = Raw(*layout_.timestamp_field);
-      const std::optional<int64_t> time = ParseLoadTime(text);
+      const std::optional<int64_t> time = ParseLoadTime(text, loader_.zone_);
       if (!time) {
         return Skip(
             fmt::format("{} is not a time: {}, or nanoseconds", QuoteExcerpt(text), kTimeAdvice));
@@ -226,8 +226,8 @@ class LineLoader::Pass {
 };
 
 LineLoader::LineLoader(const Load& load, const LoadLayout& layout, const FileLine& header_place,
-                       std::string_view file, LoadTarget& target)
-    : load_(load), layout_(layout), file_(file), target_(target) {
+                       std::string_view file, LoadTarget& target, Zone zone)
+    : load_(load), layout_(layout), file_(file), target_(target), zone_(zone) {
   for (const auto& [field, column] : layout.stored_fields) {
     const uint32_t family = FamilyId(column.family, header_place);
     if (family == 0) continue;

@@ -19,7 +19,7 @@ class LineLoader {
   // The arguments must outlive the loader. Throws if the header, at `header_place`, names an
   // unknown family.
   LineLoader(const Load& load, const LoadLayout& layout, const FileLine& header_place,
-             std::string_view file, LoadTarget& target);
+             std::string_view file, LoadTarget& target, Zone zone);
 
   // Rewrites the chunk. Thread-safe, if the target is. A malformed line is skipped and noted in the
   // tally. One that the target cannot take throws kInvalid.
@@ -42,6 +42,7 @@ class LineLoader {
   const LoadLayout& layout_;
   const std::string_view file_;
   LoadTarget& target_;
+  const Zone zone_;
   std::vector<Column> columns_;
 };
 

@@ -12,11 +12,12 @@ std::string ParentOf(const std::string& database) {
   return slash == std::string::npos ? std::string(kDefaultDatabase) : database.substr(0, slash);
 }
 
-// Without their parent's path.
+// Those that the user may read, without their parent's path.
 std::vector<std::string> ChildrenOf(const std::string& database, const Context& context) {
   std::vector<std::string> children;
   for (const std::string& name : context.warehouse().ListDatabases()) {
-    if (name != kDefaultDatabase && ParentOf(name) == database) {
+    if (name != kDefaultDatabase && ParentOf(name) == database &&
+        context.access.Allows(Right::kRead, name)) {
       children.push_back(name.substr(name.rfind('/') + 1));
     }
   }
@@ -25,6 +26,7 @@ std::vector<std::string> ChildrenOf(const std::string& database, const Context& 
 
 std::vector<std::string> CurrentTables(const Context& context) {
   context.RequireDatabase(context.database);
+  if (!context.access.Allows(Right::kRead, context.database)) return {};
   std::vector<std::string> tables = context.warehouse().ListWideTables(context.database);
   if (context.IsMetadata(kMetadataTable) && !context.FindTable(kMetadataTable)) {
     tables.emplace_back(kMetadataTable);

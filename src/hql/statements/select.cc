@@ -29,7 +29,7 @@ std::string_view MarkerName(Op op) {
 
 class CellPrinter {
  public:
-  CellPrinter(const Select& select, bool as_nanoseconds, TimeUnit unit, LineWriter& out)
+  CellPrinter(const Select& select, bool as_nanoseconds, Zone zone, TimeUnit unit, LineWriter& out)
       : times_(select.times == Times::kShown && as_nanoseconds ? Times::kNanoseconds
                                                                : select.times),
         revisions_(!select.revisions ? Times::kHidden
@@ -37,7 +37,8 @@ class CellPrinter {
                                      : Times::kShown),
         keys_only_(select.keys_only),
         unit_(unit),
-        out_(out) {}
+        out_(out),
+        time_printer_(zone) {}
 
   void PrintHeader() {
     std::string mark = "#";
@@ -89,7 +90,8 @@ void Run(const Select& select, Context& context) {
     context.cancel.ThrowIfCancelled();
     file ? file->Write(lines) : context.host.Print(lines);
   });
-  CellPrinter printer(select, context.times_as_nanoseconds, table->schema().time_unit, out);
+  CellPrinter printer(select, context.times_as_nanoseconds, context.zone, table->schema().time_unit,
+                      out);
   if (file) printer.PrintHeader();
   for (size_t pass = 0; pass < query.passes(); ++pass) {
     const std::unique_ptr<CellCursor> cells = query.Pass(pass);

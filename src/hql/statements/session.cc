@@ -6,6 +6,7 @@
 
 #include "hql/parse/fault.h"
 #include "hql/parse/parser.h"
+#include "hql/statements/rights.h"
 #include "hql/statements/statements.h"
 
 namespace colonnade::hql {
@@ -40,7 +41,8 @@ Fault FaultOf(const Statement& statement) {
 
 Session::Outcome Session::Execute(std::string_view text, TextPosition origin) {
   context_.cancel.Reset();
-  const Statement statement = Parse(text, origin);
+  const Statement statement = Parse(text, origin, context_.zone);
+  RequireRights(statement, context_);
   try {
     std::visit([&](const auto& parsed) { Run(parsed, context_); }, statement);
   } catch (const HqlError&) {
@@ -52,6 +54,10 @@ Session::Outcome Session::Execute(std::string_view text, TextPosition origin) {
   return std::holds_alternative<Shutdown>(statement) ? Outcome::kShutdownAsked : Outcome::kDone;
 }
 
-void Session::UseNamespace(std::string_view path) { Run(Use{std::string(path)}, context_); }
+void Session::UseNamespace(std::string_view path) {
+  const Use use{std::string(path)};
+  RequireRights(use, context_);
+  Run(use, context_);
+}
 
 }  // namespace colonnade::hql

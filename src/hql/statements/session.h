@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "hql/statements/context.h"
 #include "sql/parse/position.h"
@@ -16,7 +17,8 @@ class Session {
   enum class Outcome : uint8_t { kDone, kShutdownAsked };
 
   // `instance` and `host` must outlive the session.
-  Session(Instance& instance, Host& host) : context_{instance, host} {}
+  Session(Instance& instance, Host& host, Access access, Zone zone)
+      : context_{instance, host, std::move(access), zone} {}
 
   // Runs one statement: hql/parse/splitter.h cuts a script into them. One that fails changes
   // nothing. DescribeError words what it throws.

@@ -1,10 +1,9 @@
-#include "cli/sql_vocabulary.h"
-
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "base/readable.h"
 #include "expr/functions.h"
-#include "tables/warehouse.h"
+#include "shells/words.h"
 
 namespace colonnade {
 namespace {
@@ -20,15 +19,16 @@ constexpr std::string_view kKeywords =
 
 }  // namespace
 
-Vocabulary SqlVocabulary(const Warehouse& warehouse, const std::string& database,
-                         const Typed& typed) {
+Vocabulary SqlWords(const Warehouse& warehouse, const Access& access, const std::string& database,
+                    const Typed& typed) {
   const std::string previous = typed.PreviousWord();
-  if (previous == "use") return {.names = warehouse.ListDatabases()};
+  const std::vector<std::string> databases = Readable(warehouse.ListDatabases(), access);
+  if (previous == "use") return {.names = databases};
 
   Vocabulary vocabulary;
   std::vector<TableName> own;
   std::vector<TableName> mentioned;
-  for (const std::string& other : warehouse.ListDatabases()) {
+  for (const std::string& other : databases) {
     if (other != database && !typed.Mentions(other)) {
       vocabulary.names.push_back(other + ".");
       continue;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "remote/client/location.h"
+
+namespace colonnade {
+
+// As remote::OpenLocation. If a server refuses a user who gave no password, it asks for one at the
+// terminal, when there is one.
+remote::OpenedLocation OpenAskingForPassword(const std::string& location, DatabaseOptions options);
+
+}  // namespace colonnade

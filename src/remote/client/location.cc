@@ -1,0 +1,52 @@
+#include "remote/client/location.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "api/local_database.h"
+#include "base/error.h"
+#include "remote/client/remote_database.h"
+
+namespace colonnade {
+namespace remote {
+
+OpenedLocation OpenLocation(const std::string& location, const DatabaseOptions& options) {
+  if (IsUrl(location)) return Pool::Connect(ParseUrl(location, options.password));
+
+  std::string unanswered;
+  std::error_code ignored;
+  if (const auto socket = ServerSocket(location); std::filesystem::is_socket(socket, ignored)) {
+    try {
+      return Pool::Connect(std::filesystem::absolute(socket));
+    } catch (const Error& error) {
+      // A server that was killed leaves its socket behind.
+      if (error.code() != ErrorCode::kIo) throw;
+      unanswered = fmt::format("\nIf that is a server, it cannot be reached: {}", error.what());
+    }
+  }
+  try {
+    return std::make_shared<Instance>(location, options);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kConflict) throw;
+    Fail(ErrorCode::kConflict,
+         "{0} is in use by another process or connection. Try again when that has finished, or run "
+         "`colonnade serve --db {0}`, which lets any number share the folder{1}",
+         location, unanswered);
+  }
+}
+
+std::shared_ptr<Database> DatabaseAt(OpenedLocation location) {
+  if (auto* pool = std::get_if<std::shared_ptr<Pool>>(&location)) {
+    return OpenRemoteDatabase(std::move(*pool));
+  }
+  return OpenLocalDatabase(std::get<std::shared_ptr<Instance>>(std::move(location)));
+}
+
+}  // namespace remote
+
+std::shared_ptr<Database> Database::Open(const std::string& location,
+                                         const DatabaseOptions& options) {
+  return remote::DatabaseAt(remote::OpenLocation(location, options));
+}
+
+}  // namespace colonnade

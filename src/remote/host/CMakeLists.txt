@@ -1,0 +1,1 @@
+add_layer(remote_host LINKS remote_shells service)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "colonnade/table.h"
+#include "remote/host/quota.h"
+#include "remote/wire/operations.h"
+
+namespace colonnade::remote {
+
+// Cuts a scan into pages. They start small, since many scans are given up after a few rows.
+class HostedScan {
+ public:
+  HostedScan(Quota& scanners, const Channel& channel, const Table& table,
+             const ScanOptions& options);
+
+  // `unwanted_row` is as in kFetchCells.
+  CellPage NextPage(uint64_t unwanted_row);
+
+ private:
+  const Quota::Share share_;
+  Scanner scanner_;
+  const size_t max_page_bytes_;
+  size_t page_bytes_;
+  uint64_t row_number_ = 0;
+};
+
+}  // namespace colonnade::remote

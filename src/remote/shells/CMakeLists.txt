@@ -1,0 +1,1 @@
+add_layer(remote_shells LINKS remote_client shells)

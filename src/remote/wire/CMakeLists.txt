@@ -1,0 +1,1 @@
+add_layer(remote_wire LINKS net types sql_parse)
