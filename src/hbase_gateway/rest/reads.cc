@@ -116,8 +116,9 @@ void OpenScanner(const Request& request) {
   const Json body = request.ReadJson();
   const int32_t id = request.client.AddScanner(request.client.StartScan(
       request.table, [&](const ClientTable& table) { return ScannerOf(body, table); }));
-  const std::string location =
-      fmt::format("http://{}/{}/scanner/{}", request.exchange.Header("Host"), request.path[0], id);
+  const std::string location = fmt::format(
+      "{}://{}/{}/scanner/{}", request.exchange.connection().is_tls() ? "https" : "http",
+      request.exchange.Header("Host"), request.path[0], id);
   request.exchange.Respond(201, "text/plain", "", {{"Location", location}});
 }
 
