@@ -82,21 +82,34 @@ Vector StringsFromParquet(duckdb::Vector& values, size_t rows, const Type& type)
 }
 
 template <typename In>
-Vector Widened(duckdb::Vector& values, size_t rows, const Type& type) {
+Vector Widened(const duckdb::UnifiedVectorFormat& values, size_t rows, const Type& type) {
   Vector result(type, rows);
-  Fill(result.mutable_values<int64_t>(), rows,
-       [in = reinterpret_cast<const In*>(values.GetData())](size_t row) { return in[row]; });
+  auto* out = result.mutable_values<int64_t>();
+  const auto* in = reinterpret_cast<const In*>(values.data);
+  if (const duckdb::sel_t* places = values.sel->data()) {
+    for (size_t row = 0; row < rows; ++row) out[row] = in[places[row]];
+  } else {
+    Fill(out, rows, [in](size_t row) { return in[row]; });
+  }
   return result;
 }
 
-// The commonest columns take a vectorised loop.
+// The commonest columns take a loop without branches. A dictionary has a NULL entry even if no row
+// uses it.
 Vector NumbersFromParquet(duckdb::Vector& values, size_t rows, const Type& type) {
-  if (values.GetVectorType() == duckdb::VectorType::FLAT_VECTOR &&
-      duckdb::FlatVector::Validity(values).CheckAllValid(rows)) {
-    const duckdb::PhysicalType stored = values.GetType().InternalType();
-    if (stored == duckdb::PhysicalType::INT32) return Widened<int32_t>(values, rows, type);
-    if (stored == duckdb::PhysicalType::INT64) return Widened<int64_t>(values, rows, type);
+  duckdb::UnifiedVectorFormat format;
+  values.ToUnifiedFormat(rows, format);
+  bool all_valid = true;
+  if (!format.validity.AllValid()) {
+    for (size_t row = 0; row < rows; ++row) {
+      all_valid &= format.validity.RowIsValidUnsafe(format.sel->get_index(row));
+    }
   }
+  const duckdb::PhysicalType stored = values.GetType().InternalType();
+  if (all_valid && stored == duckdb::PhysicalType::INT32)
+    return Widened<int32_t>(format, rows, type);
+  if (all_valid && stored == duckdb::PhysicalType::INT64)
+    return Widened<int64_t>(format, rows, type);
   return CopyFromDuck(values, rows, type);
 }
 
