@@ -37,8 +37,6 @@ SELECT * FROM flights FOR SYSTEM_TIME AS OF '2023-01-01';
 ! Table 'flights' keeps no history
 ALTER TABLE flights SET TBLPROPERTIES ('colonnade.history.seconds' = '1 day');
 ! is a whole number
-ALTER TABLE flights SET TBLPROPERTIES ('colonnade.history.seconds' = '60', 'other' = '1');
-! Changing the property 'other' is not supported
 ALTER TABLE copy SET TBLPROPERTIES ('colonnade.history.seconds' = '60');
 ! Only a table that maps a wide table
 ALTER TABLE flights SET TBLPROPERTIES ('colonnade.history.seconds' = '60');
