@@ -25,7 +25,8 @@ struct InsertBranch {
 };
 
 bool IsSkipped(const ast::Insert& insert, const AnalysedInsert& analysed, SessionState& session) {
-  if (!insert.if_not_exists) return false;
+  // As in Hive, it means nothing without partitions.
+  if (!insert.if_not_exists || analysed.table->partition_columns == 0) return false;
   if (!analysed.options.partition) {
     FailAt(insert.table.table.offset, ErrorCode::kInvalid,
            "IF NOT EXISTS needs a PARTITION clause that gives every value");
