@@ -53,9 +53,10 @@ class DuckModel : public testing::TestWithParam<int>, public TestDatabase {
     }
   }
 
-  Items Matches(const Item& ours, const Match& match) const {
+  Items Matches(const Item& ours, const Match& match) const { return MatchesIn(b, ours, match); }
+  static Items MatchesIn(const Items& items, const Item& ours, const Match& match) {
     Items found;
-    for (const Item& theirs : b) {
+    for (const Item& theirs : items) {
       if (match(ours, theirs)) found.push_back(theirs);
     }
     return found;
@@ -143,6 +144,84 @@ TEST_P(DuckModel, OrderSurvivesTheStepsAboveIt) {
   EXPECT_EQ(RowsFromDuck("SELECT id FROM (SELECT * FROM big ORDER BY k DESC, id LIMIT 5000) top "
                          "WHERE g = 1"),
             picked);
+}
+
+// Every frame with ends within two rows or values of the current row, in both directions.
+TEST_P(DuckModel, WindowFrames) {
+  const std::vector<Nullable> ends = {std::nullopt, -2, 0, 1};
+  const auto bound = [](Nullable end, const char* unbounded) {
+    if (!end) return fmt::format("UNBOUNDED {}", unbounded);
+    return fmt::format("{} {}", std::abs(*end), *end < 0 ? "PRECEDING" : "FOLLOWING");
+  };
+  for (const Nullable start : ends) {
+    for (const Nullable end : ends) {
+      if (start && end && *start > *end) continue;
+      const auto within = [&](int distance) {
+        return (!start || distance >= *start) && (!end || distance <= *end);
+      };
+      Lines expected;
+      for (const Item& ours : a) {
+        const Items partition =
+            MatchesIn(a, ours, [](const Item& x, const Item& y) { return x.g == y.g; });
+        const auto place = std::ranges::find(partition, ours.id, &Item::id) - partition.begin();
+        Lines rows;
+        int ascending = 0;
+        int descending = 0;
+        for (int i = 0; const Item& theirs : partition) {
+          if (within(static_cast<int>(i++ - place))) rows.push_back(Text(theirs.id));
+          const int distance = theirs.k.value_or(1000) - ours.k.value_or(1000);
+          // At any distance from a NULL are just the NULLs.
+          const bool both_null = !ours.k && !theirs.k;
+          ascending += both_null || within(distance) ? 1 : 0;
+          descending += both_null || within(-distance) ? 1 : 0;
+        }
+        expected.push_back(fmt::format("{} | [{}] | {} | {}", ours.id, fmt::join(rows, ","),
+                                       ascending, descending));
+      }
+      ExpectRows(
+          fmt::format(
+              "SELECT id, collect_list(id) OVER (w ORDER BY id ROWS {0}), "
+              "count(*) OVER (w ORDER BY k RANGE {0}), count(*) OVER (w ORDER BY k DESC RANGE {0}) "
+              "FROM a WINDOW w AS (PARTITION BY g)",
+              fmt::format("BETWEEN {} AND {}", bound(start, "PRECEDING"), bound(end, "FOLLOWING"))),
+          expected);
+    }
+  }
+}
+
+// DuckDB turns this into an aggregate, which must keep the rows whose key is NULL.
+TEST_P(DuckModel, FirstRowsOfEachGroup) {
+  for (const size_t wanted : {1, 3}) {
+    Lines expected;
+    for (const Item& ours : a) {
+      const Items before = MatchesIn(a, ours, [](const Item& x, const Item& y) {
+        return x.g == y.g && y.k.value_or(1000) * 1000 + y.id > x.k.value_or(1000) * 1000 + x.id;
+      });
+      if (before.size() < wanted)
+        expected.push_back(
+            fmt::format("{} | {} | {}", Text(ours.g), Text(ours.k), before.size() + 1));
+    }
+    ExpectRows(fmt::format("SELECT g, k, row_number() OVER (PARTITION BY g ORDER BY k DESC) n FROM "
+                           "a QUALIFY n <= {}",
+                           wanted),
+               expected);
+  }
+}
+
+TEST_P(DuckModel, SubqueriesThatTestForInequality) {
+  const auto differ = [](Nullable x, Nullable y) { return x && y && x != y; };
+  ExpectUnmatched(
+      "NOT EXISTS (SELECT 1 FROM b WHERE b.g = a.g AND b.k <> a.k)",
+      [&](const Item& x, const Item& y) { return Equal(x.g, y.g) && differ(x.k, y.k); });
+  ExpectUnmatched("NOT EXISTS (SELECT 1 FROM b WHERE b.k <> a.k AND b.id > a.id)",
+                  [&](const Item& x, const Item& y) { return differ(x.k, y.k) && y.id > x.id; });
+}
+
+TEST_P(DuckModel, AllOfASubquery) {
+  ExpectUnmatched("k > ALL (SELECT k FROM b WHERE b.g = a.g AND b.id < 9)",
+                  [](const Item& x, const Item& y) {
+                    return Equal(x.g, y.g) && y.id < 9 && !(x.k && y.k && x.k > y.k);
+                  });
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, DuckModel, testing::Values(1, 2, 3));

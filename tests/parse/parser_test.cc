@@ -80,6 +80,12 @@ TEST(Parser, FollowsHivesPrecedence) {
            {"a or b and not c = d or e", "(or a (and b (not (= c d))) e)"},
            {"a - b - c * -d ^ e", "(- (- a b) (* c (^ (negative d) e)))"},
            {"a | b & c || d + e", "(| a (& b (concat c (+ d e))))"},
+           {"-a[b].c", "(negative (field_of (index a b) c:string))"},
+           {"a + 1 days", "(+ a (internal_interval 1:int day:string))"},
+           {"interval (a) year to month", "(internal_interval a year to month:string)"},
+           {"floor(a to week)", "(floor_week a)"},
+           {"a >= all (select 1)", "(not (< a))"},
+           {"_UTF-8 0xC3A9", "é:string"},
            {"a + b is not null", "(isnotnull (+ a b))"},
            {"a not between b and c and d", "(and (not (between a b c)) d)"},
            {"a < b == c not in (d)", "(= (< a b) (not (in c d)))"},
@@ -122,17 +128,12 @@ TEST(Parser, SaysWhatIsWrongAndWhere) {
 
 TEST(Parser, RefusesByNameWhatItLacks) {
   for (const auto& [text, feature] : std::vector<std::pair<std::string, std::string>>{
-           {"SELECT rank() OVER (ORDER BY a) FROM t", "A window function (OVER)"},
-           {"SELECT a FROM t LATERAL VIEW explode(b) v AS c", "LATERAL VIEW"},
-           {"SELECT a FROM t GROUP BY a WITH ROLLUP", "ROLLUP"},
-           {"SELECT d + INTERVAL '1' DAY", "INTERVAL"},
-           {"SELECT d + 1 day", "INTERVAL"},
            {"SELECT * FROM t NATURAL JOIN u", "NATURAL JOIN"},
-           {"CREATE TABLE t (a array<int>)", "The type ARRAY"},
-           {"CREATE TABLE t (a int) LOCATION '/x'", "LOCATION"},
-           {"CREATE VIEW v AS SELECT 1", "CREATE VIEW"},
-           {"ALTER TABLE t RENAME TO u", "ALTER TABLE other than SET TBLPROPERTIES"},
-           {"FROM t INSERT INTO a SELECT * INSERT INTO b SELECT *", "INSERT in a statement"},
+           {"SELECT TRANSFORM (a) USING 'cat' FROM t", "TRANSFORM"},
+           {"SELECT * FROM t TABLESAMPLE (1 PERCENT)", "TABLESAMPLE other than (n ROWS)"},
+           {"SELECT * FROM noop(ON t PARTITION BY a)", "A partitioned table function"},
+           {"SELECT * FROM t, LATERAL (SELECT a)", "A LATERAL subquery"},
+           {"SELECT 0x1F", "A hexadecimal literal"},
        }) {
     EXPECT_THAT(Failure(text), HasSubstr(feature + " is not supported yet"));
   }
@@ -144,6 +145,8 @@ TEST(Parser, BoundsDepthButNotLength) {
        {"SELECT " + Repeat("(", kMany), "SELECT " + Repeat("- ", kMany),
         "SELECT 1" + Repeat("+1", kMany), Repeat("SELECT * FROM (", kMany),
         "SELECT * FROM " + Repeat("(", kMany), Repeat("WITH a AS (", kMany),
+        "SELECT a" + Repeat("[0]", kMany), "SELECT " + Repeat("f() OVER (ORDER BY ", kMany),
+        "SELECT 1 GROUP BY " + Repeat("GROUPING SETS (", kMany),
         Repeat("SELECT (", 10) + "SELECT 1" + Repeat(")" + Repeat("+1", 900), 10)}) {
     EXPECT_THAT(Failure(text), HasSubstr("deep")) << text.substr(0, 40);
   }

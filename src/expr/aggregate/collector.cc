@@ -117,24 +117,24 @@ class HistogramCollector final : public Collector {
       : histogram_(bins), fractions_(fractions) {}
 
   void Add(const Vector& values, size_t row) override {
-    histogram_.Add(values.values<double>()[row], 1);
+    histogram_.Add({values.values<double>()[row], 1});
   }
   void Merge(const Collector& other) override {
-    for (const auto& [centre, height] :
-         static_cast<const HistogramCollector&>(other).histogram_.bins()) {
-      histogram_.Add(centre, height);
+    for (const HistogramBin bin : static_cast<const HistogramCollector&>(other).histogram_.Bins()) {
+      histogram_.Add(bin);
     }
   }
 
   Value Result() const override {
-    if (histogram_.bins().empty()) return {};
+    const std::vector<HistogramBin> bins = histogram_.Bins();
+    if (bins.empty()) return {};
     std::string result;
     if (fractions_ != nullptr) {
       for (const double fraction : *fractions_)
-        AppendFloatingItem(result, histogram_.Quantile(fraction));
+        AppendFloatingItem(result, QuantileOf(bins, fraction));
       return result;
     }
-    for (const auto& [centre, height] : histogram_.bins()) {
+    for (const auto& [centre, height] : bins) {
       std::string bin;
       AppendFloatingItem(bin, centre);
       AppendFloatingItem(bin, height);

@@ -1,66 +1,78 @@
 #include "expr/aggregate/streaming_histogram.h"
 
-#include <cmath>
-#include <iterator>
+#include <algorithm>
+#include <utility>
+
+#include "types/type.h"
 
 namespace colonnade {
 
-// NaN is the last centre, so only a width can be NaN, which would have no place in the order.
-StreamingHistogram::Gap StreamingHistogram::GapAfter(Bins::const_iterator bin) {
-  const double width = std::next(bin)->first - bin->first;
-  return {std::isnan(width) ? HUGE_VAL : width, bin->first};
+void StreamingHistogram::Add(HistogramBin bin) {
+  constexpr size_t kSettledForEachWaiting = 16;
+  bins_.push_back(bin);
+  if (bins_.size() - settled_ > settled_ / kSettledForEachWaiting) Settle();
 }
 
-void StreamingHistogram::Add(double centre, double height) {
-  Insert(centre, height);
-  if (bins_.size() <= max_bins_) return;
-  if (!merging_) {
-    for (auto bin = bins_.begin(); std::next(bin) != bins_.end(); ++bin)
-      gaps_.insert(GapAfter(bin));
-    merging_ = true;
+std::vector<HistogramBin> StreamingHistogram::Bins() const {
+  StreamingHistogram copy = *this;
+  copy.Settle();
+  return std::move(copy.bins_);
+}
+
+void StreamingHistogram::Settle() {
+  const auto less = [](const HistogramBin& a, const HistogramBin& b) {
+    return SqlLess(a.centre, b.centre);
+  };
+  const auto waiting = bins_.begin() + static_cast<ptrdiff_t>(settled_);
+  std::sort(waiting, bins_.end(), less);
+  std::inplace_merge(bins_.begin(), waiting, bins_.end(), less);
+  size_t kept = 0;
+  for (const HistogramBin bin : bins_) {
+    if (kept > 0 && SqlEqual(bins_[kept - 1].centre, bin.centre)) {
+      bins_[kept - 1].height += bin.height;
+    } else {
+      bins_[kept++] = bin;
+    }
   }
-  const auto left = bins_.find(gaps_.begin()->second);
-  const auto right = std::next(left);
-  const double total = left->second + right->second;
-  const double middle = left->first * (left->second / total) + right->first / total * right->second;
-  Erase(left);
-  Erase(right);
-  Insert(middle, total);
+  bins_.resize(kept);
+  while (bins_.size() > max_bins_) MergeClosest(bins_.size() - max_bins_);
+  settled_ = bins_.size();
 }
 
-void StreamingHistogram::Insert(double centre, double height) {
-  const auto next = bins_.lower_bound(centre);
-  if (next != bins_.end() && SqlEqual(next->first, centre)) {
-    next->second += height;
-    return;
+// Merges fewer pairs if some overlap, but at least one.
+void StreamingHistogram::MergeClosest(size_t pairs) {
+  std::vector<double> gaps(bins_.size() - 1);
+  for (size_t i = 0; i < gaps.size(); ++i) gaps[i] = bins_[i + 1].centre - bins_[i].centre;
+  std::vector<double> ranked = gaps;
+  const auto widest = ranked.begin() + static_cast<ptrdiff_t>(pairs - 1);
+  std::ranges::nth_element(ranked, widest, [](double a, double b) { return SqlLess(a, b); });
+
+  size_t kept = 0;
+  for (size_t i = 0; i < bins_.size(); ++i) {
+    HistogramBin bin = bins_[i];
+    if (pairs > 0 && i < gaps.size() && !SqlLess(*widest, gaps[i])) {
+      const HistogramBin next = bins_[++i];
+      const double total = bin.height + next.height;
+      // Rounding must not move it past a neighbour.
+      const double centre = bin.centre * (bin.height / total) + next.centre / total * next.height;
+      bin = {SqlLess(next.centre, centre) ? next.centre : std::max(centre, bin.centre), total};
+      --pairs;
+    }
+    bins_[kept++] = bin;
   }
-  const bool has_before = merging_ && next != bins_.begin();
-  const bool has_after = merging_ && next != bins_.end();
-  if (has_before && has_after) gaps_.erase(GapAfter(std::prev(next)));
-  const auto bin = bins_.emplace_hint(next, centre, height);
-  if (has_before) gaps_.insert(GapAfter(std::prev(bin)));
-  if (has_after) gaps_.insert(GapAfter(bin));
-}
-
-void StreamingHistogram::Erase(Bins::const_iterator bin) {
-  const bool has_before = bin != bins_.begin();
-  const bool has_after = std::next(bin) != bins_.end();
-  if (has_before) gaps_.erase(GapAfter(std::prev(bin)));
-  if (has_after) gaps_.erase(GapAfter(bin));
-  const auto next = bins_.erase(bin);
-  if (has_before && has_after) gaps_.insert(GapAfter(std::prev(next)));
+  bins_.resize(kept);
 }
 
 // A bin's values are taken to lie evenly between the centre before it and its own.
-double StreamingHistogram::Quantile(double fraction) const {
+double QuantileOf(std::span<const HistogramBin> bins, double fraction) {
   double total = 0;
-  for (const auto& [centre, height] : bins_) total += height;
+  for (const HistogramBin& bin : bins) total += bin.height;
   double before = 0;
-  auto bin = bins_.begin();
-  while ((before + bin->second) / total < fraction) before += bin++->second;
-  if (bin == bins_.begin()) return bin->first;
-  const double start = std::prev(bin)->first;
-  return start + (fraction * total - before) * (bin->first - start) / bin->second;
+  size_t i = 0;
+  while ((before + bins[i].height) / total < fraction) before += bins[i++].height;
+  if (i == 0) return bins[i].centre;
+  const double start = bins[i - 1].centre;
+  return start + (fraction * total - before) * (bins[i].centre - start) / bins[i].height;
 }
 
 }  // namespace colonnade

@@ -42,12 +42,12 @@ void Rename(Scope& scope, const std::vector<ast::Name>& aliases) {
 std::optional<Input> AnalyseNamedQuery(const std::string& name, std::string_view alias,
                                        const Surroundings& around) {
   for (const Surroundings* level = &around; level != nullptr; level = level->around_with) {
-    for (size_t i = 0; i < level->with.size(); ++i) {
-      const ast::NamedQuery& named = level->with[i];
-      if (named.name.text != name) continue;
-      // It sees what its WITH clause sees, and the queries before it.
-      const Surroundings inside{around.state, level->around_with->outer, level->with.first(i),
-                                level->around_with};
+    for (const ast::NamedQuery& named : level->with) {
+      if (named.name.text != name || std::ranges::count(level->open, &named) > 0) continue;
+      // It sees what its WITH clause sees and, as in Hive, all the clause's other queries.
+      Surroundings inside = *level;
+      inside.outer = level->around_with->outer;
+      inside.open.push_back(&named);
       Input input = AsInput(AnalyseRelation(*named.query, inside), alias);
       Rename(input.scope, named.column_aliases);
       return input;
@@ -143,7 +143,8 @@ ExprPtr TakeUsingColumn(Scope& scope, const ast::Name& name, std::string_view si
     column.in_star = false;
   }
   if (!first) {
-    FailAt(name.offset, ErrorCode::kNotFound, "The {} side of the join has no column '{}'", side, name.text);
+    FailAt(name.offset, ErrorCode::kNotFound, "The {} side of the join has no column '{}'", side,
+           name.text);
   }
   return first;
 }

@@ -29,7 +29,6 @@ struct State {
   const AnalysisContext& context;
   PlanBuilder builder;
   size_t depth = 0;
-  ExprPtr now;  // Read when first needed, so that all of a query sees one time.
   std::vector<Definition> definitions;  // From the outermost.
   size_t expansions = 0;
 };
@@ -55,6 +54,8 @@ struct Surroundings {
   // The innermost WITH queries, and the surroundings of their WITH clause.
   std::span<const ast::NamedQuery> with;
   const Surroundings* around_with = nullptr;
+  // Those of `with` that are being analysed. Inside them, their names mean something further out.
+  std::vector<const ast::NamedQuery*> open;
 };
 
 // A plan, and the names of its columns.

@@ -111,15 +111,21 @@ ExprPtr Binder::BindWindowCall(const ast::Expr& call) {
 
 Window Binder::BindWindow(const ast::Window& written) {
   const ast::Window resolved = clause_.windowing->Resolve(written);
-  const Descent descent(around_.state, written.base.offset, 4);
+  // Named windows could otherwise use each other without end.
+  Binder keys = *this;
+  if (!written.base.text.empty())
+    keys.clause_ = {.name = "a named window",
+                    .grouping = clause_.grouping,
+                    .aliases = clause_.aliases,
+                    .aliases_first = clause_.aliases_first};
   // A constant key neither splits nor orders.
   Window window;
   for (const ast::Expr& key : resolved.partition_by) {
-    ExprPtr value = Regroup(Bind(key), key);
+    ExprPtr value = Regroup(keys.Bind(key), key);
     if (value->kind != Expr::Kind::kConstant) window.partition.push_back(std::move(value));
   }
   for (const ast::OrderKey& key : resolved.order_by) {
-    ExprPtr value = Regroup(Bind(key.expr), key.expr);
+    ExprPtr value = Regroup(keys.Bind(key.expr), key.expr);
     if (value->kind == Expr::Kind::kConstant) continue;
     window.order.push_back({std::move(value), key.descending, key.nulls_first});
   }

@@ -23,19 +23,6 @@ ExprPtr Connect(std::string_view connective, std::vector<ExprPtr> terms) {
   return terms.size() == 1 ? std::move(terms.front()) : MakeCall(connective, std::move(terms));
 }
 
-// The value of a function without arguments that describes the session or the time, or nullptr.
-ExprPtr StatementConstant(std::string_view name, State& state) {
-  if (name == "current_database" || name == "current_schema") {
-    return MakeConstant(state.context.names.current_database(), TypeId::kString);
-  }
-  if (name != "current_timestamp" && name != "current_date" && name != "unix_timestamp") {
-    return nullptr;
-  }
-  if (!state.now) state.now = MakeCall("current_timestamp", {});
-  if (name == "unix_timestamp") return MakeCall(name, {state.now});
-  return name == "current_date" ? MakeCast(state.now, TypeId::kDate) : state.now;
-}
-
 ExprPtr CallOrSuggest(const std::string& name, std::vector<ExprPtr> args) {
   try {
     return MakeCall(name, std::move(args));
@@ -241,9 +228,6 @@ ExprPtr Binder::BindCall(const ast::Expr& call) {
   if ((call.name == "in" || call.name == "=" || call.name == "<>") && !call.args.empty() &&
       std::ranges::all_of(call.args, [](const ast::Expr& arg) { return arg.kind == Kind::kRow; })) {
     return BindRowComparison(call);
-  }
-  if (call.args.empty()) {
-    if (ExprPtr value = StatementConstant(call.name, around_.state)) return value;
   }
   if (call.name == "in" && !call.args.empty()) return MakeIn(BindArguments(call.args));
   ExprPtr bound = CallOrSuggest(call.name, BindArguments(call.args));

@@ -32,3 +32,9 @@ SELECT half('7'), fourth(sum(col1)) FROM (VALUES (3), (5));
 > 3.5 | 2.0
 SELECT half(1, 2);
 ! `half` takes 1 argument, not 2
+
+-- A WITH query may name a later one, but never itself.
+WITH a AS (SELECT n + 1 n FROM b), b AS (SELECT 1 n) SELECT * FROM a;
+> 2
+WITH a AS (SELECT * FROM b), b AS (SELECT * FROM a) SELECT * FROM a;
+! There is no table 'a'

@@ -110,7 +110,7 @@ SELECT sum(v) OVER nowhere FROM t;
 SELECT sum(v) OVER a FROM t WINDOW a AS b, b AS (a);
 ! is defined through itself
 SELECT sum(v) OVER a FROM t WINDOW a AS (ORDER BY sum(v) OVER a);
-! nested at most
+! cannot be used in a named window
 SELECT sum(v) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 1 PRECEDING) FROM t;
 ! This frame ends before it starts
 SELECT sum(v) OVER (ORDER BY id, k RANGE 1 PRECEDING) FROM t;
