@@ -130,8 +130,8 @@ Vector Column::Dictionary(const Type& type) const {
   const size_t distinct = header_->distinct;
   Vector stored(stores_integers() ? TypeId::kBigInt : type, code_count());
   if (header_->encoding == Encoding::kRange) {
-    auto* values = stored.mutable_values<int64_t>();
-    for (size_t i = 0; i < distinct; ++i) values[i] = header_->min + static_cast<int64_t>(i);
+    Fill(stored.mutable_values<int64_t>(), distinct,
+         [min = header_->min](size_t i) { return min + static_cast<int64_t>(i); });
   } else {
     const PlainBlock block(header_->dictionary, DictionaryBytes().data(), distinct);
     for (size_t row = 0; row < distinct; row += kBatchRows) {

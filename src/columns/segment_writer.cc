@@ -8,6 +8,7 @@
 
 #include "base/checksum.h"
 #include "base/coding.h"
+#include "base/huge_pages.h"
 #include "columns/bit_packing.h"
 #include "columns/format.h"
 #include "columns/narrowing.h"
@@ -92,6 +93,11 @@ void AppendStrings(std::string& out, const Vector& values, Block& block) {
 
 class Encoder {
  public:
+  explicit Encoder(size_t expected_bytes) {
+    out_.reserve(expected_bytes);
+    AdviseHugePages(out_.data(), out_.capacity());
+  }
+
   void AddPlainColumn(const Vector& values) {
     ColumnHeader header{.physical = values.type().physical()};
     const Vector stored = Narrow(values, header);
@@ -223,6 +229,9 @@ void SegmentWriter::PendingColumn::Append(const Vector& values) {
     plain_bytes += values.ByteSize();
     return;
   }
+  // A column this long will probably fill its segment, and growing by steps would copy it.
+  if (codes.size() >= kTrialRows && codes.capacity() < kMaxSegmentRows)
+    codes.reserve(kMaxSegmentRows);
   codes.resize(codes.size() + values.size());
   distinct->Intern(values, codes.data() + codes.size() - values.size());
   const bool nearly_unique = codes.size() >= kTrialRows && distinct->size() > codes.size() / 10 * 9;
@@ -258,7 +267,7 @@ size_t SegmentWriter::bytes() const {
 }
 
 std::string SegmentWriter::Finish() && {
-  Encoder encoder;
+  Encoder encoder(bytes());
   for (PendingColumn& pending : columns_) {
     PendingColumn column = std::move(pending);  // Freed as soon as it is encoded.
     if (column.distinct && column.distinct->size() * kMinRowsPerValue > rows_) column.GiveUpCodes();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -28,12 +29,16 @@ std::optional<int64_t> FirstOfRun(const Vector& table) {
   constexpr T kLargest = int64_t{1} << 40;
   if (count == 0 || !(values[0] > -kLargest && values[0] < kLargest)) return std::nullopt;
   const auto first = static_cast<int64_t>(values[0]);
-  for (size_t i = 0; i < count; ++i) {
-    const auto expected = static_cast<T>(first + static_cast<int64_t>(i));
-    if (table.IsNull(i) || std::bit_cast<int64_t>(values[i]) != std::bit_cast<int64_t>(expected)) {
-      return std::nullopt;
-    }
-  }
+  // Most tables that are no run show it at their end.
+  if (values[count - 1] != static_cast<T>(first + static_cast<int64_t>(count) - 1))
+    return std::nullopt;
+  const int64_t gaps = OrOfRows(count, [=](size_t i) {
+    return std::bit_cast<int64_t>(values[i]) ^
+           std::bit_cast<int64_t>(static_cast<T>(first + static_cast<int64_t>(i)));
+  });
+  const uint8_t* nulls = table.nulls();
+  if (gaps != 0 || (nulls != nullptr && std::memchr(nulls, 1, count) != nullptr))
+    return std::nullopt;
   return first;
 }
 

@@ -260,6 +260,7 @@ Batch RowsWhere(const Expr& predicate, const Batch& rows) {
   Flags flags{};
   TrueFlags(Evaluate(predicate, rows), flags.data());
   const Selection kept = Selection::WhereNonZero(flags.data());
+  if (kept.Count() == rows.rows) return rows;
   CodeBuffer places;
   kept.ListRows(places);
   return rows.Take({places.data(), kept.Count()});

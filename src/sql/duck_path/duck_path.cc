@@ -5,8 +5,9 @@
 namespace colonnade {
 
 std::unique_ptr<BatchSource> RunOnDuck(DuckEngine& engine, const Query& query,
-                                       const QueryInputs& inputs, const ScanContext& context) {
-  return RunDuckQuery(engine, TranslateForDuck(query, inputs), context.cancel);
+                                       const QueryInputs& inputs, const DistinctCounts& counts,
+                                       const ScanContext& context) {
+  return RunDuckQuery(engine, TranslateForDuck(query, inputs, counts), context.cancel);
 }
 
 }  // namespace colonnade

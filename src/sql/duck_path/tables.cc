@@ -1,14 +1,19 @@
 #include "sql/duck_path/tables.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "scan/part_scan.h"
 
 namespace colonnade {
 
-DuckTable TableOf(const ScanSource& source) {
+DuckTable TableOf(const ScanSource& source, std::vector<size_t> most_values) {
   return {source.table->types, EstimateRows(source),
-          [table = source.table](ColumnId column) { return Summarise(*table, column); },
+          [table = source.table, most = std::move(most_values)](ColumnId column) {
+            ColumnSummary summary = Summarise(*table, column);
+            summary.distinct = std::clamp<size_t>(most[column], 1, summary.distinct);
+            return summary;
+          },
           [source](std::vector<ExprPtr> outputs) {
             return SharedScan::Open(source, std::move(outputs));
           }};

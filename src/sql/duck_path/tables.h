@@ -8,7 +8,8 @@
 
 namespace colonnade {
 
-DuckTable TableOf(const ScanSource& source);
+// `most_values` bounds the guess at each column's distinct values.
+DuckTable TableOf(const ScanSource& source, std::vector<size_t> most_values);
 DuckTable TableOf(const StreamedTable& table);
 
 }  // namespace colonnade

@@ -92,7 +92,8 @@ PlanStep WithOuterColumnsWrapped(const Plan& plan) {
 
 class Translator {
  public:
-  Translator(const Query& query, const QueryInputs& inputs) : query_(query), inputs_(inputs) {}
+  Translator(const Query& query, const QueryInputs& inputs, const DistinctCounts& counts)
+      : query_(query), inputs_(inputs), counts_(counts) {}
 
   DuckQuery Translate() && {
     result_.sql = SelectColumns(*query_.root);
@@ -124,8 +125,14 @@ class Translator {
   }
 
   std::string StepSql(const ScanStep& /*step*/, const Plan& plan) {
-    return TableSql(std::visit([](const auto& input) { return TableOf(input); }, inputs_.at(&plan)),
-                    plan);
+    const QueryInput& input = inputs_.at(&plan);
+    const auto* segments = std::get_if<ScanSource>(&input);
+    if (segments == nullptr) return TableSql(TableOf(std::get<StreamedTable>(input)), plan);
+    std::vector<size_t> most_values;
+    for (const PlanColumn& column : plan.columns) {
+      most_values.push_back(counts_.contains(column.id) ? counts_.at(column.id) : SIZE_MAX);
+    }
+    return TableSql(TableOf(*segments, std::move(most_values)), plan);
   }
 
   std::string StepSql(const ValuesStep& step, const Plan& plan) {
@@ -269,6 +276,7 @@ class Translator {
 
   const Query& query_;
   const QueryInputs& inputs_;
+  const DistinctCounts& counts_;
   DuckQuery result_;
   ExprTranslator exprs_{result_.functions,
                         [this](size_t id) { return SelectColumns(*query_.subqueries[id]); }};
@@ -276,8 +284,9 @@ class Translator {
 
 }  // namespace
 
-DuckQuery TranslateForDuck(const Query& query, const QueryInputs& inputs) {
-  return Translator(query, inputs).Translate();
+DuckQuery TranslateForDuck(const Query& query, const QueryInputs& inputs,
+                           const DistinctCounts& counts) {
+  return Translator(query, inputs, counts).Translate();
 }
 
 }  // namespace colonnade

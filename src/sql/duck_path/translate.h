@@ -1,6 +1,7 @@
 #pragma once
 
 #include "duck/query.h"
+#include "sql/plan/distinct_counts.h"
 #include "sql/plan/inputs.h"
 #include "sql/plan/plan.h"
 
@@ -8,6 +9,7 @@ namespace colonnade {
 
 // Writes a query as DuckDB's SQL. No name or text of the user's appears in it: columns are named
 // by id, and bytes are written in hexadecimal.
-DuckQuery TranslateForDuck(const Query& query, const QueryInputs& inputs);
+DuckQuery TranslateForDuck(const Query& query, const QueryInputs& inputs,
+                           const DistinctCounts& counts);
 
 }  // namespace colonnade

@@ -24,6 +24,7 @@ constexpr double kJoinCost = 15;
 
 // A table of the query, as far as it has been filtered.
 struct Leaf {
+  const Plan* plan = nullptr;
   ScanSource* scan = nullptr;     // nullptr for constant rows.
   const Batch* values = nullptr;  // Otherwise.
   std::shared_ptr<const TableData> whole;
@@ -83,11 +84,13 @@ class JoinFilterer {
     for (Leaf* leaf : std::views::reverse(order)) Filter(*leaf);
   }
 
+  const DistinctCounts& counts() const { return counts_; }
+
  private:
   // nullptr for a table without segments.
   Leaf* LeafOf(const Plan* plan) {
     if (const auto known = leaves_.find(plan); known != leaves_.end()) return &known->second;
-    Leaf leaf;
+    Leaf leaf{plan};
     if (const auto* values = std::get_if<ValuesStep>(&plan->step)) {
       leaf.values = &values->rows;
     } else if (auto* scan = std::get_if<ScanSource>(&inputs_.at(plan))) {
@@ -163,6 +166,11 @@ class JoinFilterer {
     for (Flow* flow : FlowsInto(leaf)) {
       flow->applied = true;
       conditions.push_back({flow->to.key, KeysOf(flow->from)});
+      for (const End& end : {flow->from, flow->to}) {
+        const ColumnId column = end.leaf->plan->columns[ColumnsOf(*end.key).front()].id;
+        size_t& count = counts_.try_emplace(column, SIZE_MAX).first->second;
+        count = std::min(count, conditions.back().values->distinct());
+      }
     }
     leaf.visited = true;
     if (!conditions.empty()) Mask(leaf, conditions);
@@ -201,13 +209,17 @@ class JoinFilterer {
   std::vector<Leaf*> listed_;  // In an order that does not depend on addresses.
   std::vector<Flow> flows_;
   size_t largest_ = 0;
+  DistinctCounts counts_;
 };
 
 }  // namespace
 
-void ApplyJoinFilters(const Query& query, QueryInputs& inputs, const ScanContext& context) {
+DistinctCounts ApplyJoinFilters(const Query& query, QueryInputs& inputs,
+                                const ScanContext& context) {
   const std::vector<KeyFlow> flows = FindKeyFlows(query);
-  JoinFilterer(inputs, context).Run(std::span(flows).first(std::min(flows.size(), kMaxFlows)));
+  JoinFilterer filterer(inputs, context);
+  filterer.Run(std::span(flows).first(std::min(flows.size(), kMaxFlows)));
+  return filterer.counts();
 }
 
 }  // namespace colonnade

@@ -33,16 +33,17 @@ void QueryRun::CountRows() {
 
 void QueryRun::Start() {
   rest_ = query_;
+  DistinctCounts counts;
   if (!context_.only_duckdb) {
     if (!KernelsCanRun(*rest_.root)) rest_ = RunKernelParts(rest_, inputs_, context_.scan);
     if (KernelsCanRun(*rest_.root)) rows_ = RunOnKernels(*rest_.root, inputs_, context_.scan);
     engines_ = "kernels";
     if (rows_) return;
-    ApplyJoinFilters(rest_, inputs_, context_.scan);
+    counts = ApplyJoinFilters(rest_, inputs_, context_.scan);
     rest_ = GroupBeforeJoins(rest_, inputs_, context_.scan);
   }
   engines_ = ScansOf(rest_) == ScansOf(query_) ? "duckdb" : "kernels and duckdb";
-  rows_ = RunOnDuck(context_.duck, rest_, inputs_, context_.scan);
+  rows_ = RunOnDuck(context_.duck, rest_, inputs_, counts, context_.scan);
 }
 
 std::optional<Batch> QueryRun::Next() {
