@@ -23,11 +23,11 @@ inline constexpr int64_t kLastDay = 2'932'896;  // 9999-12-31
 // Requires a positive divisor.
 inline Int128 FloorDivide(Int128 value, Int128 divisor) {
   // Times from 1678 to 2261 fit 64 bits, where dividing by a constant is a multiplication.
-  const bool narrow =
-      value == static_cast<int64_t>(value) && divisor == static_cast<int64_t>(divisor);
-  const Int128 quotient =
-      narrow ? static_cast<int64_t>(value) / static_cast<int64_t>(divisor) : value / divisor;
-  return quotient * divisor > value ? quotient - 1 : quotient;
+  const auto divide = [](auto a, auto b) { return a / b - (a % b < 0 ? 1 : 0); };
+  if (value == static_cast<int64_t>(value) && divisor == static_cast<int64_t>(divisor)) [[likely]] {
+    return divide(static_cast<int64_t>(value), static_cast<int64_t>(divisor));
+  }
+  return divide(value, divisor);
 }
 
 inline std::chrono::year_month_day CivilOf(int64_t date) {
@@ -43,7 +43,8 @@ inline int64_t SecondsOf(Int128 timestamp) {
   return static_cast<int64_t>(FloorDivide(timestamp, kNanosPerSecond));
 }
 inline int64_t NanosOfDay(Int128 timestamp) {
-  return static_cast<int64_t>(timestamp - Int128{DateOf(timestamp)} * kNanosPerDay);
+  return static_cast<int64_t>(static_cast<uint64_t>(timestamp) -
+                              static_cast<uint64_t>(DateOf(timestamp)) * kNanosPerDay);
 }
 
 // These return nothing outside the years 1 to 9999.

@@ -138,6 +138,25 @@ Vector CastFromFloating(const Vector& input, const Type& to) {
 
 // The rest convert from booleans, integers and decimals, which all are scaled integers.
 
+template <typename In>
+Vector RoundDecimals(const Vector& input, const Type& to) {
+  const int scale = input.type().scale;
+  const int dropped = scale - to.scale;
+  const auto unit =
+      static_cast<int64_t>(kPowersOfTen[std::min(dropped, Type::kMaxNarrowPrecision)]);
+  // Below this, the result fits and 64 bits are enough to find it.
+  const Int128 small =
+      dropped > Type::kMaxNarrowPrecision
+          ? 0
+          : kPowersOfTen[std::min(to.precision + dropped, Type::kMaxNarrowPrecision)] - unit;
+  return WithExact(to, [&]<typename Out>(Out) {
+    return Map(to, input, [=](In value) -> std::optional<Out> {
+      if (value >= small || value <= -small) return Rescale(value, scale, to);
+      return (static_cast<int64_t>(value) + (value < 0 ? -unit : unit) / 2) / unit;
+    });
+  });
+}
+
 Vector CastExactToDecimal(const Vector& input, const Type& to) {
   const Type from = DecimalTypeOf(input.type());
   const bool always_fits =
@@ -146,9 +165,7 @@ Vector CastExactToDecimal(const Vector& input, const Type& to) {
     return input.As(to);
   }
   return WithExact(input.type(), [&]<typename In>(In) {
-    if (to.scale < from.scale) {
-      return MapToDecimal<In>(input, to, [&](In value) { return Rescale(value, from.scale, to); });
-    }
+    if (to.scale < from.scale) return RoundDecimals<In>(input, to);
     return WithExact(to, [&]<typename Out>(Out) {
       // Unsigned, because the product overflows where the value does not fit.
       using Factor = std::conditional_t<std::is_same_v<Out, Int128>, UInt128, uint64_t>;

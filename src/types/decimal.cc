@@ -8,6 +8,33 @@
 #include "types/number.h"
 
 namespace colonnade {
+namespace {
+
+// Reads a short number that needs no rounding and fits, as most do. Fails for any other.
+bool ReadPlainDecimal(std::string_view text, const Type& to, Int128& result) {
+  if (text.empty() || text.size() > Type::kMaxNarrowPrecision) return false;
+  const bool negative = text.front() == '-';
+  text.remove_prefix(negative ? 1 : 0);
+  int64_t value = 0;
+  int point = -1;
+  int digits = 0;
+  for (const char c : text) {
+    if (IsDigit(c)) {
+      value = value * 10 + (c - '0');
+      ++digits;
+    } else if (c == '.' && point < 0) {
+      point = digits;
+    } else {
+      return false;
+    }
+  }
+  const int zeros = to.scale - (point < 0 ? 0 : digits - point);
+  if (digits == 0 || zeros < 0 || digits + zeros > to.precision) return false;
+  result = (negative ? -value : value) * kPowersOfTen[zeros];
+  return true;
+}
+
+}  // namespace
 
 Type DecimalTypeOf(const Type& exact) {
   switch (exact.id) {
@@ -34,6 +61,7 @@ std::optional<Int128> Rescale(Int128 value, int scale, const Type& to) {
 }
 
 std::optional<Int128> ParseDecimal(std::string_view text, const Type& to) {
+  if (Int128 plain = 0; ReadPlainDecimal(text, to, plain)) return plain;
   text = TrimBlanks(text);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);

@@ -38,6 +38,28 @@ size_t StepAt(std::string_view value, size_t at) {
   return 1 + (mark >= kZeroMark ? mark - kZeroMark : kZeroMark - 1 - mark);
 }
 
+// Each byte becomes one or two, without a branch on where the pieces end.
+template <typename IsSeparator>
+void AppendPieces(std::string& value, std::string_view bytes, const IsSeparator& is_separator) {
+  const size_t start = value.size();
+  value.resize(start + 2 * bytes.size() + 2);
+  char* out = value.data() + start;
+  *out++ = kTextMark;
+  for (const char byte : bytes) {
+    const int separates = is_separator(byte) ? 1 : 0;
+    if (static_cast<uint8_t>(byte) <= kEscapeMark && separates == 0) [[unlikely]] {
+      *out++ = kEscapeMark;
+      *out++ = static_cast<char>(byte + 1);
+      continue;
+    }
+    out[0] = static_cast<char>(byte & (separates - 1));
+    out[1] = kTextMark;
+    out += 1 + separates;
+  }
+  *out++ = kEndMark;
+  value.resize(out - value.data());
+}
+
 bool HasEntries(const Type& type) { return type.id == TypeId::kArray || type.id == TypeId::kMap; }
 
 }  // namespace
@@ -61,18 +83,11 @@ void AppendFloatingItem(std::string& value, double number) {
 }
 
 void AppendTextItem(std::string& value, std::string_view bytes) {
-  const auto needs_escape = [](char byte) { return static_cast<uint8_t>(byte) <= kEscapeMark; };
-  value += static_cast<char>(kTextMark);
-  while (true) {
-    const auto plain =
-        static_cast<size_t>(std::ranges::find_if(bytes, needs_escape) - bytes.begin());
-    value.append(bytes.data(), plain);
-    if (plain == bytes.size()) break;
-    value += kEscapeMark;
-    value += static_cast<char>(bytes[plain] + 1);
-    bytes.remove_prefix(plain + 1);
-  }
-  value += static_cast<char>(kEndMark);
+  AppendPieces(value, bytes, [](char /*byte*/) { return false; });
+}
+
+void AppendTextItems(std::string& value, std::string_view bytes, char separator) {
+  AppendPieces(value, bytes, [separator](char byte) { return byte == separator; });
 }
 
 void AppendNestedItem(std::string& value, std::string_view nested) {

@@ -64,6 +64,8 @@ void AppendItem(std::string& value, const Vector& from, size_t row);
 void AppendIntegerItem(std::string& value, Int128 integer);
 void AppendFloatingItem(std::string& value, double number);
 void AppendTextItem(std::string& value, std::string_view bytes);
+// An item for each piece between separators.
+void AppendTextItems(std::string& value, std::string_view bytes, char separator);
 void AppendNestedItem(std::string& value, std::string_view nested);
 
 // Makes a MAP of keys and values that were appended in any order. The last of equal keys is kept.

@@ -70,7 +70,10 @@ ExprPtr BindRound(Call& call) {
   const auto* fixed = std::get_if<int64_t>(&call.args[1]->constant);
   const Type result =
       RoundedType(type, fixed != nullptr ? ClampPlaces(*fixed) : type.scale, kRounding);
-  if (fixed != nullptr && *fixed >= type.scale) return MakeCast(call.args[0], result);
+  // A cast rounds halves away from zero too.
+  if (fixed != nullptr && *fixed >= (kRounding == Rounding::kHalfUp ? 0 : type.scale)) {
+    return MakeCast(call.args[0], result);
+  }
   const Type wide = Type::Decimal(Type::kMaxPrecision, result.scale);
   const auto round = [from = type.scale, to = result.scale](Int128 value, int64_t wanted) {
     const int places = std::min<int>(ClampPlaces(wanted), to);

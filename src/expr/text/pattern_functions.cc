@@ -188,7 +188,11 @@ ExprPtr BindSplit(Call& call) {
       [regexes = Prepared<Regex>(call, 1)](std::string& out, Text text, Text pattern) {
         const Regex* regex = regexes.Get(pattern);
         if (regex == nullptr) return false;
-        ForEachPiece(text, *regex, SIZE_MAX, [&out](Text piece) { AppendTextItem(out, piece); });
+        if (const std::optional<char> separator = regex->only_byte()) {
+          AppendTextItems(out, text, *separator);
+        } else {
+          ForEachPiece(text, *regex, SIZE_MAX, [&out](Text piece) { AppendTextItem(out, piece); });
+        }
         return true;
       });
 }

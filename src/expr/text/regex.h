@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ class Regex {
   explicit Regex(std::string_view pattern);
   ~Regex();
 
+  // The one byte that it matches, if it is so simple.
+  std::optional<char> only_byte() const {
+    return literal_.size() == 1 ? std::optional(literal_.front()) : std::nullopt;
+  }
   // With group 0, the whole match.
   size_t group_count() const;
   // Returns group_count() if there is none of that name.

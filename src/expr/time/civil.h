@@ -2,6 +2,7 @@
 
 // The calendar's fields of a date, which is days since 1970.
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -64,10 +65,13 @@ inline std::optional<int64_t> AddMonths(int64_t date, int64_t months, bool keep_
   constexpr int64_t kAllMonths = int64_t{12} * 10'000;
   if (months < -kAllMonths || months > kAllMonths) return std::nullopt;
   const std::chrono::year_month_day civil = CivilOf(date);
-  const int64_t first = DateOf((civil.year() / civil.month() + std::chrono::months(months)) / 1);
-  const int64_t last = EndOfMonth(first);
-  const bool to_end = keep_end && date == EndOfMonth(date);
-  return ValidDate(to_end ? last : std::min(first + DayOf(date) - 1, last));
+  const std::chrono::year_month month = civil.year() / civil.month() + std::chrono::months(months);
+  std::chrono::day day = civil.day();
+  if (day >= std::chrono::day(28)) {
+    const std::chrono::day last = (month / std::chrono::last).day();
+    day = keep_end && date == EndOfMonth(date) ? last : std::min(day, last);
+  }
+  return ValidDate(DateOf(month / day));
 }
 
 // The same, keeping the time of day.
@@ -78,6 +82,11 @@ inline std::optional<Int128> AddMonths(Int128 timestamp, int64_t months, bool ke
 
 // Appends a field that is not negative, with zeros before it up to `width`, which is at most 20.
 inline void AppendPaddedField(std::string& out, uint64_t value, size_t width) {
+  if (width == 2 && value < 100) {
+    out += static_cast<char>('0' + value / 10);
+    out += static_cast<char>('0' + value % 10);
+    return;
+  }
   std::array<char, 20> digits;
   size_t start = digits.size();
   do {

@@ -46,7 +46,7 @@ template <int64_t kUnitSeconds, int64_t kCount>
 ExprPtr BindTimeField(Call& call) {
   static constexpr int64_t kUnit = kUnitSeconds * kNanosPerSecond;
   static constexpr auto kField = [](Int128 timestamp) {
-    return std::optional(NanosOfDay(timestamp) / kUnit % kCount);
+    return static_cast<int64_t>(static_cast<uint64_t>(NanosOfDay(timestamp)) / kUnit % kCount);
   };
   if (call.type(0).id == kIntervalDayTime) {
     return call.Map(kInt,
@@ -59,7 +59,7 @@ ExprPtr BindTimeField(Call& call) {
     if (!timestamp && absl::StrContains(text, ':')) {
       timestamp = ParseTimestamp(fmt::format("1970-01-01 {}", text));
     }
-    return timestamp ? kField(*timestamp) : std::nullopt;
+    return timestamp ? std::optional(kField(*timestamp)) : std::nullopt;
   });
 }
 

@@ -142,7 +142,8 @@ void AppendOffset(std::string& out, const DatePart& part, int offset) {
   if ((is_named || part.width > 3) && offset % 60 != 0) append(offset % 60);
 }
 
-void AppendZonePart(std::string& out, const DatePart& part, const TimeZone& zone, int64_t seconds) {
+[[gnu::noinline]] void AppendZonePart(std::string& out, const DatePart& part, const TimeZone& zone,
+                                      int64_t seconds) {
   const TimeZone::State state = zone.At(seconds);
   if (part.letter == 'V') {
     out += zone.name();
@@ -349,12 +350,12 @@ DatePattern::DatePattern(std::string_view pattern) {
   }
 }
 
-void DatePattern::Format(std::string& out, Int128 local, const TimeZone& zone,
-                         std::optional<int64_t> instant_seconds) const {
+[[gnu::flatten]] void DatePattern::Format(std::string& out, Int128 local, const TimeZone& zone,
+                                          std::optional<int64_t> instant_seconds) const {
   const LocalFields fields(local);
   for (const Part& part : parts_) {
     if (part.letter == 0) out += part.literal;
-    if (!absl::ascii_isalpha(part.letter)) continue;
+    if (part.letter == 0 || part.letter == '[' || part.letter == ']') continue;
     const size_t start = out.size();
     if (IsZoneLetter(part.letter)) {
       if (!instant_seconds) instant_seconds = SecondsOf(zone.ToInstant(local));
