@@ -11,6 +11,8 @@
 namespace colonnade {
 namespace {
 
+constexpr size_t kLeastQueryBytes = size_t{8} << 20;
+
 size_t HalfOfMemory() {
   return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE)) /
          2;
@@ -30,6 +32,7 @@ std::unique_ptr<Resources> MakeResources(const std::filesystem::path& folder,
 Instance::Instance(const std::filesystem::path& folder, const DatabaseOptions& options, Use use)
     : resources_(use == Use::kServer ? AtLowPriority([&] { return MakeResources(folder, options); })
                                      : MakeResources(folder, options)),
+      query_memory_(resources_->query_bytes(), use == Use::kServer ? kLeastQueryBytes : SIZE_MAX),
       warehouse_(std::make_unique<Warehouse>(folder, *resources_)),
       duck_(std::make_unique<DuckEngine>(*resources_)) {}
 

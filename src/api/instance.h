@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/query_memory.h"
 #include "base/resources.h"
 #include "colonnade/database.h"
 #include "tables/warehouse.h"
@@ -20,7 +21,8 @@ inline std::filesystem::path ServerSocket(const std::filesystem::path& folder) {
 // tables.
 class Instance {
  public:
-  // In a server, the threads that help queries give way to those of puts and gets.
+  // In a server, queries share their memory, and the threads that help them give way to those of
+  // puts and gets.
   enum class Use : uint8_t { kEmbedded, kServer };
 
   // Creates the folder on first use. Throws kConflict if another process has it open.
@@ -30,10 +32,12 @@ class Instance {
 
   Warehouse& warehouse() { return *warehouse_; }
   Resources& resources() { return *resources_; }
+  QueryMemory& query_memory() { return query_memory_; }
   DuckEngine& duck() { return *duck_; }
 
  private:
   std::unique_ptr<Resources> resources_;
+  QueryMemory query_memory_;
   std::unique_ptr<Warehouse> warehouse_;
   std::unique_ptr<DuckEngine> duck_;
 };

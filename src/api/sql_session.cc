@@ -6,14 +6,15 @@ namespace colonnade {
 
 SqlSession::SqlSession(Instance& database, Access access)
     : state_(std::make_unique<SessionState>(database.warehouse(), database.resources(),
-                                            database.duck(), std::move(access))) {}
+                                            database.duck(), database.query_memory(),
+                                            std::move(access))) {}
 
 SqlSession::~SqlSession() = default;
 
 Result SqlSession::Execute(std::string_view statement, TextPosition origin,
                            std::span<const Parameter> parameters) {
   state_->cancel.Reset();
-  return ExecuteStatement(statement, origin, parameters, *state_);
+  return ParsedStatement(statement, origin, parameters, *state_).Run();
 }
 
 void SqlSession::Cancel() { state_->cancel.Cancel(); }

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "hbase_gateway/gateway.h"
+#include "hiveserver2/hive_protocol.h"
 #include "net/listener.h"
 #include "server/client_threads.h"
 #include "server/http_port.h"
@@ -96,6 +97,7 @@ class Server {
         gate_(options.folder, options.gate, net::Resolve(options.listen, 0).front().ip(), log_),
         service_(instance_, options.limits, log_, gate_, [] { ::kill(::getpid(), SIGTERM); }),
         hbase_(service_, options.hbase_durability),
+        hive_(service_),
         http_(service_),
         entrances_(OpenPorts(options)) {
     AddGauges();
@@ -218,7 +220,7 @@ class Server {
       case Port::Protocol::kRest:
         return hbase_.ServeRest(connection);
       case Port::Protocol::kHive:
-        Fail(ErrorCode::kUnsupported, "HiveServer2 is not supported yet");
+        return hive_.Serve(connection);
       case Port::Protocol::kHttp:
         return http_.Serve(connection);
     }
@@ -234,6 +236,7 @@ class Server {
   Gate gate_;
   Service service_;
   HbaseGateway hbase_;
+  HiveProtocol hive_;
   HttpPort http_;
   ClientThreads clients_;
   const std::vector<Entrance> entrances_;

@@ -125,6 +125,8 @@ std::vector<Activity::Summary> Activity::List(const Access& access) const {
   const std::scoped_lock lock(mutex_);
   std::vector<Summary> summaries;
   for (const auto& [id, statement] : statements_) {
+    // A killed one that is paused only waits to tell its client.
+    if (statement->killed_ && statement->summary_.state == kPaused) continue;
     if (MayOversee(access, statement->summary_)) summaries.push_back(statement->summary_);
   }
   return summaries;

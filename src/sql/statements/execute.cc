@@ -1,13 +1,12 @@
 #include "sql/statements/execute.h"
 
-#include <memory>
 #include <optional>
 #include <utility>
 #include <variant>
 
 #include "expr/call_context.h"
 #include "sql/parse/parser.h"
-#include "sql/parse/statement_error.h"
+#include "sql/statements/run_query.h"
 #include "sql/statements/statement_text.h"
 #include "sql/statements/statements.h"
 #include "types/time_zone.h"
@@ -15,56 +14,117 @@
 namespace colonnade {
 namespace {
 
-[[noreturn]] void FailAtPosition(TextPosition position, const Error& error) {
+[[noreturn]] void FailWithCause(const Error& error, SqlError::Cause cause) {
   if (error.code() == ErrorCode::kCancelled) throw Error(error.code(), error.what());
-  Fail(error.code(), "line {}, column {}: {}", position.line, position.column, error.what());
+  cause.reason = error.what();
+  throw SqlError(error.code(), std::move(cause));
 }
 
-// Adds the statement's place to errors that come while its rows are read.
-class LocatedRows final : public BatchSource {
+// Holds a statement's memory until its rows end, and adds its place to their errors.
+class StatementRows final : public BatchSource {
  public:
-  LocatedRows(std::unique_ptr<BatchSource> rows, TextPosition position)
-      : rows_(std::move(rows)), position_(position) {}
+  StatementRows(std::unique_ptr<QueryMemory::Lease> memory, std::unique_ptr<BatchSource> rows,
+                TextPosition position)
+      : memory_(std::move(memory)), rows_(std::move(rows)), position_(position) {}
 
   std::optional<Batch> Next() override {
     try {
-      return rows_->Next();
+      std::optional<Batch> batch = rows_ ? rows_->Next() : std::nullopt;
+      if (!batch) {
+        rows_.reset();
+        memory_.reset();
+      }
+      return batch;
     } catch (const Error& error) {
-      FailAtPosition(position_, error);
+      FailWithCause(error, {position_});
     }
   }
 
  private:
+  std::unique_ptr<QueryMemory::Lease> memory_;
   std::unique_ptr<BatchSource> rows_;
   TextPosition position_;
 };
 
+template <typename... Bodies>
+bool HoldsOneOf(const ast::Statement& statement) {
+  return (std::holds_alternative<Bodies>(statement.body) || ...);
+}
+
 }  // namespace
 
-Result ExecuteStatement(std::string_view written, TextPosition origin,
-                        std::span<const Parameter> parameters, SessionState& session) {
-  const CallScope scope({.zone = &session.settings.time_zone(),
-                         .user = session.access.user,
-                         .database = session.current_database});
+SqlError::SqlError(ErrorCode code, Cause cause)
+    : Error(code, fmt::format("line {}, column {}: {}", cause.position.line, cause.position.column,
+                              cause.reason)),
+      cause_(std::move(cause)) {}
+
+struct ParsedStatement::Parts {
+  CallContext context;
   std::optional<StatementText> text;
+  ast::Statement statement;
+  std::optional<AnalysedQuery> query;
+};
+
+template <typename Work>
+auto ParsedStatement::Locating(const Work& work) {
+  const auto place = [this](size_t offset) {
+    return parts_->text ? parts_->text->PositionOf(offset, origin_) : origin_;
+  };
+  const CallScope scope(parts_->context);
   try {
-    text.emplace(written, session.settings);
-    const ast::Statement statement = ParseStatement(text->text(), parameters);
-    Result result = At(statement.offset, [&] {
-      return std::visit([&](const auto& body) { return statements::Run(body, session); },
-                        statement.body);
-    });
-    if (result.rows) {
-      result.rows = ShownIn(session.settings.time_zone(), std::move(result.rows));
-      result.rows = std::make_unique<LocatedRows>(std::move(result.rows),
-                                                  text->PositionOf(statement.offset, origin));
-    }
-    return result;
+    return work();
   } catch (const StatementError& error) {
-    FailAtPosition(text ? text->PositionOf(error.offset(), origin) : origin, error);
+    FailWithCause(error, {place(error.offset()), {}, true, error.fault(), error.name()});
   } catch (const Error& error) {
-    FailAtPosition(origin, error);
+    FailWithCause(error, {place(parts_->statement.offset)});
   }
+}
+
+ParsedStatement::ParsedStatement(std::string_view written, TextPosition origin,
+                                 std::span<const Parameter> parameters, SessionState& session)
+    : session_(session), origin_(origin), parts_(std::make_unique<Parts>()) {
+  parts_->context = {.zone = &session.settings.time_zone(),
+                     .user = session.access.user,
+                     .database = session.current_database};
+  Locating([&] {
+    parts_->text.emplace(written, session.settings);
+    parts_->statement = ParseStatement(parts_->text->text(), parameters);
+  });
+}
+
+ParsedStatement::~ParsedStatement() = default;
+
+ParsedStatement::Kind ParsedStatement::kind() const {
+  const ast::Statement& statement = parts_->statement;
+  if (HoldsOneOf<ast::Query>(statement)) return Kind::kQuery;
+  if (HoldsOneOf<ast::Insert, ast::MultiInsert>(statement)) return Kind::kInsert;
+  if (HoldsOneOf<ast::ChangeRows, ast::LoadData, ast::CreateTable, ast::AlterTable>(statement)) {
+    return Kind::kOtherWrite;
+  }
+  return HoldsOneOf<ast::Set, ast::Reset>(statement) ? Kind::kSetting : Kind::kOther;
+}
+
+void ParsedStatement::AnalyseQueryEarly() {
+  const auto& query = std::get<ast::Query>(parts_->statement.body);
+  parts_->query = Locating([&] { return AnalyseQuery(query, session_.analysis_context()); });
+}
+
+Result ParsedStatement::Run() {
+  auto memory = std::make_unique<QueryMemory::Lease>(session_.memory);
+  session_.query_bytes = memory->bytes();
+  Result result = Locating([this]() -> Result {
+    if (const auto& early = parts_->query) {
+      return {early->columns, early->qualifiers, RunQuery(early->query, session_)};
+    }
+    return std::visit([this](const auto& body) { return statements::Run(body, session_); },
+                      parts_->statement.body);
+  });
+  if (result.rows) {
+    result.rows = std::make_unique<StatementRows>(
+        std::move(memory), ShownIn(*parts_->context.zone, std::move(result.rows)),
+        parts_->text->PositionOf(parts_->statement.offset, origin_));
+  }
+  return result;
 }
 
 }  // namespace colonnade

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/cancel.h"
+#include "base/query_memory.h"
 #include "base/resources.h"
 #include "sql/analyse/analyser.h"
 #include "sql/statements/settings.h"
@@ -28,11 +29,13 @@ struct SessionState {
   Warehouse& warehouse;
   Resources& resources;
   DuckEngine& duck;
+  QueryMemory& memory;
   Access access;
   std::string current_database{kDefaultDatabase};
   Settings settings;
   SessionObjects own;
   CancelToken cancel;
+  size_t query_bytes = 0;  // What the present statement has leased of `memory`.
 };
 
 }  // namespace colonnade
