@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,11 +11,11 @@ from urllib.parse import urlsplit
 
 from thriftpy2.thrift import TException
 
-from bench.harness.measure import progress
+from bench.harness.measure import Rows, progress
 from bench.harness.report import Report
 from bench.server import servers, steps
-from bench.server.choices import LIVE, Choices
-from bench.server.clients import Rest, Thrift
+from bench.server.choices import KEYS, LIVE, TIMED, VERSIONS, Choices
+from bench.server.clients import Rest, Thrift, wire
 
 # Clients look for these in a message.
 JAVA_CLASSES = re.compile(r"(?:TableNot(?:Found|Enabled|Disabled)|NoSuchColumnFamily)Exception")
@@ -79,6 +80,20 @@ def answers_of(server: servers.Server, gateway: str, script: list[steps.Step]) -
         return run_steps(partial(ask_thrift, thrift), script)
 
 
+def compare_import(ours: servers.Server, theirs: servers.Server, report: Report) -> None:
+    source = f"thrift_{TIMED}"
+    url = f"hbase://127.0.0.1:{theirs.ports['thrift']}/{source}?framed"
+    command = ["colonnade", "import", url, "--table=copy", f"--db={ours.folder / 'db'}"]
+    subprocess.run(command, check=True)
+
+    def every_cell(server: servers.Server, table: str) -> Rows:
+        scan = wire(2).Scan(versions=VERSIONS[TIMED])
+        return [answers_of(server, "thrift2", [("getScannerResults", table, scan, len(KEYS))])]
+
+    cells = {"HBase": every_cell(theirs, source), "Colonnade": every_cell(ours, "copy")}
+    report.compare("An imported table", cells)
+
+
 def compare(args: argparse.Namespace, report: Report) -> None:
     progress("Starting both servers, with every gateway")
     with (
@@ -98,3 +113,4 @@ def compare(args: argparse.Namespace, report: Report) -> None:
                 report.compare(
                     f"{gateway} {call}", {"HBase": [[expected]], "Colonnade": [[actual]]}
                 )
+        compare_import(ours, theirs, report)

@@ -103,6 +103,7 @@ class Choices(random.Random):
         seeking = [
             f"{self.cell_filter()} {self.choice(['AND', 'OR'])} {self.cell_filter()}",
             f"ColumnValueFilter({test})",
+            f"SingleColumnValueFilter({test}, {flags})",
         ]
         return self.choice(
             [
@@ -111,7 +112,6 @@ class Choices(random.Random):
                 f"RowFilter({self.comparison(KEYS)}) AND KeyOnlyFilter()",
                 f"SKIP ValueFilter({self.comparison(VALUES[1:])})",
                 f"SingleColumnValueFilter({test})",
-                f"SingleColumnValueFilter({test}, {flags})",
                 f"SingleColumnValueExcludeFilter({test})",
                 f"ColumnPaginationFilter({self.randint(1, 3)}, {self.randint(0, 3)})",
                 f"InclusiveStopFilter({quoted(self.key())})",

@@ -1,6 +1,7 @@
 """Starts Colonnade or a standalone HBase on loopback, and watches its processes."""
 
 import hashlib
+import math
 import os
 import re
 import socket
@@ -16,6 +17,7 @@ from bench.harness.measure import made_once, progress
 from bench.server.clients import Thrift
 
 POM = Path(__file__).with_name("pom.xml")
+SYNC_HOOK = Path(__file__).with_name("SyncEveryPut.java")
 START_SECONDS = 300
 # Above the most connections that the benchmark opens: each holds a thread.
 THRIFT_WORKERS = 1400
@@ -63,6 +65,12 @@ class Server:
         statuses = "".join(self._read(process, "status") for process in self._processes)
         return sum(int(kib) * 1024 for kib in re.findall(r"VmRSS:\s*(\d+)", statuses))
 
+    def disk_flushes(self) -> float:
+        """How often the folder's disk has been told to empty its cache, by any process."""
+        device = self.folder.stat().st_dev
+        counts = Path(f"/sys/dev/block/{os.major(device)}:{os.minor(device)}/stat")
+        return int(counts.read_text().split()[15]) if counts.exists() else math.nan
+
     def kill(self) -> None:
         for process in self._processes:
             process.kill()
@@ -109,7 +117,7 @@ def colonnade(synced: bool, threads: int) -> Iterator[Server]:
 
 
 def hbase_jars() -> Path:
-    digest = hashlib.sha256(POM.read_bytes()).hexdigest()[:12]
+    digest = hashlib.sha256(POM.read_bytes() + SYNC_HOOK.read_bytes()).hexdigest()[:12]
     folder = Path(os.environ["COLONNADE_CACHE"], f"hbase-{digest}")
     with made_once(folder) as missing:
         if missing:
@@ -118,6 +126,8 @@ def hbase_jars() -> Path:
             options = ["-DincludeScope=runtime", f"-DoutputDirectory={folder}"]
             command = ["mvn", "--batch-mode", "--quiet", "--file", str(POM), goal, *options]
             subprocess.run(command, check=True, stdout=2)
+            command = ["javac", "-cp", f"{folder}/*", "-d", str(folder), str(SYNC_HOOK)]
+            subprocess.run(command, check=True)
     return folder
 
 
@@ -139,7 +149,7 @@ def hbase_settings(server: Server, synced: bool, zookeeper_port: int) -> dict[st
         # syncs. The raw one passes them on.
         "fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
         "hbase.wal.provider": "filesystem",
-        "hbase.wal.hsync": str(synced).lower(),
+        "hbase.coprocessor.user.region.classes": SYNC_HOOK.stem if synced else "",
         # Writers can share a sync only if each has a handler.
         "hbase.regionserver.handler.count": 256 if synced else 30,
         "hbase.thrift.minWorkerThreads": THRIFT_WORKERS,
@@ -174,7 +184,7 @@ def hbase(synced: bool, server_type: str, every_gateway: bool = False) -> Iterat
             java = ["java", f"-Xmx{heap}", "-XX:+UseParallelGC", "-Djava.net.preferIPv4Stack=true"]
             java += [f"--add-opens=java.base/{each}=ALL-UNNAMED" for each in JAVA_PACKAGES.split()]
             java += ["-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true"]
-            java += ["-cp", f"{server.folder}:{jars}/*", f"org.apache.hadoop.hbase.{main}"]
+            java += ["-cp", f"{server.folder}:{jars}:{jars}/*", f"org.apache.hadoop.hbase.{main}"]
             server.launch(name, [*java, *map(str, arguments)])
 
         def launch_thrift(name: str, *options: str) -> None:

@@ -34,6 +34,7 @@ class Figures:
     per_second: float
     p99_seconds: float
     cpu_seconds: float  # The server's, for each operation.
+    flushes_per_second: float
 
 
 @dataclass
@@ -61,11 +62,12 @@ class Generator(Driver):
 
     def run(self, workload: str, seconds: float) -> Figures:
         table = "loaded" if workload == "load" else TABLE
-        before = self._server.cpu_seconds()
+        before, flushed = self._server.cpu_seconds(), self._server.disk_flushes()
         run = self.ask("run", table=table, workload=workload, seconds=seconds)
         cpu = self._server.cpu_seconds() - before
-        count = run["operations"]
-        return Figures(count / run["seconds"], run["p99_seconds"], cpu / count)
+        flushes = self._server.disk_flushes() - flushed
+        count, took = run["operations"], run["seconds"]
+        return Figures(count / took, run["p99_seconds"], cpu / count, flushes / took)
 
 
 def run_workloads(server: servers.Server, args: argparse.Namespace, warm_up: float) -> Outcome:
@@ -95,17 +97,9 @@ def report_workloads(durability: str, ours: Outcome, theirs: Outcome, report: Re
     pairs = {run: (ours.runs[run], theirs.runs[run]) for run in ours.runs}
     report.table(
         f"YCSB, {durability}",
-        [
-            "Workload",
-            "Connections",
-            "Ops/s",
-            "HBase",
-            "Ratio",
-            "p99 ms",
-            "HBase",
-            "CPU µs",
-            "HBase",
-        ],
+        "Workload,Connections,Ops/s,HBase,Ratio,p99 ms,HBase,CPU µs,HBase,Flushes/s,HBase".split(
+            ","
+        ),
         (
             [
                 *map(str, run),
@@ -113,10 +107,12 @@ def report_workloads(durability: str, ours: Outcome, theirs: Outcome, report: Re
                 f"{pair[0].per_second / pair[1].per_second:.1f}x",
                 *(milliseconds(each.p99_seconds) for each in pair),
                 *(f"{each.cpu_seconds * 1e6:,.0f}" for each in pair),
+                *(f"{each.flushes_per_second:,.0f}" for each in pair),
             ]
             for run, pair in pairs.items()
         ),
-        "CPU is the server's for each operation, with HBase's two processes summed.",
+        "CPU is the server's for each operation, with HBase's two processes summed. The disk's "
+        "flushes show whether writes are really synced, and whether the disk sets the pace.",
     )
     ratios = {run: a.per_second / b.per_second for run, (a, b) in pairs.items()}
     workload, connections = min(ratios, key=ratios.__getitem__)
@@ -170,14 +166,17 @@ def measure_isolation(args: argparse.Namespace, report: Report) -> None:
         subprocess.run([*sql, MAPPING], check=True, capture_output=True)
         generator.connect(1)
         quiet = generator.run("C", args.seconds)
-        with subprocess.Popen([*sql, HEAVY_QUERY], stdout=subprocess.DEVNULL) as query:
-            try:
-                generator.run("C", 1)
-                busy = generator.run("C", args.seconds)
-                if query.poll() is not None:
-                    raise RuntimeError("The heavy query ended too soon. Use more --rows")
-            finally:
+        # The table is too small for one query to keep every core busy.
+        queries = [subprocess.Popen([*sql, HEAVY_QUERY]) for _ in range(args.threads)]
+        try:
+            generator.run("C", 1)
+            busy = generator.run("C", args.seconds)
+            if any(query.poll() is not None for query in queries):
+                raise RuntimeError("A heavy query ended too soon. Use more --rows")
+        finally:
+            for query in queries:
                 query.kill()
+                query.wait()
 
     report.table(
         "Gets beside other work",
