@@ -6,8 +6,9 @@ cache="${XDG_CACHE_HOME:-$HOME/.cache}/colonnade"
 # Environments are named after their definition, so that a changed pin makes a fresh one.
 digest() { sha256sum | cut -c1-12; }
 
+# create_environment FOLDER PACKAGE... installs packages of conda-forge.
 create_environment() {
-  local installer packages
+  local installer
   installer=$(type -P micromamba mamba conda | head -n 1) || true
   if [[ -z $installer ]]; then
     echo "Colonnade installs its compiler and libraries with micromamba, mamba or conda," >&2
@@ -15,13 +16,12 @@ create_environment() {
     echo "  https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
     exit 1
   fi
-  echo "Installing the toolchain in $toolchain" >&2
-  rm -rf "$toolchain"
+  echo "Installing $1" >&2
+  rm -rf "$1"
   # The three installers read environment files with different flags, and add the user's own
   # channels to them. They agree on this form.
-  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml")
-  "$installer" create --yes --quiet --prefix "$toolchain" \
-    --override-channels --channel conda-forge "${packages[@]}" >&2
+  "$installer" create --yes --quiet --prefix "$1" \
+    --override-channels --channel conda-forge "${@:2}" >&2
 }
 
 # The libduckdb package has no headers. DuckDB's source release of the same version has them.
@@ -39,7 +39,9 @@ install_duckdb_headers() {
 use_toolchain() {
   toolchain="$cache/toolchain-$(digest <"$root/environment.yml")"
   if [[ ! -e "$toolchain/.complete" ]]; then
-    create_environment
+    local packages
+    mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml")
+    create_environment "$toolchain" "${packages[@]}"
     install_duckdb_headers
     touch "$toolchain/.complete"
   fi
@@ -66,4 +68,17 @@ use_python() {
     touch "$folder/.complete"
   fi
   export PATH="$folder/bin:$PATH"
+}
+
+# Puts Java and Maven on PATH, for Hive's JDBC driver and for HBase.
+use_java() {
+  local packages=(openjdk=17 maven=3.9) folder
+  folder="$cache/java-$(echo "${packages[@]}" | digest)"
+  if [[ ! -e "$folder/.complete" ]]; then
+    create_environment "$folder" "${packages[@]}"
+    touch "$folder/.complete"
+  fi
+  export JAVA_HOME="$folder/lib/jvm"
+  # The environment's bin folder has other programs too, which would hide the toolchain's.
+  export PATH="$JAVA_HOME/bin:$folder/opt/maven/bin:$PATH"
 }
