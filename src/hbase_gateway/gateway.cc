@@ -28,7 +28,10 @@ void ServeThrift(net::Connection& connection, hbase::Client& client,
 }  // namespace
 
 HbaseGateway::HbaseGateway(Service& service, Durability durability)
-    : shared_(std::make_unique<hbase::Shared>(service, durability)) {}
+    : shared_(std::make_unique<hbase::Shared>(service, durability)) {
+  service.metrics().AddGauge("scanners", "Open scanners of HBase's clients.",
+                             [this] { return static_cast<double>(shared_->scanners.count()); });
+}
 
 HbaseGateway::~HbaseGateway() = default;
 

@@ -88,7 +88,7 @@ def test_a_scanner_is_a_snapshot_and_works_on_any_connection(server):
     assert second.client.scannerGet(scanner) == []
     second.client.scannerClose(scanner)
     with pytest.raises(IllegalArgument, match="scanner ID is invalid"):
-        second.client.scannerGet(scanner)
+        second.client.scannerGetList(scanner, 1)
 
 
 def test_the_methods_that_happybase_does_not_wrap(server):
@@ -146,7 +146,7 @@ def test_an_old_connection_finds_a_recreated_table(server):
     table.put(b"k", {b"g:q": b"after"})
     assert admin.table("t").row(b"k") == {b"g:q": b"after"}
     with pytest.raises(HbaseError, match="replaced during the scan"):
-        old.client.scannerGet(scanner)
+        old.client.scannerGetList(scanner, 1)
 
 
 def test_concurrent_increments_lose_nothing(server):

@@ -56,6 +56,11 @@ void Scanners::Close(int32_t id, const std::string& user) {
   closed = Remove(Require(id, user));
 }
 
+size_t Scanners::count() {
+  const std::scoped_lock lock(mutex_);
+  return entries_.size();
+}
+
 Scanners::Place Scanners::Require(int32_t id, const std::string& user) {
   const auto found = places_.find(id);
   if (found == places_.end() || found->second->user != user) {

@@ -27,6 +27,8 @@ class Scanners {
   std::shared_ptr<Scan> Find(int32_t id, const std::string& user);
   void Close(int32_t id, const std::string& user);
 
+  size_t count();
+
  private:
   using Clock = std::chrono::steady_clock;
   struct Entry {

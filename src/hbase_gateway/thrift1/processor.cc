@@ -5,6 +5,7 @@
 
 #include "hbase_gateway/core/client.h"
 #include "hbase_gateway/core/faults.h"
+#include "hbase_gateway/thrift1/packed_page.h"
 #include "hbase_gateway/thrift1/translate.h"
 #include "hbase_rules/families.h"
 #include "hbase_rules/names.h"
@@ -289,14 +290,19 @@ class Thrift1Handler final : public thrift1::HbaseIf {
   }
   void scannerGet(Rows& rows, int32_t id) override { scannerGetList(rows, id, 1); }
   void scannerGetList(Rows& rows, int32_t id, int32_t results) override {
-    RunChecked("scannerGet", [&] {
-      const std::shared_ptr<Scan> scan = client_.FindScanner(id);
-      client_.Read(*scan, {.results = static_cast<uint64_t>(std::max(results, 0))},
-                   IntoRows(rows, scan->request().sorted_columns));
-    });
+    ReadPage(id, results, [&](bool sorted) { return IntoRows(rows, sorted); });
   }
   void scannerClose(int32_t id) override {
     RunChecked("scannerClose", [&] { client_.CloseScanner(id); });
+  }
+
+  // `visit_for` is told whether the scanner gives sorted columns.
+  void ReadPage(int32_t id, int32_t results, absl::FunctionRef<Reply::Visit(bool)> visit_for) {
+    RunChecked("scannerGet", [&] {
+      const std::shared_ptr<Scan> scan = client_.FindScanner(id);
+      client_.Read(*scan, {.results = static_cast<uint64_t>(std::max(results, 0))},
+                   visit_for(scan->request().sorted_columns));
+    });
   }
 
  private:
@@ -342,10 +348,59 @@ class Thrift1Handler final : public thrift1::HbaseIf {
   Client& client_;
 };
 
+// Takes the call that carries most cells out of the generated code's hands.
+class Thrift1Processor final : public thrift1::HbaseProcessor {
+ public:
+  explicit Thrift1Processor(const std::shared_ptr<Thrift1Handler>& handler)
+      : HbaseProcessor(handler), handler_(*handler) {}
+
+ private:
+  using Protocol = apache::thrift::protocol::TProtocol;
+
+  bool dispatchCall(Protocol* in, Protocol* out, const std::string& method, int32_t sequence,
+                    void* context) override {
+    if (method != "scannerGetList") {
+      return HbaseProcessor::dispatchCall(in, out, method, sequence, context);
+    }
+    thrift1::Hbase_scannerGetList_args arguments;
+    arguments.read(in);
+    in->readMessageEnd();
+    in->getTransport()->readEnd();
+
+    PackedPage page;
+    bool sorted = false;
+    thrift1::Hbase_scannerGetList_result failure;
+    try {
+      handler_.ReadPage(arguments.id, arguments.results, [&](bool is_sorted) {
+        sorted = is_sorted;
+        return [&page](const Cell& cell) { page.Add(cell); };
+      });
+    } catch (const thrift1::IoError& error) {
+      failure.io = error;
+      failure.__isset.io = true;
+    } catch (const thrift1::IllegalArgument& error) {
+      failure.illegal = error;
+      failure.__isset.illegal = true;
+    }
+
+    out->writeMessageBegin(method, apache::thrift::protocol::T_REPLY, sequence);
+    if (failure.__isset.io || failure.__isset.illegal) {
+      failure.write(out);
+    } else {
+      page.Write(*out, sorted);
+    }
+    out->writeMessageEnd();
+    out->getTransport()->flush();
+    return true;
+  }
+
+  Thrift1Handler& handler_;
+};
+
 }  // namespace
 
 std::shared_ptr<apache::thrift::TProcessor> MakeThrift1Processor(Client& client) {
-  return std::make_shared<thrift1::HbaseProcessor>(std::make_shared<Thrift1Handler>(client));
+  return std::make_shared<Thrift1Processor>(std::make_shared<Thrift1Handler>(client));
 }
 
 }  // namespace colonnade::hbase
