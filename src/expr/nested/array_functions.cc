@@ -170,7 +170,10 @@ Vector JoinElements(std::span<const Vector> args, bool empty_is_null) {
 
 template <bool kEmptyIsNull>
 ExprPtr BindArrayJoin(Call& call) {
-  RequireArray(call, 0);
+  // Only a cast knows the session's time zone.
+  if (RequireArray(call, 0).field(0).id == kTimestampLocal) {
+    call.args[0] = MakeCast(call.args[0], Type::Array(kString));
+  }
   call.Default(2, {}, kString);
   call.Coerce(1, kString);
   call.Coerce(2, kString);

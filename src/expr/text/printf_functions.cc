@@ -222,6 +222,7 @@ ExprPtr BindPrintf(Call& call) {
   std::vector<Type> types;
   for (ExprPtr& arg : call.args) {
     if (arg->type.id == kDecimal) arg = MakeCast(arg, kDouble);
+    if (arg->type.id == kTimestampLocal) arg = MakeCast(arg, kString);
     types.push_back(arg->type);
   }
   if (const Conversion* how =

@@ -59,7 +59,9 @@ class MixedColumn {
       Fail(ErrorCode::kInvalid, "a value of type {} cannot become {}", part.type.ToString(),
            type.ToString());
     }
-    return Cast(part.values.Finish(), type);
+    // Through an expression, which knows the session's time zone.
+    const size_t rows = part.values.size();
+    return Evaluate(*MakeCast(MakeColumn(0, part.type), type), {{part.values.Finish()}, rows});
   }
 
   std::vector<Part> parts_;
