@@ -39,12 +39,13 @@ class RemoteTable final : public Table {
     return pool_->Read(kMultiGet, name_, keys, options);
   }
   Scanner Scan(const ScanOptions& options) const override {
-    return Scanner(OpenRemoteScan(*pool_, name_, options));
+    return Scanner(OpenRemoteScan(*pool_, name_, options, scan_lengths_));
   }
 
  private:
   const std::shared_ptr<Pool> pool_;
   const std::string name_;
+  const std::shared_ptr<ScanLengths> scan_lengths_ = std::make_shared<ScanLengths>();
 };
 
 class RemoteSession final : public Session {

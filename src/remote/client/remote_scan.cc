@@ -10,12 +10,16 @@
 namespace colonnade::remote {
 namespace {
 
-// A scan that has read so many pages will probably go on, so the next is asked for ahead of need.
-constexpr size_t kPagesBeforeReadingAhead = 3;
+// A scan that has read so much will probably go on, so the next is asked for ahead of need.
+constexpr size_t kBytesBeforeReadingAhead = 256 << 10;
 
 class RemoteScan final : public SkippingCursor {
  public:
-  RemoteScan(Lease lease, CellPage page) : lease_(std::move(lease)) { Accept(std::move(page)); }
+  RemoteScan(Lease lease, CellPage page, std::shared_ptr<ScanLengths> lengths)
+      : lengths_(std::move(lengths)), lease_(std::move(lease)) {
+    Accept(std::move(page));
+  }
+  ~RemoteScan() override { lengths_->Note(bytes_received_ - cells_.rest().size()); }
 
   const Cell* Next() override {
     do {
@@ -51,7 +55,7 @@ class RemoteScan final : public SkippingCursor {
       const bool skips_row = skip_ >= Stretch::End::kRow;
       if (channel.settled()) channel.Send(kFetchCells, skips_row ? row_number_ : 0);
       CellPage page = channel.Await(kFetchCells);
-      if (++pages_ >= kPagesBeforeReadingAhead && page.sequel.more) {
+      if (bytes_received_ >= kBytesBeforeReadingAhead && page.sequel.more) {
         channel.Send(kFetchCells, skips_row ? row_number_ : 0);
       }
       Accept(std::move(page));
@@ -65,14 +69,16 @@ class RemoteScan final : public SkippingCursor {
   void Accept(CellPage page) {
     page_ = std::move(page);
     cells_ = ByteReader(page_.cells.bytes);
+    bytes_received_ += page_.cells.bytes.size();
     lease_->set_holds_state(page_.sequel.more);
     if (!page_.sequel.more) lease_.reset();
   }
 
+  const std::shared_ptr<ScanLengths> lengths_;
   std::optional<Lease> lease_;
   CellPage page_;
   ByteReader cells_ = ByteReader("");
-  size_t pages_ = 1;
+  size_t bytes_received_ = 0;
   Cell cell_;
   uint64_t row_number_ = 0;
 
@@ -84,11 +90,13 @@ class RemoteScan final : public SkippingCursor {
 }  // namespace
 
 std::shared_ptr<CellCursor> OpenRemoteScan(Pool& pool, std::string_view table,
-                                           const ScanOptions& options) {
+                                           const ScanOptions& options,
+                                           std::shared_ptr<ScanLengths> lengths) {
   CellPage page;
-  Lease lease =
-      pool.Repeatably([&](Channel& channel) { page = channel.Call(kScan, table, options); });
-  return std::make_shared<RemoteScan>(std::move(lease), std::move(page));
+  Lease lease = pool.Repeatably([&](Channel& channel) {
+    page = channel.Call(kScan, table, options, lengths->first_page_bytes());
+  });
+  return std::make_shared<RemoteScan>(std::move(lease), std::move(page), std::move(lengths));
 }
 
 }  // namespace colonnade::remote

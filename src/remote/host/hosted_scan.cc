@@ -7,22 +7,22 @@
 namespace colonnade::remote {
 namespace {
 
-constexpr size_t kFirstCellPageBytes = 16 << 10;
+constexpr size_t kMinCellPageBytes = 1 << 10;
 constexpr size_t kMaxCellPageBytes = 256 << 10;
 constexpr size_t kCellPageGrowth = 4;
 
 }  // namespace
 
 HostedScan::HostedScan(Quota& scanners, const Channel& channel, const Table& table,
-                       const ScanOptions& options)
+                       const ScanOptions& options, size_t first_page_bytes)
     : share_(scanners, 1),
       scanner_(table.Scan(options)),
       max_page_bytes_(channel.PieceBytes(kMaxCellPageBytes)),
-      page_bytes_(std::min(kFirstCellPageBytes, max_page_bytes_)) {}
+      page_bytes_(std::min(std::max(first_page_bytes, kMinCellPageBytes), max_page_bytes_)) {}
 
 CellPage HostedScan::NextPage(uint64_t unwanted_row) {
   const auto bytes = std::make_shared<std::string>();
-  bytes->reserve(page_bytes_ + kFirstCellPageBytes);
+  bytes->reserve(page_bytes_ + kMinCellPageBytes);
   CellEncoder encoder(*bytes);
   Sequel sequel;
   try {

@@ -9,11 +9,11 @@
 
 namespace colonnade::remote {
 
-// Cuts a scan into pages. They start small, since many scans are given up after a few rows.
+// Cuts a scan into pages. They grow as it goes on, since many are given up after a few rows.
 class HostedScan {
  public:
   HostedScan(Quota& scanners, const Channel& channel, const Table& table,
-             const ScanOptions& options);
+             const ScanOptions& options, size_t first_page_bytes);
 
   // `unwanted_row` is as in kFetchCells.
   CellPage NextPage(uint64_t unwanted_row);

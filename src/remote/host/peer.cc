@@ -25,8 +25,9 @@ void Peer::Release() {
   session_.reset();
 }
 
-CellPage Peer::Scan(Name table, const ScanOptions& options) {
-  scan_.emplace(commons_.scanners, channel_, *database_->OpenTable(table), options);
+CellPage Peer::Scan(Name table, const ScanOptions& options, uint64_t first_page_bytes) {
+  scan_.emplace(commons_.scanners, channel_, *database_->OpenTable(table), options,
+                first_page_bytes);
   return FetchCells(0);
 }
 

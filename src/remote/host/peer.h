@@ -26,7 +26,7 @@ class Peer {
 
   // The operations of these names.
   void Release();
-  CellPage Scan(Name table, const ScanOptions& options);
+  CellPage Scan(Name table, const ScanOptions& options, uint64_t first_page_bytes);
   CellPage FetchCells(uint64_t unwanted_row);
   void Cancel(SessionKey key, StatementNumber number);
   SessionKey OpenSql(const std::string& working_folder);

@@ -67,7 +67,8 @@ inline constexpr Operation<std::string(Name, std::string, std::string, std::stri
     kAppend{33, "append"};
 inline constexpr Operation<Row(Name, std::string_view, ReadOptions)> kGet{34, "get"};
 inline constexpr Operation<std::vector<Row>(Name, Names, ReadOptions)> kMultiGet{35, "multi_get"};
-inline constexpr Operation<CellPage(Name, ScanOptions)> kScan{36, "scan"};
+// Takes how many bytes the first page should have.
+inline constexpr Operation<CellPage(Name, ScanOptions, uint64_t)> kScan{36, "scan"};
 // Takes the number, from 1, of a row whose remaining cells are not wanted, or 0.
 inline constexpr Operation<CellPage(uint64_t)> kFetchCells{37, "fetch_cells"};
 
