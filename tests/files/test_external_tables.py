@@ -71,7 +71,12 @@ def test_inserts_add_and_replace_files(colonnade, events):
         MSCK REPAIR TABLE e;
         INSERT INTO e PARTITION (city, month) VALUES (10, 'a/b', 1), (20, 'n=w', 5);
         INSERT OVERWRITE TABLE e PARTITION (city = 'a/b', month = 2) VALUES (30);
-        {totals}""") == [["a/b", "1", "13"], ["a/b", "2", "30"], ["n=w", "5", "20"], ["NULL", "2", "4"]]
+        {totals}""") == [
+        ["a/b", "1", "13"],
+        ["a/b", "2", "30"],
+        ["n=w", "5", "20"],
+        ["NULL", "2", "4"],
+    ]
     assert len(os.listdir(events / "city=a%2Fb/month=01")) == 3
     assert [p.read_text() for p in (events / "city=n%3Dw/month=5").iterdir()] == ["20\n"]
 

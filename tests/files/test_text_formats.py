@@ -47,7 +47,9 @@ def test_escapes_and_the_null_text(read):
 
 
 def test_nested_values(read):
-    columns = "a array<int>, m map<int,array<string>>, s struct<x:int,y:date>, u uniontype<int,string>"
+    columns = (
+        "a array<int>, m map<int,array<string>>, s struct<x:int,y:date>, u uniontype<int,string>"
+    )
     data = "1\2\\N\2x\0011\3a\4b\0021\3c\2x\3d\0022\0015\0011\2t\n\1\1\1\n"
     assert read(columns, "", data) == [
         '[1,null,null]|{1:["a","b"],2:null}|{"x":5,"y":null}|{1:"t"}',
@@ -83,7 +85,8 @@ def test_a_csv_header_places_the_columns(read):
 def test_json(read):
     columns = "d decimal(30,2), s string, m map<int,struct<t:timestamp>>, a array<string>"
     data = (
-        '{"D": 1234567890123456789012.25, "s": "\\u00e9\\"", "other": [1], "a": ["x", null, {"k": 1}],'
+        '{"D": 1234567890123456789012.25, "s": "\\u00e9\\"", "other": [1],'
+        ' "a": ["x", null, {"k": 1}],'
         ' "m": {"7": {"T": "2024-01-31T10:00:00Z"}, "bad": null}}\n\n{"s": {"a": 1}, "a": 5}\n'
     )
     assert read(columns, SERDE.format("JsonSerDe"), data) == [
@@ -95,7 +98,9 @@ def test_json(read):
 
 
 def test_regex(read):
-    clauses = SERDE.format("RegexSerDe") + r" WITH SERDEPROPERTIES ('input.regex'='(\\d+)(?: (.*))?')"
+    clauses = (
+        SERDE.format("RegexSerDe") + r" WITH SERDEPROPERTIES ('input.regex'='(\\d+)(?: (.*))?')"
+    )
     assert read("n int, s string", clauses, "1 a b\n2\nx\n") == ["1|a b", "2|NULL", "NULL|NULL"]
 
 

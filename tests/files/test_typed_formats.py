@@ -11,7 +11,7 @@ import pytest
 
 pytestmark = pytest.mark.parametrize("kind", ["parquet", "orc"])
 
-TIME = dt.datetime(1960, 2, 3, 4, 5, 6, 789012)  # noqa: DTZ001
+TIME = dt.datetime(1960, 2, 3, 4, 5, 6, 789012)
 # The name, the SQL and Arrow types, a value, and how it prints.
 COLUMNS = [
     ("b", "boolean", pa.bool_(), True, "true"),
@@ -27,10 +27,28 @@ COLUMNS = [
     ("bin", "binary", pa.binary(), b"ab", "ab"),
     ("day", "date", pa.date32(), dt.date(1900, 1, 2), "1900-01-02"),
     ("t", "timestamp", pa.timestamp("us"), TIME, "1960-02-03 04:05:06.789012"),
-    ("a", "array<array<int>>", pa.list_(pa.list_(pa.int32())), [[1, None], None, []], "[[1,null],null,[]]"),
-    ("m", "map<string,double>", pa.map_(pa.string(), pa.float64()), [("j", None), ("k", 1.0)], '{"j":null,"k":1.0}'),
-    ("r", "struct<x:int,y:string>", pa.struct({"x": pa.int32(), "y": pa.string()}), {"x": 1, "y": None}, '{"x":1,"y":null}'),
-]  # fmt: skip
+    (
+        "a",
+        "array<array<int>>",
+        pa.list_(pa.list_(pa.int32())),
+        [[1, None], None, []],
+        "[[1,null],null,[]]",
+    ),
+    (
+        "m",
+        "map<string,double>",
+        pa.map_(pa.string(), pa.float64()),
+        [("j", None), ("k", 1.0)],
+        '{"j":null,"k":1.0}',
+    ),
+    (
+        "r",
+        "struct<x:int,y:string>",
+        pa.struct({"x": pa.int32(), "y": pa.string()}),
+        {"x": 1, "y": None},
+        '{"x":1,"y":null}',
+    ),
+]
 
 
 def write(kind, path, columns):
@@ -43,7 +61,8 @@ def write(kind, path, columns):
 
 
 def external(kind, path, columns, more=""):
-    return f"DROP TABLE e; CREATE EXTERNAL TABLE e ({columns}) STORED AS {kind} LOCATION '{path}' {more};"
+    storage = f"STORED AS {kind} LOCATION '{path}' {more}"
+    return f"DROP TABLE e; CREATE EXTERNAL TABLE e ({columns}) {storage};"
 
 
 def test_every_type_is_read_and_written(colonnade, tmp_path, kind):
@@ -74,7 +93,10 @@ def test_columns_match_by_name_and_convert(colonnade, tmp_path, kind):
     name = {"parquet": "parquet.column.index.access", "orc": "orc.force.positional.evolution"}[kind]
     by_place = external(kind, tmp_path / "in", "a string", f"TBLPROPERTIES ('{name}'='true')")
     assert colonnade.sql(by_place + "SELECT * FROM e") == [["1"], ["300"]]
-    for declared, message in [("a string", "none of the"), ("point int", "does not convert to int")]:
+    for declared, message in [
+        ("a string", "none of the"),
+        ("point int", "does not convert to int"),
+    ]:
         script = external(kind, tmp_path / "in", declared) + "SELECT * FROM e"
         assert message in colonnade.fails("sql", stdin=script)
 
@@ -100,7 +122,7 @@ def test_skipping_by_statistics_changes_no_answer(colonnade, tmp_path, kind):
 
     def term():
         n = rng.choice([-70_000, 0, 70_000, *rng.sample(range(21_000), 5)])
-        time = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=n)  # noqa: DTZ001
+        time = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=n)
         name, value = rng.choice(
             [
                 ("n", n),
