@@ -87,7 +87,11 @@ def measure(workspace: Workspace, report: Report) -> None:
     ):
         for name, text in workspace.chosen({name: query_of(name) for name in QUESTIONS}).items():
             progress(name)
-            engines = {"Colonnade": ours, "DuckDB": duck, "DuckDB, enums": duck_enums}
+            engines: dict[str, Colonnade | DuckDB] = {
+                "Colonnade": ours,
+                "DuckDB": duck,
+                "DuckDB, enums": duck_enums,
+            }
             runs = {label: partial(engine.compute, text) for label, engine in engines.items()}
             mine, *theirs = (t.seconds for t in interleaved(runs, workspace.repeats).values())
             digest = digest_of(name)
