@@ -5,6 +5,7 @@
 #include <fstream>
 #include <memory>
 
+#include "cli/query_commands.h"
 #include "cli/terminal.h"
 #include "cli/user_commands.h"
 #include "server/server.h"
@@ -166,11 +167,25 @@ void AddUser(CLI::App& app, Arguments& arguments) {
   });
 }
 
+void AddQuery(CLI::App& app, Arguments& arguments) {
+  CLI::App& group = *app.add_subcommand("query", "List or kill a server's statements");
+  group.require_subcommand(1);
+  AddAction(group, "list", "List the running statements", arguments).callback([&] {
+    RunQueryList(arguments.folder);
+  });
+  const auto id = std::make_shared<uint64_t>();
+  AddAction(group, "kill", "Cancel one", arguments)
+      .callback([&arguments, id] { RunQueryKill(arguments.folder, *id); })
+      ->add_option("ID", *id, "As `query list` shows it")
+      ->required();
+}
+
 }  // namespace
 
 void AddServerCommands(CLI::App& app, Arguments& arguments) {
   AddServe(app, arguments);
   AddUser(app, arguments);
+  AddQuery(app, arguments);
 }
 
 }  // namespace colonnade

@@ -4,7 +4,7 @@
 
 namespace colonnade {
 
-// Adds `serve` and `user`.
+// Adds `serve`, `user` and `query`.
 void AddServerCommands(CLI::App& app, Arguments& arguments);
 
 }  // namespace colonnade

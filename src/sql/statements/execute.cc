@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "expr/call_context.h"
+#include "sql/parse/names.h"
 #include "sql/parse/parser.h"
 #include "sql/statements/run_query.h"
 #include "sql/statements/statement_text.h"
@@ -46,6 +47,15 @@ class StatementRows final : public BatchSource {
   TextPosition position_;
 };
 
+// The parser lowers names, but SQLAlchemy looks in an error for its own spelling. The error is at
+// the name's last part.
+std::string NameAsWritten(const StatementError& error, std::string_view text) {
+  const std::string& name = error.name();
+  const size_t begin = error.offset() - (name.rfind('.') + 1);
+  const std::string_view written = text.substr(std::min(begin, text.size()), name.size());
+  return SameName(written, name) ? std::string(written) : name;
+}
+
 template <typename... Bodies>
 bool HoldsOneOf(const ast::Statement& statement) {
   return (std::holds_alternative<Bodies>(statement.body) || ...);
@@ -74,7 +84,8 @@ auto ParsedStatement::Locating(const Work& work) {
   try {
     return work();
   } catch (const StatementError& error) {
-    FailWithCause(error, {place(error.offset()), {}, true, error.fault(), error.name()});
+    const std::string name = parts_->text ? NameAsWritten(error, parts_->text->text()) : "";
+    FailWithCause(error, {place(error.offset()), {}, true, error.fault(), name});
   } catch (const Error& error) {
     FailWithCause(error, {place(parts_->statement.offset)});
   }
