@@ -109,8 +109,9 @@ class QueryMaker {
     const std::string inner = fmt::format("FROM {} WHERE", Filtered("s"));
     switch (random_() % 6) {
       case 0:
-        return fmt::format("{}EXISTS (SELECT 1 {} {})", Pick({"", "NOT "}), inner,
-                           Match(alias, "s"));
+        return fmt::format(
+            "{}EXISTS (SELECT 1 {} {}{})", Pick({"", "NOT "}), inner, Match(alias, "s"),
+            Pick({"", " AND s.delay <> a.delay", " AND s.flag AND a.real < s.real"}));
       case 1:
         return fmt::format("{}.id {}IN (SELECT s.dense {} s.tiny < 4{})", alias, Pick({"", "NOT "}),
                            inner, Pick({"", " GROUP BY s.dense HAVING count(*) > 1"}));

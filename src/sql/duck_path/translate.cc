@@ -10,6 +10,7 @@
 #include "expr/functions.h"
 #include "sql/duck_path/expr_translator.h"
 #include "sql/duck_path/tables.h"
+#include "sql/plan/plan_walk.h"
 
 namespace colonnade {
 namespace {
@@ -71,9 +72,8 @@ std::string GroupingSetsSql(const GroupingSetsStep& step, const std::vector<std:
 // tries only with bare columns, so those of outer queries are wrapped, except in a plain equality.
 PlanStep WithOuterColumnsWrapped(const Plan& plan) {
   const auto is_outer = [&](const Expr& column) {
-    return std::ranges::none_of(plan.inputs, [&](const PlanPtr& input) {
-      return PositionOf(column.id, input->columns) < input->columns.size();
-    });
+    return std::ranges::none_of(plan.inputs,
+                                [&](const PlanPtr& input) { return HasColumn(*input, column.id); });
   };
   const bool is_condition =
       std::holds_alternative<FilterStep>(plan.step) || std::holds_alternative<JoinStep>(plan.step);

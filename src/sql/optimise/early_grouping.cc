@@ -37,10 +37,6 @@ void ListJoined(const PlanPtr& top, bool padded, std::vector<Joined>& scans,
   ListJoined(plan.inputs[1], padded || kind == Kind::kLeft || kind == Kind::kFull, scans, steps);
 }
 
-bool Owns(const Plan& plan, ColumnId id) {
-  return PositionOf(id, plan.columns) < plan.columns.size();
-}
-
 // Whether the aggregate can be computed from parts, each of some rows of that scan alone.
 bool Splits(const Aggregate& aggregate, const Joined& joined) {
   constexpr std::array<std::string_view, 4> kSplitting = {"count", "sum", "min", "max"};
@@ -49,7 +45,7 @@ bool Splits(const Aggregate& aggregate, const Joined& joined) {
     // Any other expression may have a value for a row of NULLs.
     if (joined.padded && argument->kind != Expr::Kind::kColumn) return true;
     return AnyNode(*argument, [&](const Expr& node) {
-      return node.kind == Expr::Kind::kColumn && !Owns(*joined.scan, node.id);
+      return node.kind == Expr::Kind::kColumn && !HasColumn(*joined.scan, node.id);
     });
   });
 }
@@ -166,7 +162,7 @@ class EarlyGrouper {
         MapInputs(plan, [&](const PlanPtr& input) { return Replace(input, scan, groups); });
     if (changed == plan) return plan;
     Plan result = *changed;
-    const auto scanned = [&](const PlanColumn& column) { return Owns(*scan, column.id); };
+    const auto scanned = [&](const PlanColumn& column) { return HasColumn(*scan, column.id); };
     const auto place = std::ranges::find_if(result.columns, scanned) - result.columns.begin();
     std::erase_if(result.columns, scanned);
     result.columns.insert(result.columns.begin() + place, groups->columns.begin(),

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
-#include "expr/functions.h"
 #include "sql/kernel_path/kernel_path.h"
 #include "sql/optimise/same_rows.h"
 #include "sql/plan/plan_walk.h"
@@ -19,19 +17,7 @@ bool Condenses(const Plan& plan) {
   return IsAnyOf<FilterStep, ProjectStep, LimitStep>(plan) && Condenses(*plan.inputs.front());
 }
 
-bool IsCorrelated(const Plan& root) {
-  std::set<ColumnId> own;
-  bool correlated = false;
-  ForEachStep(root, [&](const Plan& plan) {
-    for (const PlanColumn& column : plan.columns) own.insert(column.id);
-    ForEachNode(plan, [&](const Expr& node) {
-      correlated |= node.kind == Expr::Kind::kColumn && !own.contains(node.id);
-    });
-  });
-  return correlated;
-}
-
-bool CanCompute(const Plan& plan) { return KernelsCanRun(plan) && !IsCorrelated(plan); }
+bool RunsAlone(const Plan& plan) { return KernelsCanRun(plan) && !IsCorrelated(plan); }
 
 class PartRunner {
  public:
@@ -53,7 +39,7 @@ class PartRunner {
     constexpr size_t kMaxCompared = 100;
     std::vector<const Plan*> aggregates;
     ForEachStep(query_, [&](const Plan& plan) {
-      if (IsAnyOf<AggregateStep>(plan) && aggregates.size() < kMaxCompared && CanCompute(plan)) {
+      if (IsAnyOf<AggregateStep>(plan) && aggregates.size() < kMaxCompared && RunsAlone(plan)) {
         aggregates.push_back(&plan);
       }
     });
@@ -95,25 +81,19 @@ class PartRunner {
   PlanPtr MoveIntoScan(const PlanPtr& filter) {
     const PlanPtr& scan = filter->inputs.front();
     if (!IsAnyOf<ScanStep>(*scan)) return filter;
-    const auto beyond_scan = [&](const Expr& node) {
-      return node.is_volatile || node.kind == Expr::Kind::kSubquery ||
-             (node.kind == Expr::Kind::kColumn &&
-              PositionOf(node.id, scan->columns) == scan->columns.size());
-    };
     std::vector<ExprPtr> staying;
     for (const ExprPtr& term : Conjuncts(std::get<FilterStep>(filter->step).predicate)) {
-      if (AnyNode(*term, beyond_scan)) {
+      if (!CanCompute(*term, *scan)) {
         staying.push_back(term);
       } else {
         Narrow(inputs_.at(scan.get()), ByPosition(term, scan->columns));
       }
     }
-    if (staying.empty()) return scan;
-    return MapExprs(filter, [&](const ExprPtr&) { return MakeConjunction(staying); });
+    return RowsPassing(scan, std::move(staying));
   }
 
   PlanPtr Replace(const PlanPtr& plan) {
-    if (!Condenses(*plan) || !CanCompute(*plan)) {
+    if (!Condenses(*plan) || !RunsAlone(*plan)) {
       return MapInputs(plan, [this](const PlanPtr& input) { return Replace(input); });
     }
     const PlanPtr computed = computer_.Compute(*plan);

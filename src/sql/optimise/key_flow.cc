@@ -25,7 +25,7 @@ const Expr* ColumnOfKey(const Expr& expr) {
 
 bool Yields(const Plan& plan, const ExprPtr& key) {
   const Expr* column = ColumnOfKey(*key);
-  return column != nullptr && PositionOf(column->id, plan.columns) < plan.columns.size();
+  return column != nullptr && HasColumn(plan, column->id);
 }
 
 // Each equality among the terms of `condition`, both ways round.
@@ -100,10 +100,7 @@ class Tracer {
 
 class FlowFinder {
  public:
-  explicit FlowFinder(const Query& query) : query_(query) {
-    ForEachStep(query, [this](const Plan& plan) {
-      ForEachSubquery(plan, [this](const Expr& subquery) { ++uses_[subquery.id]; });
-    });
+  explicit FlowFinder(const Query& query) : query_(query), uses_(SubqueryUses(query)) {
     Visit(*query.root);
   }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <variant>
 
+#include "sql/plan/plan_walk.h"
 #include "types/calendar.h"
 
 namespace colonnade {
@@ -29,7 +30,7 @@ class Explainer {
     NameColumns(*query.root);
     for (const PlanPtr& subquery : query.subqueries) NameColumns(*subquery);
     Write(*query.root, 0);
-    for (size_t i = 0; i < query.subqueries.size(); ++i) {
+    for (const auto& [i, uses] : SubqueryUses(query)) {
       lines_.push_back(fmt::format("Subquery {}", i + 1));
       Write(*query.subqueries[i], 1);
     }

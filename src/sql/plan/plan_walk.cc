@@ -1,7 +1,10 @@
 #include "sql/plan/plan_walk.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
+
+#include "expr/functions.h"
 
 namespace colonnade {
 
@@ -29,6 +32,44 @@ void ForEachSubquery(const Plan& plan, const std::function<void(const Expr&)>& v
   ForEachNode(plan, [&](const Expr& node) {
     if (node.kind == Expr::Kind::kSubquery) visit(node);
   });
+}
+
+std::map<ColumnId, size_t> SubqueryUses(const Query& query) {
+  std::map<ColumnId, size_t> uses;
+  ForEachStep(query, [&](const Plan& plan) {
+    ForEachSubquery(plan, [&](const Expr& subquery) { ++uses[subquery.id]; });
+  });
+  return uses;
+}
+
+bool HasColumn(const Plan& plan, ColumnId id) {
+  return std::ranges::find(plan.columns, id, &PlanColumn::id) != plan.columns.end();
+}
+
+bool CanCompute(const Expr& expr, const Plan& plan) {
+  return !AnyNode(expr, [&](const Expr& node) {
+    return node.is_volatile || node.kind == Expr::Kind::kSubquery ||
+           (node.kind == Expr::Kind::kColumn && !HasColumn(plan, node.id));
+  });
+}
+
+bool IsCorrelated(const Plan& root) {
+  std::set<ColumnId> own;
+  bool correlated = false;
+  ForEachStep(root, [&](const Plan& plan) {
+    for (const PlanColumn& column : plan.columns) own.insert(column.id);
+    ForEachNode(plan, [&](const Expr& node) {
+      correlated |= node.kind == Expr::Kind::kColumn && !own.contains(node.id);
+    });
+  });
+  return correlated;
+}
+
+PlanPtr RowsPassing(PlanPtr input, std::vector<ExprPtr> terms) {
+  if (terms.empty()) return input;
+  std::vector<PlanColumn> columns = input->columns;
+  return std::make_shared<const Plan>(
+      Plan{FilterStep{MakeConjunction(std::move(terms))}, {std::move(input)}, std::move(columns)});
 }
 
 PlanPtr MapInputs(const PlanPtr& plan, const std::function<PlanPtr(const PlanPtr&)>& map) {

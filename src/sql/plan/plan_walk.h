@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <variant>
+#include <vector>
 
 #include "sql/plan/plan.h"
 
@@ -19,6 +21,18 @@ void ForEachStep(const Query& query, const std::function<void(const Plan&)>& vis
 // Every node of the expressions of this one step.
 void ForEachNode(const Plan& plan, const std::function<void(const Expr&)>& visit);
 void ForEachSubquery(const Plan& plan, const std::function<void(const Expr&)>& visit);
+
+// How often each subquery is used, by its place.
+std::map<ColumnId, size_t> SubqueryUses(const Query& query);
+
+bool HasColumn(const Plan& plan, ColumnId id);
+// Whether `expr` can be computed from the rows of `plan` alone, to the same result each time.
+bool CanCompute(const Expr& expr, const Plan& plan);
+// Whether any of its steps reads a column of an outer query.
+bool IsCorrelated(const Plan& root);
+
+// The rows of `input` for which all of `terms` hold.
+PlanPtr RowsPassing(PlanPtr input, std::vector<ExprPtr> terms);
 
 // These return `plan` itself if nothing changes, so that a scan keeps its address.
 PlanPtr MapInputs(const PlanPtr& plan, const std::function<PlanPtr(const PlanPtr&)>& map);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "expr/functions.h"
+#include "sql/plan/plan_walk.h"
 
 namespace colonnade {
 namespace {
@@ -16,20 +17,11 @@ using Terms = std::vector<ExprPtr>;
 // Passing a projection copies its expressions into the condition, so that it can double each time.
 constexpr size_t kMaxAddedNodes = 1000;
 
-// Whether `term` can be computed from the rows of `input` alone, to the same result each time.
-bool CanTest(const Expr& term, const Plan& input) {
-  return !AnyNode(term, [&](const Expr& node) {
-    return node.is_volatile || node.kind == Expr::Kind::kSubquery ||
-           (node.kind == Expr::Kind::kColumn &&
-            std::ranges::find(input.columns, node.id, &PlanColumn::id) == input.columns.end());
-  });
-}
-
 // Removes and returns the terms that `input` can test.
 Terms TakeTestable(Terms& terms, const Plan& input) {
   Terms taken;
   Terms left;
-  for (ExprPtr& term : terms) (CanTest(*term, input) ? taken : left).push_back(std::move(term));
+  for (ExprPtr& term : terms) (CanCompute(*term, input) ? taken : left).push_back(std::move(term));
   terms = std::move(left);
   return taken;
 }
@@ -55,19 +47,12 @@ size_t CountNodes(const Expr& expr, size_t enough) {
   return nodes;
 }
 
-PlanPtr Filtered(PlanPtr input, Terms terms) {
-  if (terms.empty()) return input;
-  std::vector<PlanColumn> columns = input->columns;
-  return std::make_shared<const Plan>(
-      Plan{FilterStep{MakeConjunction(std::move(terms))}, {std::move(input)}, std::move(columns)});
-}
-
 PlanPtr WithInputs(const PlanPtr& plan, std::vector<PlanPtr> inputs) {
   if (inputs == plan->inputs) return plan;
   return std::make_shared<const Plan>(Plan{plan->step, std::move(inputs), plan->columns});
 }
 
-// Returns the rows of `plan` that pass `terms`, for each of which CanTest holds.
+// Returns the rows of `plan` that pass `terms`, for each of which CanCompute holds.
 PlanPtr Push(const PlanPtr& plan, Terms terms);
 
 // For a step whose first columns are `meanings`, computed from its one input.
@@ -77,19 +62,20 @@ PlanPtr PushThroughExprs(const PlanPtr& plan, const std::vector<ExprPtr>& meanin
   for (ExprPtr& term : terms) {
     ExprPtr restated = Substitute(term, *plan, meanings);
     const size_t too_many = CountNodes(*term, SIZE_MAX) + kMaxAddedNodes;
-    if (CountNodes(*restated, too_many) < too_many && CanTest(*restated, *plan->inputs.front())) {
+    if (CountNodes(*restated, too_many) < too_many &&
+        CanCompute(*restated, *plan->inputs.front())) {
       Append(below, Conjuncts(restated));
     } else {
       above.push_back(std::move(term));
     }
   }
-  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
-                  std::move(above));
+  return RowsPassing(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
+                     std::move(above));
 }
 
 // Leaves the terms above a step of one input.
 PlanPtr PushNothing(const PlanPtr& plan, Terms terms) {
-  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
+  return RowsPassing(WithInputs(plan, {Push(plan->inputs.front(), {})}), std::move(terms));
 }
 
 // 0.0 and -0.0 share a group, though a condition can tell them apart.
@@ -103,14 +89,14 @@ PlanPtr PushInto(const PlanPtr& plan, ScanStep scan, Terms terms) {
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const ValuesStep&, Terms terms) {
-  return Filtered(plan, std::move(terms));
+  return RowsPassing(plan, std::move(terms));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const FilterStep& filter, const Terms& terms) {
   Terms staying = Conjuncts(filter.predicate);
   Terms moving = TakeTestable(staying, *plan->inputs.front());
   Append(moving, terms);
-  return Filtered(Push(plan->inputs.front(), std::move(moving)), std::move(staying));
+  return RowsPassing(Push(plan->inputs.front(), std::move(moving)), std::move(staying));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const ProjectStep& project, Terms terms) {
@@ -150,14 +136,14 @@ PlanPtr PushInto(const PlanPtr& plan, const WindowStep& step, Terms terms) {
     if (std::ranges::all_of(step.calls, partitions)) shared.columns.push_back(column);
   }
   Terms below = TakeTestable(terms, shared);
-  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
-                  std::move(terms));
+  return RowsPassing(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
+                     std::move(terms));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const UnnestStep&, Terms terms) {
   Terms below = TakeTestable(terms, *plan->inputs.front());
-  return Filtered(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
-                  std::move(terms));
+  return RowsPassing(WithInputs(plan, {Push(plan->inputs.front(), std::move(below))}),
+                     std::move(terms));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const JoinStep& join, Terms terms) {
@@ -185,7 +171,7 @@ PlanPtr PushInto(const PlanPtr& plan, const JoinStep& join, Terms terms) {
       Plan{JoinStep{join.kind, MakeConjunction(std::move(on))},
            {Push(left, std::move(to_left)), Push(right, std::move(to_right))},
            plan->columns});
-  return Filtered(std::move(joined), std::move(terms));
+  return RowsPassing(std::move(joined), std::move(terms));
 }
 
 PlanPtr PushInto(const PlanPtr& plan, const SortStep&, Terms terms) {

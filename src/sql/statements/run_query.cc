@@ -5,9 +5,8 @@
 #include <utility>
 
 #include "sql/kernel_path/kernel_path.h"
-#include "sql/optimise/disjunctions.h"
+#include "sql/optimise/rewrite.h"
 #include "sql/plan/explain.h"
-#include "sql/plan/push_down.h"
 #include "sql/run/query_run.h"
 #include "sql/statements/files.h"
 
@@ -15,7 +14,7 @@ namespace colonnade {
 namespace {
 
 Query Planned(const Query& analysed, const Settings& settings) {
-  return settings.force_duckdb() ? analysed : PushDownFilters(FactorDisjunctions(analysed));
+  return settings.force_duckdb() ? analysed : RewriteQuery(analysed);
 }
 
 RunContext ContextOf(SessionState& session) {
