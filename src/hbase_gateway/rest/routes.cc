@@ -31,22 +31,8 @@ Route RouteOf(const rest::Request& request) {
 
 int StatusOf(const Error& error) {
   if (const auto* refusal = dynamic_cast<const rest::Refusal*>(&error)) return refusal->status();
-  switch (error.code()) {
-    case ErrorCode::kInvalid:
-    case ErrorCode::kUnsupported:
-      return 400;
-    case ErrorCode::kDenied:
-      return 403;
-    case ErrorCode::kNotFound:
-      return 404;
-    case ErrorCode::kAlreadyExists:
-    case ErrorCode::kConflict:
-      return 409;
-    case ErrorCode::kLimit:
-      return 413;
-    default:
-      return 500;
-  }
+  // Clients would try a server's fault again.
+  return error.code() == ErrorCode::kUnsupported ? 400 : net::HttpStatusOf(error.code());
 }
 
 }  // namespace
