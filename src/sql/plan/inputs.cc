@@ -27,7 +27,7 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns) {
 }
 
 QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
-                       const FileContext* files) {
+                       const FileContext& files) {
   std::vector<const Plan*> scans;
   CollectScans(*query.root, scans);
   for (const PlanPtr& subquery : query.subqueries) CollectScans(*subquery, scans);
@@ -44,8 +44,7 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
       wide_reads.push_back({OpenWideTable(warehouse, step.table->mapping.value().wide_table),
                             nullptr, filter, context.threads, &context.cancel});
     } else if (!step.table->location.empty()) {
-      if (files == nullptr) Fail(ErrorCode::kUnsupported, "External files cannot be read here");
-      inputs[scan] = ExternalRows(step.table, filter, *files);
+      inputs[scan] = ExternalRows(step.table, filter, files);
     } else {
       reads.push_back({step.table, filter});
     }

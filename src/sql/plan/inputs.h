@@ -22,6 +22,6 @@ ExprPtr ByPosition(const ExprPtr& expr, std::span<const PlanColumn> columns);
 
 // Reads all the query's tables at one snapshot.
 QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
-                       const FileContext* files = nullptr);
+                       const FileContext& files);
 
 }  // namespace colonnade

@@ -25,8 +25,7 @@ RunContext ContextOf(SessionState& session) {
 }
 
 QueryInputs ReadTables(const Query& query, SessionState& session) {
-  const FileContext files = FilesOf(session);
-  return ReadInputs(query, session.warehouse, ContextOf(session).scan, &files);
+  return ReadInputs(query, session.warehouse, ContextOf(session).scan, FilesOf(session));
 }
 
 // A damaged mirror can be rebuilt, so a query that meets one starts again, provided that it has
