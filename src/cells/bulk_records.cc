@@ -9,9 +9,9 @@ constexpr uint64_t kLeave = 0;
 constexpr uint64_t kDelete = 1;
 constexpr uint64_t kPut = 2;
 
-constexpr unsigned kOpMask = 7;
+constexpr unsigned kEditOpMask = 7;
 constexpr unsigned kHasTimestamp = 1 << 3;
-constexpr unsigned kIsUnlisted = 1 << 4;
+constexpr unsigned kEditIsUnlisted = 1 << 4;
 
 constexpr size_t kMaxRowBytes = size_t{1} << 30;
 
@@ -54,7 +54,7 @@ std::string_view EncodeBulkCells(size_t batch, std::span<const Edit> cells, std:
   char* out = WriteVarint(StartPayload(batch, bytes, buffer), cells.size());
   for (const Edit& cell : cells) {
     const bool unlisted = cell.column == kUnlisted;
-    *out++ = static_cast<char>(static_cast<unsigned>(cell.op) | (unlisted ? kIsUnlisted : 0) |
+    *out++ = static_cast<char>(static_cast<unsigned>(cell.op) | (unlisted ? kEditIsUnlisted : 0) |
                                (cell.timestamp != kNow ? kHasTimestamp : 0));
     out = unlisted ? WriteSized(WriteVarint(out, cell.family), cell.qualifier)
                    : WriteVarint(out, cell.column);
@@ -109,8 +109,8 @@ std::span<const Edit> RecordApplier::DecodeCells(ByteReader in, int64_t last_tim
   for (Edit& edit : edits_) {
     ++automatic;
     const unsigned flags = in.Byte();
-    edit.op = static_cast<Op>(flags & kOpMask);
-    if ((flags & kIsUnlisted) != 0) {
+    edit.op = static_cast<Op>(flags & kEditOpMask);
+    if ((flags & kEditIsUnlisted) != 0) {
       edit.column = kUnlisted;
       edit.family = static_cast<uint32_t>(in.Varint());
       edit.qualifier = in.Sized();

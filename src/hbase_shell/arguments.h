@@ -12,6 +12,7 @@
 namespace colonnade::hbase {
 
 inline constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
+inline constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
 
 // These throw kInvalid, calling the argument `what`, if it is of another kind.
 const std::string& TextOf(const Argument& argument, std::string_view what);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <map>
 #include <utility>
 
@@ -14,8 +13,6 @@
 
 namespace colonnade::hbase {
 namespace {
-
-constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
 
 // How to show a value.
 enum class Format : uint8_t { kEscaped, kText, kInt, kLong };

@@ -8,7 +8,7 @@
 namespace colonnade::hbase {
 namespace {
 
-const std::string& ExistingNameOf(const Call& call) {
+const std::string& ExistingSnapshotOf(const Call& call) {
   const std::string& name = TextOf(call.arguments.front(), "The snapshot's name");
   const std::vector<SnapshotInfo> snapshots = ReadableSnapshots(call.warehouse, call.access);
   const auto found = std::ranges::find(snapshots, name, &SnapshotInfo::name);
@@ -43,16 +43,16 @@ void ListSnapshots(const Call& call) {
 }
 
 void CloneSnapshot(const Call& call) {
-  const std::string& name = ExistingNameOf(call);
+  const std::string& name = ExistingSnapshotOf(call);
   call.warehouse.admin().CloneSnapshot(name, call.NewTableName(call.arguments[1]), call.cancel);
 }
 
 void RestoreSnapshot(const Call& call) {
-  call.warehouse.admin().RestoreSnapshot(ExistingNameOf(call), call.cancel);
+  call.warehouse.admin().RestoreSnapshot(ExistingSnapshotOf(call), call.cancel);
 }
 
 void DeleteSnapshot(const Call& call) {
-  call.warehouse.admin().DeleteSnapshot(ExistingNameOf(call));
+  call.warehouse.admin().DeleteSnapshot(ExistingSnapshotOf(call));
 }
 
 }  // namespace colonnade::hbase

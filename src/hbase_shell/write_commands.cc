@@ -1,4 +1,3 @@
-#include <limits>
 #include <vector>
 
 #include "base/error.h"
@@ -7,8 +6,6 @@
 
 namespace colonnade::hbase {
 namespace {
-
-constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
 
 const std::string& RowOf(const Call& call) { return TextOf(call.arguments[1], "The row"); }
 

@@ -47,8 +47,8 @@ HeldPartition TakePartition(Partitions& partitions, const std::vector<Value>& va
   return std::move(taken.mapped());
 }
 
-void PutPartition(Partitions& partitions, const std::vector<Value>& values, HeldPartition partition,
-                  const SqlTable& table) {
+void PutPartition(Partitions& partitions, const std::vector<Value>& values,
+                  HeldPartition&& partition, const SqlTable& table) {
   if (!partitions.try_emplace(values, std::move(partition)).second) {
     Fail(ErrorCode::kAlreadyExists, "Table `{}` would have the partition {} twice", table.name.name,
          PartitionName(table, values));

@@ -53,7 +53,9 @@ const Scope::Column* Scope::Find(std::span<const std::string> qualifiers, std::s
 std::vector<const Scope::Column*> Scope::Expand(const ast::Expr& star) const {
   std::vector<const Column*> found;
   for (const Column& column : columns) {
-    if (star.qualifiers.empty() ? column.in_star : AnswersTo(column, star.qualifiers)) found.push_back(&column);
+    if (star.qualifiers.empty() ? column.in_star : AnswersTo(column, star.qualifiers)) {
+      found.push_back(&column);
+    }
   }
   if (!found.empty()) return found;
   if (!star.qualifiers.empty()) FailUnknownTable(*this, star);

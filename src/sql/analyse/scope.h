@@ -20,7 +20,7 @@ struct Scope {
     // USING has merged it with another, so it answers only to its table's name.
     bool merged = false;
     bool from_using = false;  // It is what such columns were merged into.
-    bool in_star = true;  // Whether a bare `*` lists it.
+    bool in_star = true;      // Whether a bare `*` lists it.
   };
 
   // Returns nullptr if there is none. Throws if there are several.
