@@ -1,6 +1,9 @@
 """Tab at the shells' prompts."""
 
+from reach import both_ways
 from terminal import Terminal
+
+pytestmark = both_ways
 
 
 def complete(terminal, begun, rest):

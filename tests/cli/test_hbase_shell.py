@@ -5,7 +5,10 @@ import subprocess
 import time
 
 import pytest
+from reach import both_ways
 from terminal import Terminal
+
+pytestmark = both_ways
 
 
 @pytest.fixture
@@ -206,7 +209,9 @@ def test_snapshots_outlive_their_table_and_sql_follows_a_restore(colonnade, shel
     assert shell("scan 'u', VERSIONS => 9") == before
 
 
-def test_a_kill_leaves_each_change_whole_or_undone(colonnade, shell, tmp_path):
+def test_a_kill_leaves_each_change_whole_or_undone(colonnade, shell, tmp_path, reach):
+    if reach == "url":
+        pytest.skip("a server may finish the killed shell's command after the next has begun")
     whole = shell("snapshot 't', 's'; scan 't'")
     script = tmp_path / "script"
     script.write_text("truncate 't'; disable 't'; restore_snapshot 's'; alter 't', 'h'\n" * 10_000)

@@ -5,6 +5,9 @@ import random
 import re
 
 import pytest
+from reach import both_ways
+
+pytestmark = both_ways
 
 CREATE = "CREATE TABLE t (a, b);"
 ROWS = "# key\ta\tb:q\nr1\t1\t2\nr2\t\t3\n"
@@ -169,6 +172,6 @@ def test_a_failed_statement_leaves_its_output_file_as_it_was(hql):
     hql.write("in", "r\ta\t1\n" * 90_000 + "r\t\t1\n")
     assert "line 90001" in hql.error("LOAD DATA INFILE 'in' INTO FILE 'out'")
     assert hql.read("out") == "precious"
-    assert sorted(path.name for path in hql.folder.iterdir()) == ["db", "in", "out"]
+    assert {path.name for path in hql.folder.iterdir()} - {"server.log"} == {"db", "in", "out"}
     assert "No space left" in hql.error(CREATE + "SELECT * FROM t INTO FILE '/dev/full'")
     assert "not a local file" in hql.error("SELECT * FROM t INTO FILE 'hdfs://x/y'")

@@ -3,8 +3,11 @@
 import time
 
 import pytest
+from reach import both_ways
 from terminal import Terminal
 from test_completion import complete
+
+pytestmark = both_ways
 
 PROMPT = "hypertable> "
 SETUP = "CREATE TABLE t (a); INSERT INTO t VALUES ('2020-01-01', 'r', 'a', 'v');\n"
@@ -75,9 +78,9 @@ def test_shell_commands(hql):
         "c",
     ]
     assert hql.start(stdin="exit 7\nnonsense;").returncode == 7
-    assert hql("SHUTDOWN; nonsense;") == []
     hql.write("loop.hql", "source loop.hql")
     assert "Does loop.hql run itself?" in hql.error("source loop.hql")
+    assert hql("SHUTDOWN; nonsense;") == []
 
 
 def test_help_covers_each_statement_that_it_lists(hql):

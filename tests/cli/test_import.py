@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pyarrow.parquet
 import pytest
+from reach import both_ways
 from terminal import Terminal
+
+pytestmark = both_ways
 
 # ID int, zip string, price decimal(3,2): (1, '007', 1.25) and (2, NULL, 2.50).
 PRICES = Path(__file__).parents[1] / "load" / "prices.parquet"

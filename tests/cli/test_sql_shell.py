@@ -7,7 +7,10 @@ import signal
 import subprocess
 
 import pytest
+from reach import both_ways
 from terminal import Terminal
+
+pytestmark = both_ways
 
 PROMPT = "colonnade:default> "
 AWKWARD = r"""select 1 as n, 'a,"b"\n' as s, '' as e, cast(null as int) as z, true as b, 1.5 as d"""
@@ -129,3 +132,13 @@ def test_ctrl_c_cancels_the_query_or_clears_the_line(colonnade, numbers):
         terminal.expect(PROMPT)
         terminal.type("select count(*) from numbers;\r")
         terminal.expect("100000")
+
+
+def test_json_nests_nested_values(colonnade):
+    query = (
+        "select array(named_struct('a', 1, 'b', unhex('00')), null) as s, "
+        "map(2, array(cast('NaN' as double))) as m, interval '1-2' year to month as i"
+    )
+    assert json.loads(colonnade.run("sql", "--format", "json", "-e", query).stdout) == [
+        {"s": [{"a": 1, "b": "AA=="}, None], "m": {"2": ["NaN"]}, "i": "1-2"}
+    ]
