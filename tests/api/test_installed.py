@@ -68,8 +68,11 @@ def bridge(prefix, tmp_path_factory):
     return ctypes.CDLL(folder / "libarrow_bridge.so")
 
 
-@pytest.fixture
-def arrow(bridge, tmp_path):
+@pytest.fixture(params=["folder", "served"])
+def arrow(request, bridge, tmp_path):
+    if request.param == "served":
+        request.getfixturevalue("server")
+
     def read(sql, skipped=0, microseconds=False):
         stream = (ctypes.c_void_p * 5)()
         bridge.ExportQuery(bytes(tmp_path / "db"), sql.encode(), skipped, microseconds, stream)
@@ -101,6 +104,16 @@ TYPES = [
         "TIMESTAMP '1969-12-31 23:59:59.25'",
         pa.timestamp("ns"),
         datetime.datetime(1969, 12, 31, 23, 59, 59, 250_000),
+    ),
+    ("array(1, NULL)", pa.list_(pa.int32()), [1, None]),
+    ("map('a', array(1L))", pa.map_(pa.large_string(), pa.list_(pa.int64())), [("a", [1])]),
+    ("named_struct('x', true)", pa.struct({"x": pa.bool_()}), {"x": True}),
+    ("INTERVAL '-1-2' YEAR TO MONTH", pa.month_day_nano_interval(), pa.MonthDayNano([-14, 0, 0])),
+    ("INTERVAL 1 DAY", pa.duration("ns"), datetime.timedelta(days=1)),
+    (
+        "TIMESTAMPLOCALTZ '2020-01-01 01:00:00 +01:00'",
+        pa.timestamp("ns", "UTC"),
+        datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC),
     ),
 ]
 
