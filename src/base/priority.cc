@@ -1,11 +1,9 @@
 #include "base/priority.h"
 
 #include <sched.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace colonnade {
@@ -26,13 +24,10 @@ struct SchedulerAttributes {
 }  // namespace
 
 void LowerPriority(pid_t thread) {
-  constexpr int kNiceSteps = 10;
-  constexpr int kNicest = 19;
-  // Linux 6.12 and later let a thread that wakes take the core at once from one with a longer
-  // slice. SCHED_IDLE would do that too, but leaves a query no share of a busy machine.
-  const SchedulerAttributes attributes{
-      .nice = std::min(::getpriority(PRIO_PROCESS, ::getpid()) + kNiceSteps, kNicest),
-      .slice_nanos = 100'000'000};
+  // Whatever share of a core the thread keeps, it takes a whole tick at a time, and gets wait. So
+  // the share is the least that niceness gives. The long slice lets a thread that wakes take the
+  // core at once, on Linux 6.12 and later.
+  const SchedulerAttributes attributes{.nice = 19, .slice_nanos = 100'000'000};
   ::syscall(SYS_sched_setattr, thread, &attributes, 0);
 }
 

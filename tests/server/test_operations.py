@@ -126,11 +126,10 @@ def test_a_vanished_clients_query_is_cancelled(server, is_async):
 
 def test_a_heavy_query_and_its_helpers_give_way(serve):
     server = serve("--threads=4")
-    low = min(os.getpriority(os.PRIO_PROCESS, server.process.pid) + 10, 19)
 
     def lowered_threads():
         threads = os.listdir(f"/proc/{server.process.pid}/task")
-        return sum(os.getpriority(os.PRIO_PROCESS, int(thread)) == low for thread in threads)
+        return sum(os.getpriority(os.PRIO_PROCESS, int(thread)) == 19 for thread in threads)
 
     assert lowered_threads() == 3
     _connection, _cursor = start_endless(server)
