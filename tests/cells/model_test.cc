@@ -145,7 +145,7 @@ class ModelRun : RandomTable {
     BulkRows batch = {.keys = keys, .timestamps = timestamps, .order = order};
     std::vector<std::vector<std::string_view>> values(columns.size());
     for (size_t i = 0; i < columns.size(); ++i) {
-      const auto& [family, qualifier] = columns[i];
+      const auto& [family, qualifier, is_prefix] = columns[i];
       const bool missing_deletes = Below(2) == 0;
       values[i].resize(count);
       for (size_t row = 0; row < count; ++row) {
