@@ -18,10 +18,9 @@ Query Planned(const Query& analysed, const Settings& settings) {
 }
 
 RunContext ContextOf(SessionState& session) {
-  return {
-      {session.resources.pool, session.threads(), session.resources.query_bytes(), session.cancel},
-      session.duck,
-      session.settings.force_duckdb()};
+  return {{session.resources.pool, session.threads(), session.query_bytes, session.cancel},
+          session.duck,
+          session.settings.force_duckdb()};
 }
 
 QueryInputs ReadTables(const Query& query, SessionState& session) {
