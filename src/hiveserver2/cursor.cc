@@ -62,7 +62,8 @@ void Cursor::Keep(const Batch& batch) {
   const auto bytes = static_cast<int64_t>(batch.ByteSize() + batch.columns.size() * sizeof(Vector));
   kept_.push_back(batch);
   kept_bytes_ += bytes;
-  if ((budget_ -= bytes) >= 0 && kept_bytes_ <= kMaxKeptBytes) return;
+  const int64_t budget_left = budget_ -= bytes;
+  if (budget_left >= 0 && kept_bytes_ <= kMaxKeptBytes) return;
   keeps_all_ = false;
   kept_ = std::vector<Batch>();
   budget_ += std::exchange(kept_bytes_, 0);
