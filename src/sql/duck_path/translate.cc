@@ -90,6 +90,15 @@ PlanStep WithOuterColumnsWrapped(const Plan& plan) {
   return step;
 }
 
+std::string OrderByClause(const SortStep& step) {
+  std::vector<std::string> keys;
+  keys.reserve(step.keys.size());
+  for (const SortStep::Key& key : step.keys) {
+    keys.push_back(OrderSql(ColumnName(key.column), key.descending, key.nulls_first));
+  }
+  return keys.empty() ? "" : fmt::format(" ORDER BY {}", fmt::join(keys, ", "));
+}
+
 class Translator {
  public:
   Translator(const Query& query, const QueryInputs& inputs, const DistinctCounts& counts)
@@ -245,18 +254,20 @@ class Translator {
   }
 
   std::string StepSql(const SortStep& step, const Plan& plan) {
-    std::vector<std::string> keys;
-    keys.reserve(step.keys.size());
-    for (const SortStep::Key& key : step.keys) {
-      keys.push_back(OrderSql(ColumnName(key.column), key.descending, key.nulls_first));
-    }
-    if (keys.empty()) return Input(plan);
-    return fmt::format("(SELECT * FROM {} ORDER BY {})", Input(plan), fmt::join(keys, ", "));
+    return fmt::format("(SELECT * FROM {}{})", Input(plan), OrderByClause(step));
   }
 
+  // In a correlated subquery, DuckDB drops an order that is not in the SELECT of its LIMIT.
   std::string StepSql(const LimitStep& step, const Plan& plan) {
-    return fmt::format("(SELECT * FROM {} LIMIT {} OFFSET {})", Input(plan),
-                       std::min(step.count, kMaxRowCount), std::min(step.offset, kMaxRowCount));
+    const Plan& input = *plan.inputs.front();
+    if (IsAnyOf<ProjectStep>(input)) {
+      const Plan limited{step, input.inputs, input.inputs.front()->columns};
+      return Relation({input.step, {std::make_shared<const Plan>(limited)}, input.columns});
+    }
+    const auto* sort = std::get_if<SortStep>(&input.step);
+    return fmt::format("(SELECT * FROM {}{} LIMIT {} OFFSET {})", Input(sort ? input : plan),
+                       sort ? OrderByClause(*sort) : "", std::min(step.count, kMaxRowCount),
+                       std::min(step.offset, kMaxRowCount));
   }
 
   std::string StepSql(const SetStep& step, const Plan& plan) {

@@ -39,7 +39,7 @@ class Factorer {
   }
 
   PlanPtr Factor(const PlanPtr& plan) const {
-    const PlanPtr below = MapInputs(plan, [this](const PlanPtr& input) { return Factor(input); });
+    PlanPtr below = MapInputs(plan, [this](const PlanPtr& input) { return Factor(input); });
     if (!IsAnyOf<FilterStep, JoinStep>(*plan)) return below;
     return MapExprs(below, [this](const ExprPtr& condition) {
       const Branch written = Conjuncts(condition);
