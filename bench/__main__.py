@@ -5,9 +5,10 @@ import sys
 from bench.cells import command as cells
 from bench.harness.report import Report, describe_machine
 from bench.live import command as live
+from bench.server import command as server
 from bench.sql import command as sql
 
-BENCHMARKS = {"live": live, "cells": cells, "sql": sql}
+BENCHMARKS = {"live": live, "cells": cells, "server": server, "sql": sql}
 
 
 def main() -> int:
