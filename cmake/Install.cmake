@@ -40,5 +40,5 @@ install(DIRECTORY include/colonnade DESTINATION include)
 
 install(EXPORT Colonnade NAMESPACE Colonnade:: FILE ColonnadeConfig.cmake
   DESTINATION lib/cmake/Colonnade)
-write_basic_package_version_file(ColonnadeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ColonnadeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ColonnadeConfigVersion.cmake DESTINATION lib/cmake/Colonnade)
