@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <utility>
@@ -23,6 +24,11 @@ struct Resources {
   size_t segment_bytes() const { return memory_bytes / 5; }
   // One query's groups, joins and sorts.
   size_t query_bytes() const { return memory_bytes / 4; }
+  // All the queries in DuckDB. A join cannot spill in much less than this floor for each thread.
+  size_t duck_bytes() const {
+    constexpr size_t kFloor = size_t{64} << 20;
+    return std::clamp(kFloor * pool.threads(), query_bytes(), memory_bytes / 2);
+  }
 
   ThreadPool pool;
   const size_t memory_bytes;

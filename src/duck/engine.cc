@@ -15,7 +15,7 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
   std::call_once(started_, [this] {
     duckdb::DBConfig config;
     config.options.maximum_threads = resources_.pool.threads();
-    config.options.maximum_memory = resources_.query_bytes();
+    config.options.maximum_memory = resources_.duck_bytes();
     config.options.temporary_directory = (resources_.temp_dir / "duckdb").string();
     for (const char* option : {"autoinstall_known_extensions", "autoload_known_extensions",
                                "enable_external_file_cache"}) {
