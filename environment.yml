@@ -19,6 +19,7 @@ dependencies:
   - fast_float
   - xxhash
   - zlib
+  - libiconv
   - lz4-c
   - libboost-headers
   - fmt

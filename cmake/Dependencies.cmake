@@ -24,6 +24,7 @@ endfunction()
 
 import_library(duckdb duckdb.hpp)
 import_library(edit histedit.h)
+import_library(iconv iconv.h)
 import_library(lz4 lz4.h)
 import_library(orc orc/OrcFile.hh)
 import_library(rocksdb rocksdb/db.h)

@@ -12,6 +12,8 @@ add_compile_options(-fPIC -fno-semantic-interposition)
 # names must therefore differ within a folder.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 6)
+# GCC takes a source that a batch includes for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # Parsing the standard library is most of the cost of a small file, so it is done once.
 add_library(common_headers OBJECT ${CMAKE_CURRENT_LIST_DIR}/common_headers.cc)
@@ -21,11 +23,16 @@ target_precompile_headers(common_headers PRIVATE
   <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <variant> <vector>
   <fmt/format.h>)
 
-# add_layer(NAME [OWN_HEADERS header...] LINKS target...) builds the sources of the current folder.
+# add_layer(NAME [SUBFOLDERS] [OWN_HEADERS header...] LINKS target...) builds the sources of the
+# current folder. SUBFOLDERS adds theirs, for a layer that is sorted by subject.
 # OWN_HEADERS replaces the common precompiled headers.
 function(add_layer name)
-  cmake_parse_arguments(layer "" "" "LINKS;OWN_HEADERS" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  cmake_parse_arguments(layer "SUBFOLDERS" "" "LINKS;OWN_HEADERS" ${ARGN})
+  set(patterns *.cc)
+  if(layer_SUBFOLDERS)
+    list(APPEND patterns */*.cc)
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} STATIC ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common_headers.cc ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${name} PUBLIC fmt::fmt ${layer_LINKS})

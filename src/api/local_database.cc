@@ -9,7 +9,7 @@
 #include "api/table_options.h"
 #include "base/readable.h"
 #include "cells/wide_table.h"
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade {
 namespace {

@@ -7,7 +7,7 @@
 #include "cells/wide_table.h"
 #include "filters/filter_parser.h"
 #include "filters/filtered_read.h"
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade {
 namespace {

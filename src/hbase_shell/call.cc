@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/readable.h"
 #include "hbase_shell/arguments.h"
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade::hbase {
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "hbase_shell/arguments.h"
 #include "hbase_shell/call.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 
 namespace colonnade::hbase {
 namespace {

@@ -6,7 +6,7 @@
 #include "hbase_rules/families.h"
 #include "hbase_shell/call.h"
 #include "hbase_shell/schema_options.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 
 namespace colonnade::hbase {
 namespace {

@@ -8,7 +8,7 @@
 #include "hbase_shell/command_table.h"
 #include "hql/statements/help.h"
 #include "shells/words.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 
 namespace colonnade {
 namespace {

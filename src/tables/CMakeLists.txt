@@ -1,1 +1,1 @@
-add_layer(tables LINKS mirror kernels absl::strings nlohmann_json::nlohmann_json)
+add_layer(tables SUBFOLDERS LINKS mirror kernels absl::strings nlohmann_json::nlohmann_json)

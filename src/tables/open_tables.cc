@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tables/mapping.h"
+#include "tables/wide/mapping.h"
 
 namespace colonnade {
 namespace {

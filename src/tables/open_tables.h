@@ -10,8 +10,8 @@
 #include "base/resources.h"
 #include "cells/wide_table.h"
 #include "mirror/mirror_keeper.h"
-#include "tables/catalog_change.h"
-#include "tables/managed_table.h"
+#include "tables/catalog/catalog_change.h"
+#include "tables/managed/managed_table.h"
 
 namespace colonnade {
 

@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <utility>
 
-#include "tables/managed_changer.h"
-#include "tables/managed_draft.h"
-#include "tables/managed_writer.h"
-#include "tables/mapping.h"
+#include "tables/managed/managed_changer.h"
+#include "tables/managed/managed_draft.h"
+#include "tables/managed/managed_writer.h"
 #include "tables/partition_name.h"
 #include "tables/warehouse_state.h"
-#include "tables/wide_changer.h"
+#include "tables/wide/mapping.h"
+#include "tables/wide/wide_changer.h"
 
 namespace colonnade {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/cancel.h"
-#include "tables/managed_table.h"
+#include "tables/managed/managed_table.h"
 #include "tables/row_changer.h"
 #include "tables/warehouse.h"
 

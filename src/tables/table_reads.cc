@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "tables/mapping.h"
-#include "tables/row_id_set.h"
+#include "tables/managed/row_id_set.h"
 #include "tables/warehouse.h"
 #include "tables/warehouse_state.h"
+#include "tables/wide/mapping.h"
 
 namespace colonnade {
 namespace {

@@ -4,11 +4,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "tables/managed_draft.h"
-#include "tables/managed_writer.h"
-#include "tables/mapped_writer.h"
-#include "tables/mapping.h"
+#include "tables/managed/managed_draft.h"
+#include "tables/managed/managed_writer.h"
 #include "tables/warehouse_state.h"
+#include "tables/wide/mapped_writer.h"
+#include "tables/wide/mapping.h"
 
 namespace colonnade {
 namespace {

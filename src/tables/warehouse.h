@@ -15,7 +15,7 @@
 #include "scan/table_data.h"
 #include "tables/sql_table.h"
 #include "tables/table_writer.h"
-#include "tables/wide_admin.h"
+#include "tables/wide/wide_admin.h"
 
 namespace colonnade {
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "store/rocks_store.h"
-#include "tables/catalog_entries.h"
+#include "tables/catalog/catalog_entries.h"
 
 namespace colonnade {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "base/resources.h"
 #include "store/store.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 #include "tables/open_tables.h"
 
 namespace colonnade {

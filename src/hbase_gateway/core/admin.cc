@@ -7,7 +7,7 @@
 #include "hbase_gateway/core/faults.h"
 #include "hbase_rules/families.h"
 #include "hbase_rules/names.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 
 namespace colonnade::hbase {
 

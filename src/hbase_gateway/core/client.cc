@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade::hbase {
 

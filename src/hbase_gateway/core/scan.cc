@@ -4,7 +4,7 @@
 
 #include "filters/limits.h"
 #include "hbase_gateway/core/faults.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 
 namespace colonnade::hbase {
 

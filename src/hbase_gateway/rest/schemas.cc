@@ -4,7 +4,7 @@
 #include "base/version.h"
 #include "hbase_gateway/rest/resources.h"
 #include "hbase_rules/families.h"
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade::hbase::rest {
 namespace {

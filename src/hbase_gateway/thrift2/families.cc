@@ -9,7 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "hbase_gateway/core/faults.h"
 #include "hbase_rules/families.h"
-#include "tables/catalog.h"
+#include "tables/catalog/catalog.h"
 
 namespace colonnade::hbase {
 namespace {

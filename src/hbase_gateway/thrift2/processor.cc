@@ -9,7 +9,7 @@
 #include "hbase_gateway/thrift2/translate.h"
 #include "hbase_rules/families.h"
 #include "hbase_rules/names.h"
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 #include "thrift2_wire/Hbase.h"
 
 namespace colonnade::hbase {

@@ -8,8 +8,8 @@
 #include "cells/wide_table.h"
 #include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
-#include "tables/name_match.h"
-#include "tables/wide_name.h"
+#include "tables/catalog/name_match.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade {
 namespace {

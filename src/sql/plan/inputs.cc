@@ -3,7 +3,7 @@
 #include "external/external_rows.h"
 #include "streams/cell_listing.h"
 #include "streams/past_rows.h"
-#include "tables/wide_name.h"
+#include "tables/wide/wide_name.h"
 
 namespace colonnade {
 namespace {

@@ -1,1 +1,1 @@
-add_layer(sql_statements LINKS sql_analyse sql_run load)
+add_layer(sql_statements SUBFOLDERS LINKS sql_analyse sql_run load)

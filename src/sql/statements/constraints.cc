@@ -11,7 +11,7 @@
 #include "sql/parse/literals.h"
 #include "sql/parse/parser.h"
 #include "sql/parse/statement_error.h"
-#include "sql/statements/insertion.h"
+#include "sql/statements/write/insertion.h"
 #include "types/text.h"
 
 namespace colonnade {

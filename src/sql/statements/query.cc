@@ -1,9 +1,9 @@
 #include <utility>
 #include <variant>
 
-#include "sql/statements/insertion.h"
 #include "sql/statements/run_query.h"
 #include "sql/statements/statements.h"
+#include "sql/statements/write/insertion.h"
 
 namespace colonnade::statements {
 
