@@ -210,7 +210,8 @@ bool Evaluator::RejectsNone(const ScanPlace& place) {
   versions_.Reset();
   for (const auto row = place.replay->Replay(); const Cell* cell = row->Next();) {
     if (cell->op != Op::kPut) continue;
-    if (place.versions != 0 && versions_.Add(*cell) > place.versions) {
+    // HBase counts a version only once it has passed, so its filter sees one too many.
+    if (place.versions != 0 && versions_.Add(*cell) - 1 > place.versions) {
       row->SkipColumn();
     } else if (const Verdict verdict = children_.front().Judge(*cell, place, this); !verdict.keep) {
       stopped_ = verdict.rejected.end == End::kScan;

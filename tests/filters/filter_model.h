@@ -139,7 +139,7 @@ class RandomFilters {
                 passes = true;
                 for (size_t i = 0; passes && i < offer.row.size(); ++i) {
                   const ModelCell& cell = offer.row[i];
-                  if (i >= offer.versions && SameColumn(cell, offer.row[i - offer.versions]))
+                  if (i > offer.versions && SameColumn(cell, offer.row[i - offer.versions - 1]))
                     continue;
                   passes = inner.judge({cell, offer.row, offer.rows_given, offer.versions,
                                         offer.reversed, offer.pass + "+"}) != ModelFilter::kReject;
