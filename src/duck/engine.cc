@@ -23,6 +23,8 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
     }
     // It ignores a frame of ROWS without an order, and would compute rand() twice.
     config.options.disabled_optimizers.insert(duckdb::OptimizerType::WINDOW_SELF_JOIN);
+    // It picks the wrong first row of a partition that has a NULL in its order.
+    config.options.disabled_optimizers.insert(duckdb::OptimizerType::TOP_N_WINDOW_ELIMINATION);
     database_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
     RegisterCallbacks(*database_);
     RegisterNestedValues(*database_);
