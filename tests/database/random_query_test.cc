@@ -72,8 +72,9 @@ class QueryMaker {
     for (const std::string alias : {"b", "c"}) {
       const std::string kind =
           Pick({"", "", "", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI"});
-      from += fmt::format(" {} JOIN {} ON {}{}", kind, Filtered(alias), Match(tested, alias),
-                          OneIn(4) ? fmt::format(" AND {}.tiny > 1", alias) : "");
+      from +=
+          fmt::format(" {} JOIN {} ON {}{}", kind, Filtered(alias), Match(tested, alias),
+                      OneIn(4) ? fmt::format(" AND {}.tiny > 1", OneIn(2) ? alias : tested) : "");
       if (kind.size() < 6 && OneIn(2)) tested = alias;
       if (alias == last) break;
     }

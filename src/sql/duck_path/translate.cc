@@ -250,7 +250,36 @@ class Translator {
   std::string StepSql(const JoinStep& step, const Plan& plan) {
     constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
     return fmt::format("({} {} JOIN {} ON {})", Input(plan), kKinds[static_cast<size_t>(step.kind)],
-                       Relation(*plan.inputs[1]), step.condition ? Sql(step.condition) : "TRUE");
+                       Relation(*plan.inputs[1]), ConditionSql(step, plan));
+  }
+
+  // Except in an inner join, DuckDB compares every pair of rows if a term reads only one side. So
+  // such a term is made to blank that side's key instead.
+  std::string ConditionSql(const JoinStep& step, const Plan& plan) {
+    if (!step.condition) return "TRUE";
+    std::vector<ExprPtr> terms = Conjuncts(step.condition);
+    const auto reads = [&](const ExprPtr& expr, size_t side) {
+      return !ColumnsOf(*expr).empty() && CanCompute(*expr, *plan.inputs[side]);
+    };
+    const auto equality = std::ranges::find_if(terms, [&](const ExprPtr& term) {
+      return term->IsCall("=") && ((reads(term->args[0], 0) && reads(term->args[1], 1)) ||
+                                   (reads(term->args[0], 1) && reads(term->args[1], 0)));
+    });
+    if (step.kind == JoinStep::Kind::kInner || equality == terms.end()) return Sql(step.condition);
+    std::vector<ExprPtr> operands = (*equality)->args;
+    if (!reads(operands[0], 0)) std::swap(operands[0], operands[1]);
+    terms.erase(equality);
+    std::vector<std::string> keys = Sql(operands);
+    std::string others;
+    for (const ExprPtr& term : terms) {
+      if (reads(term, 0) || reads(term, 1)) {
+        std::string& key = keys[reads(term, 0) ? 0 : 1];
+        key = fmt::format("CASE WHEN {} THEN {} END", Sql(term), key);
+      } else {
+        others += " AND " + Sql(term);
+      }
+    }
+    return fmt::format("({}) = ({}){}", keys[0], keys[1], others);
   }
 
   std::string StepSql(const SortStep& step, const Plan& plan) {

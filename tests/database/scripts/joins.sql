@@ -59,3 +59,16 @@ SELECT y FROM a LEFT SEMI JOIN b ON a.k = b.k;
 ! There is no column 'y'
 SELECT 1 FROM a JOIN a;
 ! 'a' appears twice in FROM
+
+-- A term of ON that reads one side unmatches that side's rows, and drops none that the join keeps.
+CREATE TABLE one_sided (k int, v int);
+INSERT INTO one_sided VALUES (1, 10), (2, 20), (3, NULL);
+SELECT a.k, b.k FROM one_sided a FULL JOIN one_sided b ON b.k = a.k AND a.v > 5 AND b.v < 15;
+~ 1 | 1
+~ 2 | NULL
+~ 3 | NULL
+~ NULL | 2
+~ NULL | 3
+SELECT a.k FROM one_sided a LEFT ANTI JOIN one_sided b ON a.k = b.k AND a.v > 15;
+~ 1
+~ 3
