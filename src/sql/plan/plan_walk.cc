@@ -72,11 +72,15 @@ PlanPtr RowsPassing(PlanPtr input, std::vector<ExprPtr> terms) {
       Plan{FilterStep{MakeConjunction(std::move(terms))}, {std::move(input)}, std::move(columns)});
 }
 
+PlanPtr WithInputs(const PlanPtr& plan, std::vector<PlanPtr> inputs) {
+  if (inputs == plan->inputs) return plan;
+  return std::make_shared<const Plan>(Plan{plan->step, std::move(inputs), plan->columns});
+}
+
 PlanPtr MapInputs(const PlanPtr& plan, const std::function<PlanPtr(const PlanPtr&)>& map) {
   std::vector<PlanPtr> inputs = plan->inputs;
   std::ranges::transform(inputs, inputs.begin(), map);
-  if (inputs == plan->inputs) return plan;
-  return std::make_shared<const Plan>(Plan{plan->step, std::move(inputs), plan->columns});
+  return WithInputs(plan, std::move(inputs));
 }
 
 PlanPtr MapExprs(const PlanPtr& plan, const std::function<ExprPtr(const ExprPtr&)>& map) {

@@ -35,6 +35,7 @@ bool IsCorrelated(const Plan& root);
 PlanPtr RowsPassing(PlanPtr input, std::vector<ExprPtr> terms);
 
 // These return `plan` itself if nothing changes, so that a scan keeps its address.
+PlanPtr WithInputs(const PlanPtr& plan, std::vector<PlanPtr> inputs);
 PlanPtr MapInputs(const PlanPtr& plan, const std::function<PlanPtr(const PlanPtr&)>& map);
 PlanPtr MapExprs(const PlanPtr& plan, const std::function<ExprPtr(const ExprPtr&)>& map);
 

@@ -47,11 +47,6 @@ size_t CountNodes(const Expr& expr, size_t enough) {
   return nodes;
 }
 
-PlanPtr WithInputs(const PlanPtr& plan, std::vector<PlanPtr> inputs) {
-  if (inputs == plan->inputs) return plan;
-  return std::make_shared<const Plan>(Plan{plan->step, std::move(inputs), plan->columns});
-}
-
 // Returns the rows of `plan` that pass `terms`, for each of which CanCompute holds.
 PlanPtr Push(const PlanPtr& plan, Terms terms);
 
