@@ -10,6 +10,8 @@ dependencies:
   - ccache
   - mold
   - thrift-compiler=0.22
+  - nodejs=24
+  - patchelf
   # Libraries
   - rocksdb=11.8
   - libduckdb=1.5.1
@@ -31,6 +33,11 @@ dependencies:
   - openssl=3
   - orc=2
   - pugixml
+  - croaring=4
+  - libsqlite=3
+  - quickjs
+  - libarrow-flight-sql=23
+  - nanobind=2
   # Tests and linters
   - clang-tools=22
   - gtest

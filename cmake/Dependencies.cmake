@@ -14,20 +14,26 @@ find_program(THRIFT_COMPILER thrift REQUIRED)
 
 # Defines lib::NAME for a library whose package has no usable CMake configuration.
 function(import_library name header)
-  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_library(${name}_LIBRARY ${name} PATH_SUFFIXES ${name} REQUIRED)
   find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-  add_library(lib::${name} SHARED IMPORTED)
+  add_library(lib::${name} UNKNOWN IMPORTED)
   set_target_properties(lib::${name} PROPERTIES
     IMPORTED_LOCATION ${${name}_LIBRARY}
     INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
 endfunction()
 
+import_library(arrow arrow/api.h)
+import_library(arrow_flight arrow/flight/api.h)
+import_library(arrow_flight_sql arrow/flight/sql/server.h)
 import_library(duckdb duckdb.hpp)
 import_library(edit histedit.h)
 import_library(iconv iconv.h)
 import_library(lz4 lz4.h)
 import_library(orc orc/OrcFile.hh)
+import_library(quickjs quickjs/quickjs.h)
+import_library(roaring roaring/roaring.h)
 import_library(rocksdb rocksdb/db.h)
+import_library(sqlite3 sqlite3.h)
 import_library(thrift thrift/Thrift.h)
 import_library(xxhash xxhash.h)
 import_library(z zlib.h)
