@@ -43,11 +43,17 @@ use_toolchain() {
     mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml")
     create_environment "$toolchain" "${packages[@]}"
     install_duckdb_headers
+    mkdir "$toolchain/runtime"
+    ln -s ../lib/libstdc++.so.6 ../lib/libgcc_s.so.1 "$toolchain/runtime"
     touch "$toolchain/.complete"
   fi
   export COLONNADE_CACHE="$cache"
   export COLONNADE_TOOLCHAIN="$toolchain"
   export PATH="$build_dir/bin:$toolchain/bin:$PATH"
+  export PYTHONPATH="$build_dir/python"
+  # A process loads one C++ runtime by this name. If a Python package were first to ask, it would
+  # get the system's, which is too old for an unpackaged build.
+  export LD_LIBRARY_PATH="$toolchain/runtime"
   CXX="$toolchain/bin/$(uname -m)-conda-linux-gnu-g++"
   export CXX
   export CCACHE_DIR="$cache/ccache"

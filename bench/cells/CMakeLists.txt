@@ -1,4 +1,3 @@
-import_library(sqlite3 sqlite3.h)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(cells_driver ${sources})
 target_include_directories(cells_driver PRIVATE ..)
