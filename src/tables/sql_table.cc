@@ -1,6 +1,7 @@
 #include "tables/sql_table.h"
 
 #include "absl/strings/match.h"
+#include "base/error.h"
 
 namespace colonnade {
 
@@ -21,6 +22,14 @@ std::optional<std::string_view> SqlTable::Property(std::string_view property) co
 bool SqlTable::OwnsWideTable() const {
   const std::string_view purge = Property("external.table.purge").value_or("");
   return mapping && (!external || absl::EqualsIgnoreCase(purge, "true"));
+}
+
+void RequireChangeable(const SqlTable& table) {
+  if (!table.attached) return;
+  Fail(ErrorCode::kInvalid,
+       "Table `{}` belongs to the tablespace `{}`, and is read-only. Deploy a new version, or use "
+       "`colonnade tablespace drop`",
+       table.name.name, table.name.database);
 }
 
 }  // namespace colonnade

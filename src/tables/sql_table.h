@@ -52,12 +52,12 @@ struct ViewDefinition {
   bool materialized = false;  // As declared. It stores no rows, and so is always current.
 };
 
-// A table as SQL knows it. It has a mapping, a view or a location, or else it is managed.
+// A table as SQL knows it. It has a mapping, a view or a location, is attached, or else is managed.
 struct SqlTable {
   std::span<const SqlColumn> data_columns() const {
     return std::span(columns).first(columns.size() - partition_columns);
   }
-  bool is_managed() const { return !mapping && !view && location.empty(); }
+  bool is_managed() const { return !mapping && !view && location.empty() && !attached; }
   std::vector<Type> ColumnTypes() const;
   // A table property or, failing that, a SerDe property.
   std::optional<std::string_view> Property(std::string_view property) const;
@@ -73,6 +73,7 @@ struct SqlTable {
   // The folder of a table whose rows are the user's files. Otherwise empty.
   std::string location;
   bool external = false;
+  bool attached = false;  // It is a tablespace's, and read-only: see AttachedDatabase.
   std::string comment;
   // Kept as declared. LOAD DATA reads its file format from these.
   std::string stored_as;
@@ -86,6 +87,9 @@ struct SqlTable {
   // Set only in the copy that a changing statement reads: see TableEditor::Target.
   bool shows_row_ids = false;
 };
+
+// Throws kInvalid for an attached table.
+void RequireChangeable(const SqlTable& table);
 
 // Reads `hbase.columns.mapping` and the related properties of `table`, whose name and columns are
 // set. Throws kInvalid or kUnsupported, naming the entry.

@@ -11,19 +11,41 @@
 namespace colonnade {
 namespace {
 
-// Has one or the other.
+// Has a managed table, a mirror, or a table of an attached database.
 struct Source {
-  bool operator==(const Source&) const = default;
+  // What is attached never changes, so its rows stay right when it is replaced.
+  bool operator==(const Source& other) const {
+    return managed == other.managed && mirror == other.mirror;
+  }
 
   std::shared_ptr<ManagedTable> managed;
   std::shared_ptr<Mirror> mirror;
+  std::shared_ptr<const AttachedDatabase> attached;
+  size_t attached_table = 0;
 };
+
+// Another version may have been attached since `table` was found. It will do if its columns match.
+Source AttachedSource(const Catalog& catalog, const SqlTable& table) {
+  const auto current = catalog.FindAttachedTable(table.name);
+  const auto same = [](const SqlColumn& a, const SqlColumn& b) {
+    return a.name == b.name && a.type == b.type;
+  };
+  if (!current || !std::ranges::equal(current->columns, table.columns, same)) {
+    Fail(ErrorCode::kConflict, "Tablespace `{}` was changed meanwhile. Run the statement again.",
+         table.name.database);
+  }
+  const auto& database = catalog.attached().at(table.name.database);
+  const auto place = std::ranges::find(database->tables, current) - database->tables.begin();
+  return {.attached = database, .attached_table = static_cast<size_t>(place)};
+}
 
 std::vector<Source> SourcesOf(WarehouseState& state, std::span<const TableRead> reads) {
   std::vector<Source> sources(reads.size());
   const std::scoped_lock lock(state.mutex);
   for (size_t i = 0; i < reads.size(); ++i) {
-    if (reads[i].table->mapping) {
+    if (reads[i].table->attached) {
+      sources[i] = AttachedSource(state.catalog, *reads[i].table);
+    } else if (reads[i].table->mapping) {
       sources[i].mirror = state.tables.MirrorOf(state.catalog, *reads[i].table);
     } else {
       sources[i].managed = state.tables.Managed(state.catalog, *reads[i].table);
@@ -69,6 +91,8 @@ std::vector<std::shared_ptr<const TableData>> ReadSources(WarehouseState& state,
           mirror->ReadKeys(std::vector<std::string_view>(keys->begin(), keys->end()), snapshot);
     } else if (mirror) {
       data[i] = mirror->Read(locks[mirror.get()], snapshot, cancel);
+    } else if (sources[i].attached) {
+      data[i] = sources[i].attached->read(sources[i].attached_table);
     }
     if (reads[i].table->shows_row_ids) data[i] = WithRowIds(*data[i], *reads[i].table);
   }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "tables/catalog/name_match.h"
 #include "tables/managed/managed_draft.h"
 #include "tables/managed/managed_writer.h"
 #include "tables/warehouse_state.h"
@@ -26,6 +27,7 @@ std::shared_ptr<const SqlTable> WithCellsOf(const SqlTable& current, SqlTable wr
 }
 
 void RequireInsertable(const SqlTable& table, const InsertOptions& options) {
+  RequireChangeable(table);
   if (!table.mapping && !table.is_managed()) {
     Fail(ErrorCode::kInvalid, "`{}` is {}, so rows cannot be added to it this way", table.name.name,
          table.view ? "a view" : "a table over files");
@@ -37,6 +39,12 @@ void RequireInsertable(const SqlTable& table, const InsertOptions& options) {
          "another table, and INSERT from that.",
          table.name.name);
   }
+}
+
+std::vector<std::string> SortedOnce(std::vector<std::string> names) {
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return names;
 }
 
 }  // namespace
@@ -53,7 +61,9 @@ void Warehouse::CreateDatabase(const std::string& name, const DatabaseInfo& info
 
 DatabaseInfo Warehouse::DescribeDatabase(const std::string& name) const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->catalog.RequireDatabase(name);
+  const Catalog& catalog = state_->catalog;
+  if (catalog.IsOnlyAttached(name)) return {.comment = catalog.attached().at(name)->comment};
+  return catalog.RequireDatabase(name);
 }
 
 void Warehouse::AlterDatabase(const std::string& name,
@@ -73,7 +83,8 @@ std::vector<std::string> Warehouse::ListDatabases() const {
   const std::scoped_lock lock(state_->mutex);
   std::vector<std::string> names;
   for (const auto& [name, info] : state_->catalog.databases()) names.push_back(name);
-  return names;
+  for (const auto& [name, tables] : state_->catalog.attached()) names.push_back(name);
+  return SortedOnce(std::move(names));
 }
 
 std::shared_ptr<WideTable> Warehouse::CreateWideTable(const TableName& name, TableSchema schema) {
@@ -100,6 +111,7 @@ void Warehouse::DropWideTable(const TableName& name) {
 
 std::vector<std::string> Warehouse::ListWideTables(const std::string& database) const {
   const std::scoped_lock lock(state_->mutex);
+  if (state_->catalog.IsOnlyAttached(database)) return {};
   return state_->catalog.WideTablesIn(database);
 }
 
@@ -158,12 +170,16 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
 std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name,
                                                      SessionId session) const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->catalog.FindTable({session, name});
+  std::shared_ptr<const SqlTable> table = state_->catalog.FindTable({session, name});
+  return table || session != 0 ? table : state_->catalog.FindAttachedTable(name);
 }
 
 std::shared_ptr<const SqlTable> Warehouse::MatchTable(const TableName& name) const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->catalog.MatchTable(name);
+  const Catalog& catalog = state_->catalog;
+  if (auto table = catalog.MatchTable(name)) return table;
+  const auto match = MatchIgnoringCase(name.name, catalog.AttachedTablesIn(name.database));
+  return match ? catalog.FindAttachedTable({name.database, *match}) : nullptr;
 }
 
 void Warehouse::DropTable(const TableName& name, SessionId session) {
@@ -174,8 +190,25 @@ void Warehouse::DropTable(const TableName& name, SessionId session) {
 std::vector<std::string> Warehouse::ListTables(const std::string& database,
                                                SessionId session) const {
   const std::scoped_lock lock(state_->mutex);
-  return state_->catalog.SqlTablesIn(database, session);
+  const Catalog& catalog = state_->catalog;
+  std::vector<std::string> names;
+  if (!catalog.IsOnlyAttached(database)) names = catalog.SqlTablesIn(database, session);
+  if (session != 0) return names;
+  std::ranges::move(catalog.AttachedTablesIn(database), std::back_inserter(names));
+  return SortedOnce(std::move(names));
 }
+
+void Warehouse::Attach(
+    const std::map<std::string, std::shared_ptr<const AttachedDatabase>>& databases) {
+  // The last holder of a tablespace's version deletes its files, which no lock should wait for.
+  std::map<std::string, std::shared_ptr<const AttachedDatabase>> replaced;
+  const std::scoped_lock lock(state_->mutex);
+  replaced = state_->catalog.attached();
+  state_->catalog.Attach(databases);
+  ++state_->catalog_version;
+}
+
+Store& Warehouse::store() { return *state_->store; }
 
 SessionId Warehouse::NewSessionId() { return ++state_->last_session; }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,7 +20,9 @@
 
 namespace colonnade {
 
+class Store;
 class WideTable;
+struct AttachedDatabase;
 
 // A table that a query reads, and a condition on its columns (by position) that every wanted row
 // meets, or nullptr. The condition only lets the read be narrowed; other rows may come too.
@@ -92,6 +95,12 @@ class Warehouse {
   void DropTable(const TableName& name, SessionId session = 0);
   // Views included.
   std::vector<std::string> ListTables(const std::string& database, SessionId session = 0) const;
+
+  // Replaces, all at once, what is attached to these databases; nullptr detaches. Nothing of it is
+  // stored. One Read sees the attached tables as they are at one moment.
+  void Attach(const std::map<std::string, std::shared_ptr<const AttachedDatabase>>& databases);
+  // Where whoever attaches tables keeps a record of them.
+  Store& store();
 
   // A table that is made with this id is seen only by those who give it, and is gone when the
   // folder is next opened.

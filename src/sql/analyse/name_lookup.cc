@@ -117,6 +117,7 @@ void NameLookup::FailWithoutTable(const ast::TableName& name) const {
 void NameLookup::RequireRight(Right right, const SqlTable& table) const {
   access_.Require(table.session != 0 ? std::min(right, Right::kWrite) : right, table.name.database);
   if (table.mapping) access_.Require(right, table.mapping->wide_table.database);
+  if (right != Right::kRead) RequireChangeable(table);
 }
 
 std::vector<std::string> NameLookup::ListTables(const std::string& database) const {

@@ -72,6 +72,32 @@ void Catalog::Apply(const CatalogEntries& changed) {
   }
 }
 
+void Catalog::Attach(
+    const std::map<std::string, std::shared_ptr<const AttachedDatabase>>& changed) {
+  ApplyEntries(changed, attached_);
+}
+
+bool Catalog::IsOnlyAttached(const std::string& database) const {
+  return attached_.contains(database) && !databases().contains(database);
+}
+
+std::vector<std::string> Catalog::AttachedTablesIn(const std::string& database) const {
+  std::vector<std::string> names;
+  if (const auto found = attached_.find(database); found != attached_.end()) {
+    for (const auto& table : found->second->tables) names.push_back(table->name.name);
+  }
+  return names;
+}
+
+std::shared_ptr<const SqlTable> Catalog::FindAttachedTable(const TableName& name) const {
+  if (const auto found = attached_.find(name.database); found != attached_.end()) {
+    for (const auto& table : found->second->tables) {
+      if (table->name == name) return table;
+    }
+  }
+  return nullptr;
+}
+
 std::shared_ptr<const SqlTable> Catalog::FindTable(const SqlTableKey& key) const {
   const auto found = sql_tables().find(key);
   return found == sql_tables().end() ? nullptr : found->second;
@@ -93,6 +119,7 @@ std::optional<TableName> Catalog::MatchWideTable(const TableName& name) const {
 }
 
 std::shared_ptr<const SqlTable> Catalog::RequireCurrent(const SqlTable& table) const {
+  RequireChangeable(table);
   std::shared_ptr<const SqlTable> current = FindTable(SqlTableKey::Of(table));
   if (!current || current->id != table.id) {
     Fail(ErrorCode::kNotFound, "Table `{}` was dropped or renamed", table.name.name);
@@ -102,6 +129,12 @@ std::shared_ptr<const SqlTable> Catalog::RequireCurrent(const SqlTable& table) c
 }
 
 const DatabaseInfo& Catalog::RequireDatabase(const std::string& name) const {
+  if (IsOnlyAttached(name)) {
+    Fail(ErrorCode::kInvalid,
+         "`{}` is a tablespace, and is read-only. Deploy a new version, or use `colonnade "
+         "tablespace drop`",
+         name);
+  }
   const auto found = databases().find(name);
   if (found == databases().end()) Fail(ErrorCode::kNotFound, "There is no database `{}`", name);
   return *found->second;

@@ -10,6 +10,7 @@
 
 #include "cells/schema.h"
 #include "store/store.h"
+#include "tables/attached_database.h"
 #include "tables/sql_table.h"
 
 namespace colonnade {
@@ -45,6 +46,12 @@ class Catalog {
   const auto& sql_tables() const { return entries_.sql_tables; }
   const auto& snapshots() const { return entries_.snapshots; }
 
+  // The other functions leave these out.
+  const auto& attached() const { return attached_; }
+  bool IsOnlyAttached(const std::string& database) const;
+  std::vector<std::string> AttachedTablesIn(const std::string& database) const;
+  std::shared_ptr<const SqlTable> FindAttachedTable(const TableName& name) const;
+
   // These return nullptr if there is none. See Warehouse.
   std::shared_ptr<const SqlTable> FindTable(const SqlTableKey& key) const;
   std::shared_ptr<const SqlTable> MatchTable(const TableName& name) const;
@@ -67,9 +74,11 @@ class Catalog {
 
   // Sets each of `changed`, or removes it if it is nullptr.
   void Apply(const CatalogEntries& changed);
+  void Attach(const std::map<std::string, std::shared_ptr<const AttachedDatabase>>& changed);
 
  private:
   CatalogEntries entries_;
+  std::map<std::string, std::shared_ptr<const AttachedDatabase>> attached_;
   // The SQL tables whose names hold capitals. Few do, so a name is soon found to be free.
   std::set<TableName> capitalised_;
 };

@@ -67,6 +67,7 @@ using Facts = std::vector<std::pair<std::string_view, std::string>>;
 
 std::string KindOfTable(const SqlTable& table) {
   if (table.view) return table.view->materialized ? "MATERIALIZED_VIEW" : "VIRTUAL_VIEW";
+  if (table.attached) return "TABLESPACE_TABLE";
   return table.external ? "EXTERNAL_TABLE" : "MANAGED_TABLE";
 }
 
