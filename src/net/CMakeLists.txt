@@ -1,1 +1,1 @@
-add_layer(net LINKS base absl::strings OpenSSL::SSL)
+add_layer(net LINKS base absl::strings lib::z OpenSSL::SSL)

@@ -2,14 +2,15 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
 #include <iterator>
 
 #include "base/error.h"
+#include "net/gzip.h"
 
 namespace colonnade::net {
 namespace {
@@ -20,9 +21,31 @@ constexpr size_t kMaxHeaderBytes = 60 << 10;
 static_assert(kMaxHeaderBytes < Connection::kMaxPeekBytes);
 // A longer body that a handler leaves unread closes the connection.
 constexpr size_t kMaxSkippedBodyBytes = 1 << 20;
+constexpr size_t kMinGzipBytes = 1 << 10;
 constexpr size_t kMaxResponseBytes = 64 << 20;
 
 std::string_view View(boost::core::string_view text) { return {text.data(), text.size()}; }
+
+// The bytes that have been parsed and not yet taken. Beast's string_body would reserve room for the
+// whole body.
+struct ArrivedBody {
+  using value_type = std::string;
+
+  struct reader {
+    reader(auto& /*header*/, std::string& body) : bytes(body) {}
+    static void init(const auto& /*length*/, boost::beast::error_code& error) { error = {}; }
+    static void finish(boost::beast::error_code& error) { error = {}; }
+
+    size_t put(const auto& buffers, boost::beast::error_code& error) {
+      const size_t before = bytes.size();
+      bytes.resize(before + boost::asio::buffer_size(buffers));
+      error = {};
+      return boost::asio::buffer_copy(boost::asio::buffer(bytes) + before, buffers);
+    }
+
+    std::string& bytes;
+  };
+};
 
 // Reads one request or response, and not a byte more.
 template <bool kIsRequest>
@@ -41,10 +64,14 @@ class MessageReader {
   }
   bool chunked() const { return parser_.chunked(); }
 
-  std::string ReadBody(size_t max_bytes) {
-    std::string& body = parser_.get().body();
-    while (BodyMayFit(max_bytes) && body.size() <= max_bytes) {
-      if (done()) return std::move(body);
+  void StreamBody(uint64_t max_bytes, const std::function<void(std::string_view)>& take) {
+    std::string& arrived = parser_.get().body();
+    uint64_t taken = 0;
+    while (BodyMayFit(max_bytes) && taken + arrived.size() <= max_bytes) {
+      if (!arrived.empty()) take(arrived);
+      taken += arrived.size();
+      arrived.clear();
+      if (done()) return;
       Advance();
     }
     Fail(ErrorCode::kLimit, "The body is longer than the limit of {} bytes", max_bytes);
@@ -66,7 +93,7 @@ class MessageReader {
   }
 
   Connection& connection_;
-  http::parser<kIsRequest, http::string_body> parser_;
+  http::parser<kIsRequest, ArrivedBody> parser_;
   size_t wanted_ = 1;
 };
 
@@ -128,16 +155,28 @@ class ServerExchange final : public HttpExchange {
   }
 
   std::string ReadBody(size_t max_bytes) override {
+    std::string body;
+    StreamBody(max_bytes, [&](std::string_view part) { body += part; });
+    return body;
+  }
+
+  void StreamBody(uint64_t max_bytes, const std::function<void(std::string_view)>& take) override {
     if (reader_.BodyMayFit(max_bytes) && std::exchange(awaits_continue_, false)) {
       connection_.Write("HTTP/1.1 100 Continue\r\n\r\n");
     }
-    return reader_.ReadBody(max_bytes);
+    reader_.StreamBody(max_bytes, take);
   }
+
+  void OfferGzip() override { offers_gzip_ = true; }
+  bool answered() const override { return state_ != State::kOpen; }
 
   void Respond(int status, std::string_view content_type, std::string_view body,
                const HttpHeaders& headers = {}) override {
     constexpr size_t kMaxCopiedBytes = 256 << 10;
     std::string head = Head(status, content_type, headers);
+    std::string packed;
+    if (body.size() >= kMinGzipBytes && ChooseGzip(head))
+      body = packed = Gzip().Compress(body, true);
     const bool has_body = status != 204 && status != 304;
     if (has_body) AppendHeader(head, "Content-Length", fmt::to_string(body.size()));
     head += "\r\n";
@@ -152,17 +191,13 @@ class ServerExchange final : public HttpExchange {
                      const HttpHeaders& headers = {}) override {
     std::string head = Head(status, content_type, headers);
     if (chunks()) AppendHeader(head, "Transfer-Encoding", "chunked");
+    if (ChooseGzip(head)) gzip_.emplace();
     state_ = State::kStreaming;
     connection_.Write(head + "\r\n");
   }
 
   void WriteBody(std::string_view bytes) override {
-    if (bytes.empty() || method() == "HEAD") return;
-    if (chunks()) {
-      connection_.Write(fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes));
-    } else {
-      connection_.Write(bytes);
-    }
+    if (!bytes.empty()) WritePart(gzip_ ? gzip_->Compress(bytes, false) : bytes);
   }
 
   Connection& Upgrade(std::string_view protocol) override {
@@ -184,21 +219,39 @@ class ServerExchange final : public HttpExchange {
         Respond(HttpStatusOf(error.code()), kPlainText, fmt::format("{}\n", error.what()));
       }
     }
+    if (gzip_) WritePart(gzip_->Compress({}, true));
     if (state_ == State::kStreaming && chunks() && method() != "HEAD") {
       connection_.Write("0\r\n\r\n");
     }
     if (state_ == State::kOpen || state_ == State::kUpgraded || !keep_alive_) return false;
-    if (!reader_.done()) reader_.ReadBody(kMaxSkippedBodyBytes);
+    if (!reader_.done()) reader_.StreamBody(kMaxSkippedBodyBytes, [](std::string_view) {});
     return true;
   }
 
  private:
   enum class State : uint8_t { kOpen, kAnswered, kStreaming, kUpgraded };
 
-  const http::request<http::string_body>& request() const { return reader_.message(); }
+  const http::request<ArrivedBody>& request() const { return reader_.message(); }
   std::string_view target() const { return View(request().target()); }
   // HTTP/1.0 ends a body by closing.
   bool chunks() const { return request().version() == 11; }
+
+  bool ChooseGzip(std::string& head) const {
+    if (!offers_gzip_) return false;
+    AppendHeader(head, "Vary", "Accept-Encoding");
+    if (!AcceptsGzip(*this)) return false;
+    AppendHeader(head, "Content-Encoding", "gzip");
+    return true;
+  }
+
+  void WritePart(std::string_view bytes) {
+    if (method() == "HEAD") return;
+    if (chunks()) {
+      connection_.Write(fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes));
+    } else {
+      connection_.Write(bytes);
+    }
+  }
 
   std::string Head(int status, std::string_view content_type, const HttpHeaders& headers) {
     if (!reader_.done() &&
@@ -214,6 +267,8 @@ class ServerExchange final : public HttpExchange {
   MessageReader<true> reader_;
   bool keep_alive_;
   bool awaits_continue_;
+  bool offers_gzip_ = false;
+  std::optional<Gzip> gzip_;  // Of a streamed response.
   State state_ = State::kOpen;
 };
 
@@ -230,7 +285,8 @@ std::string Ask(Connection& connection, const HttpRequestHead& request, const Ht
   connection.Write(head + "\r\n");
   MessageReader<false> response(connection);
   const auto status = static_cast<int>(response.message().result_int());
-  std::string body = response.ReadBody(kMaxResponseBytes);
+  std::string body;
+  response.StreamBody(kMaxResponseBytes, [&](std::string_view part) { body += part; });
   if (status == expected) return body;
   // Any other server's page would say little, at length.
   if (View(response.message()[http::field::content_type]) != kPlainText) {
@@ -294,6 +350,17 @@ void RequestUpgrade(Connection& connection, std::string_view host, std::string_v
                     std::string_view protocol, const std::optional<Credentials>& credentials) {
   Ask(connection, {"GET", host, path, credentials},
       {{"Connection", "Upgrade"}, {"Upgrade", std::string(protocol)}}, 101);
+}
+
+bool AcceptsGzip(const HttpExchange& request) {
+  for (const std::string_view item : absl::StrSplit(request.Header("Accept-Encoding"), ',')) {
+    const std::pair<std::string_view, std::string_view> parts = absl::StrSplit(item, ';');
+    if (!absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(parts.first), "gzip")) continue;
+    double weight = 1;
+    return !absl::SimpleAtod(parts.second.substr(parts.second.find('=') + 1), &weight) ||
+           weight > 0;
+  }
+  return false;
 }
 
 std::string PercentDecode(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -40,6 +41,14 @@ class HttpExchange {
 
   // Throws kLimit, before reading it, for a longer body.
   virtual std::string ReadBody(size_t max_bytes) = 0;
+  // Likewise, but gives it to `take` as it arrives.
+  virtual void StreamBody(uint64_t max_bytes,
+                          const std::function<void(std::string_view)>& take) = 0;
+
+  // The response is then compressed if the client accepts gzip, unless it is under 1 KiB.
+  virtual void OfferGzip() = 0;
+  // Whether a response has begun.
+  virtual bool answered() const = 0;
 
   // Respond once, in one of these two ways.
   virtual void Respond(int status, std::string_view content_type, std::string_view body,
@@ -77,6 +86,9 @@ std::string HttpRequest(Connection& connection, const HttpRequestHead& request);
 // The client's side of HttpExchange::Upgrade. Throws the Error that a refusal stands for.
 void RequestUpgrade(Connection& connection, std::string_view host, std::string_view path,
                     std::string_view protocol, const std::optional<Credentials>& credentials);
+
+// Whether the request's Accept-Encoding allows gzip.
+bool AcceptsGzip(const HttpExchange& request);
 
 // Undoes %XX. Throws kInvalid for a bad escape.
 std::string PercentDecode(std::string_view text);

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <string_view>
-#include <vector>
-
 #include "remote/host/native_protocol.h"
+#include "service/router.h"
 #include "service/service.h"
 
 namespace colonnade {
@@ -17,17 +14,8 @@ class HttpPort {
   void Serve(net::Connection& connection);
 
  private:
-  struct Route {
-    std::string_view method;
-    std::string_view path;  // If it ends in `/`, it matches any longer one.
-    std::function<void(net::HttpExchange&, const Access&)> handle;
-  };
-
-  void Answer(net::HttpExchange& request);
-
-  Service& service_;
+  Router router_;
   remote::NativeProtocol native_;
-  std::vector<Route> routes_;  // Each is reached only after logging in.
 };
 
 }  // namespace colonnade
