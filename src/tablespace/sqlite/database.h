@@ -73,6 +73,9 @@ class SqliteMemoryLimit {
 // Valid while `value` is unchanged.
 Datum DatumOf(sqlite3_value* value);
 
+// Throws kUnsupported.
+Collation CollationNamed(std::string_view name);
+
 // In double quotes.
 std::string QuoteName(std::string_view name);
 

@@ -1,0 +1,1 @@
+add_layer(tablespace_sqlite LINKS tablespace_format lib::sqlite3)
