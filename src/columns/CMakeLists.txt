@@ -1,1 +1,1 @@
-add_layer(columns LINKS types)
+add_layer(columns LINKS types lib::roaring)

@@ -70,7 +70,7 @@ enum class Narrowing : uint8_t {
 struct ColumnHeader {
   Region blocks;
   Block dictionary;
-  // Reserved for a secondary index. Readers that do not know its kind ignore it.
+  // Empty, or a segment of its own: see bitmap_index.h. It has its own checksums.
   Region index;
   // The bounds of the stored integers, as in Block.
   int64_t min = 0;

@@ -32,9 +32,10 @@ class PlainBlock {
       return reinterpret_cast<const T*>(payload_)[row];
     }
   }
+  // Requires that the block has NULLs.
+  uint8_t IsNull(size_t row) const { return (null_bits_[row / 8] >> (row % 8)) & 1; }
 
  private:
-  uint8_t IsNull(size_t row) const { return (null_bits_[row / 8] >> (row % 8)) & 1; }
   const char* text() const { return payload_ + PackedInts::ByteSize(rows_, entry_.width); }
 
   const segment_format::Block& entry_;

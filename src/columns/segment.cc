@@ -20,6 +20,16 @@ using segment_format::Trailer;
 constexpr size_t kBlockBatches = kBlockRows / kBatchRows;
 constexpr size_t kMinRowsPerCodeOfRange = 8;
 
+// Calls `visit(block, begin, end)` for each stretch of `rows` that lies in one block.
+template <typename Visit>
+void ForEachBlock(std::span<const uint32_t> rows, const Visit& visit) {
+  for (size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
+    const size_t block = rows[begin] / kBlockRows;
+    while (end < rows.size() && rows[end] / kBlockRows == block) ++end;
+    visit(block, begin, end);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const Segment> Segment::Open(const std::filesystem::path& path) {
@@ -192,6 +202,58 @@ Vector Column::ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> 
   if (rows && !pick) stored = stored.Take(*rows);
   if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
   return Widen(stored, *header_, type);
+}
+
+std::vector<uint32_t> Column::TakeCodes(std::span<const uint32_t> rows) const {
+  std::vector<uint32_t> codes(rows.size());
+  ForEachBlock(rows, [&](size_t block, size_t begin, size_t end) {
+    const Block& entry = BlockEntry(block);
+    const PackedInts packed(BlockBytes(block), entry.width);
+    const auto base = static_cast<uint32_t>(entry.base);
+    for (size_t i = begin; i < end; ++i) codes[i] = base + packed[rows[i] % kBlockRows];
+  });
+  return codes;
+}
+
+Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
+  Vector stored(stores_integers() ? TypeId::kBigInt : type, rows.size());
+  uint8_t* nulls = header_->has_nulls != 0 ? stored.mutable_nulls() : nullptr;
+  WithPhysical(StoredPhysical(), [&]<typename T>(T zero) {
+    T* values = stored.mutable_values<T>();
+    if (header_->encoding == Encoding::kPlain) {
+      ForEachBlock(rows, [&](size_t index, size_t begin, size_t end) {
+        const PlainBlock block = plain_block(index);
+        for (size_t i = begin; i < end; ++i) values[i] = block.At<T>(rows[i] % kBlockRows);
+        if (BlockEntry(index).has_nulls == 0) return;
+        for (size_t i = begin; i < end; ++i) nulls[i] = block.IsNull(rows[i] % kBlockRows);
+      });
+      return;
+    }
+    const std::vector<uint32_t> codes = TakeCodes(rows);
+    const PlainBlock dictionary(header_->dictionary, DictionaryBytes().data(), header_->distinct);
+    for (size_t i = 0; i < codes.size(); ++i) {
+      if (nulls != nullptr && codes[i] == header_->distinct) {
+        values[i] = zero;
+        nulls[i] = 1;
+      } else if (header_->encoding == Encoding::kDictionary) {
+        values[i] = dictionary.At<T>(codes[i]);
+      } else if constexpr (std::is_same_v<T, int64_t>) {
+        values[i] = header_->min + codes[i];
+      }
+    }
+  });
+  if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
+  return Widen(stored, *header_, type);
+}
+
+const Segment* Column::index() const {
+  const segment_format::Region& region = header_->index;
+  if (region.size == 0) return nullptr;
+  std::call_once(index_opened_, [&] {
+    index_ = std::make_shared<const Segment>(
+        segment_->owner_, segment_->bytes_.substr(region.offset, region.size), segment_->name_);
+  });
+  return index_.get();
 }
 
 }  // namespace colonnade

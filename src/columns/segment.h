@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "columns/format.h"
 #include "columns/plain_block.h"
@@ -60,16 +62,26 @@ class Column {
   Vector ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> rows,
                    const Type& type) const;
 
+  // For any column: a few rows of the segment, best ascending. It decodes nothing else.
+  Vector Take(std::span<const uint32_t> rows, const Type& type) const;
+
+  // The bins of its bitmap index, or nullptr.
+  const Segment* index() const;
+
   // For columns that are stored plain, as unique values are: one block as it lies.
   PlainBlock plain_block(size_t block) const;
+
+  // The checked bytes of format.h, for a reader of single values that cannot afford a Vector.
+  const segment_format::ColumnHeader& header() const { return *header_; }
+  const segment_format::Block& BlockEntry(size_t block) const;
+  const char* BlockBytes(size_t block) const;
+  std::string_view DictionaryBytes() const;
 
  private:
   friend class Segment;
 
   Physical StoredPhysical() const;
-  const segment_format::Block& BlockEntry(size_t block) const;
-  const char* BlockBytes(size_t block) const;
-  std::string_view DictionaryBytes() const;
+  std::vector<uint32_t> TakeCodes(std::span<const uint32_t> rows) const;
   void ReadRange(size_t batch, std::optional<std::span<const uint32_t>> rows, Vector& out) const;
 
   const Segment* segment_ = nullptr;
@@ -78,6 +90,8 @@ class Column {
   mutable std::atomic<bool> entries_checked_ = false;
   mutable std::atomic<bool> dictionary_checked_ = false;
   mutable std::atomic<uint64_t> blocks_checked_ = 0;  // A bit for each.
+  mutable std::once_flag index_opened_;
+  mutable std::shared_ptr<const Segment> index_;
 };
 
 // An immutable run of columns in the format of format.h. Thread-safe.

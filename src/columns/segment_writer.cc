@@ -10,6 +10,7 @@
 #include "base/coding.h"
 #include "base/huge_pages.h"
 #include "columns/bit_packing.h"
+#include "columns/bitmap_index.h"
 #include "columns/format.h"
 #include "columns/narrowing.h"
 
@@ -114,6 +115,11 @@ class Encoder {
     AddBlocks(header, codes.size(), [&](size_t begin, size_t count) {
       return CodedBlock(codes.subspan(begin, count), header.distinct);
     });
+  }
+
+  // For the column that was added last.
+  void AddIndex(std::string_view index) {
+    if (!index.empty()) headers_.back().index = AddRegion(index);
   }
 
   std::string Finish(size_t rows) && {
@@ -245,11 +251,13 @@ void SegmentWriter::PendingColumn::GiveUpCodes() {
   Append(values);
 }
 
-SegmentWriter::SegmentWriter(std::span<const Type> types, std::optional<size_t> unique_column) {
+SegmentWriter::SegmentWriter(std::span<const Type> types, std::optional<size_t> unique_column,
+                             std::span<const size_t> indexed_columns) {
   for (size_t i = 0; i < types.size(); ++i) {
     columns_.push_back({.plain = VectorBuilder(types[i])});
     if (i != unique_column) columns_.back().distinct.emplace(types[i]);
   }
+  for (const size_t i : indexed_columns) columns_[i].indexed = true;
 }
 
 void SegmentWriter::Append(const Batch& batch) {
@@ -271,11 +279,14 @@ std::string SegmentWriter::Finish() && {
   for (PendingColumn& pending : columns_) {
     PendingColumn column = std::move(pending);  // Freed as soon as it is encoded.
     if (column.distinct && column.distinct->size() * kMinRowsPerValue > rows_) column.GiveUpCodes();
+    const Vector values = column.distinct ? column.distinct->values() : column.plain.Finish();
+    const std::string index = column.indexed ? BuildBitmapIndex(values, column.codes) : "";
     if (column.distinct) {
-      encoder.AddCodedColumn(column.distinct->values(), column.codes);
+      encoder.AddCodedColumn(values, column.codes);
     } else {
-      encoder.AddPlainColumn(column.plain.Finish());
+      encoder.AddPlainColumn(values);
     }
+    encoder.AddIndex(index);
   }
   return std::move(encoder).Finish(rows_);
 }

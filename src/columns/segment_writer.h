@@ -16,8 +16,10 @@ namespace colonnade {
 class SegmentWriter {
  public:
   // `unique_column` names a column without repeats, which is then stored plain, as a key must be.
+  // Each of `indexed_columns` gets a bitmap index.
   explicit SegmentWriter(std::span<const Type> types,
-                         std::optional<size_t> unique_column = std::nullopt);
+                         std::optional<size_t> unique_column = std::nullopt,
+                         std::span<const size_t> indexed_columns = {});
 
   // Copies the rows. Requires that the total stays within kMaxSegmentRows.
   void Append(const Batch& batch);
@@ -39,6 +41,7 @@ class SegmentWriter {
     std::vector<uint32_t> codes;
     VectorBuilder plain;
     size_t plain_bytes = 0;
+    bool indexed = false;
   };
 
   std::vector<PendingColumn> columns_;

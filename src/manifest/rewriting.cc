@@ -14,15 +14,16 @@ constexpr size_t kMaxWriterBytes = size_t{512} << 20;
 }  // namespace
 
 SegmentCutter::SegmentCutter(std::span<const Type> types, std::optional<size_t> unique_column,
-                             size_t max_bytes)
+                             size_t max_bytes, std::span<const size_t> indexed_columns)
     : types_(types),
       unique_column_(unique_column),
+      indexed_columns_(indexed_columns),
       max_bytes_(std::min(max_bytes / kPeakBytesPerByte, kMaxWriterBytes)) {}
 
 std::vector<SegmentWriter> SegmentCutter::Append(const Batch& rows) {
   std::vector<SegmentWriter> full;
   for (size_t done = 0; done < rows.rows;) {
-    if (!writer_) writer_.emplace(types_, unique_column_);
+    if (!writer_) writer_.emplace(types_, unique_column_, indexed_columns_);
     const size_t count =
         std::min({kBatchRows, rows.rows - done, kMaxSegmentRows - writer_->rows()});
     writer_->Append(count == rows.rows ? rows : rows.Slice(done, count));

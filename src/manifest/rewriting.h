@@ -16,7 +16,8 @@ namespace colonnade {
 // Cuts a stream of rows into segments, each as large as the format and `max_bytes` of memory allow.
 class SegmentCutter {
  public:
-  SegmentCutter(std::span<const Type> types, std::optional<size_t> unique_column, size_t max_bytes);
+  SegmentCutter(std::span<const Type> types, std::optional<size_t> unique_column, size_t max_bytes,
+                std::span<const size_t> indexed_columns = {});
 
   // Returns the writers that the rows filled. The caller finishes them, on any thread.
   std::vector<SegmentWriter> Append(const Batch& rows);
@@ -27,6 +28,7 @@ class SegmentCutter {
  private:
   std::span<const Type> types_;
   std::optional<size_t> unique_column_;
+  std::span<const size_t> indexed_columns_;
   size_t max_bytes_;
   std::optional<SegmentWriter> writer_;
 };

@@ -86,8 +86,11 @@ void ExpectHolds(const Segment& segment, const Vector& values, uint32_t step) {
     for (uint32_t i = 0; i < std::min(kBatchRows, values.size() - first); i += step)
       rows.push_back(i);
     const Vector read = Read(segment.column(0), values.type(), first / kBatchRows, rows);
+    for (uint32_t& row : rows) row += first;
+    const Vector taken = segment.column(0).Take(rows, values.type());
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (read.Get(i) != values.Get(first + rows[i])) FAIL() << "Row " << first + rows[i];
+      const Value expected = values.Get(rows[i]);
+      if (read.Get(i) != expected || taken.Get(i) != expected) FAIL() << "Row " << rows[i];
     }
   }
 }

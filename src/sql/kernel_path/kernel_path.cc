@@ -7,6 +7,7 @@
 #include "kernels/aggregate_rows.h"
 #include "kernels/top_rows.h"
 #include "sql/plan/plan_walk.h"
+#include "streams/indexed_rows.h"
 #include "streams/stream_steps.h"
 
 namespace colonnade {
@@ -74,11 +75,7 @@ class Runner {
 
   // Only the first `wanted` rows will be read.
   Stream Run(const Plan& plan, size_t wanted) const {
-    if (std::optional<FusedScan> fused = Fuse(plan)) {
-      return std::visit(
-          [&](auto source) { return StreamRows(std::move(source), fused->columns, context_); },
-          SourceOf(*fused));
-    }
+    if (const std::optional<FusedScan> fused = Fuse(plan)) return Scan(SourceOf(*fused), *fused);
     if (const auto* values = std::get_if<ValuesStep>(&plan.step)) return StreamOf(values->rows);
     const Plan& input = *plan.inputs.front();
     if (const auto* grouping = std::get_if<AggregateStep>(&plan.step))
@@ -104,7 +101,13 @@ class Runner {
   QueryInput SourceOf(const FusedScan& fused) const {
     QueryInput source = inputs_.at(fused.scan);
     if (!fused.filters.empty()) Narrow(source, MakeConjunction(fused.filters));
+    UseIndexes(source, context_);
     return source;
+  }
+
+  Stream Scan(QueryInput source, const FusedScan& fused) const {
+    return std::visit(
+        [&](auto& table) { return StreamRows(std::move(table), fused.columns, context_); }, source);
   }
 
   Stream Group(AggregateStep step, const Plan& input) const {
@@ -145,9 +148,10 @@ class Runner {
     }
     std::optional<Batch> top;
     const std::optional<FusedScan> fused = Fuse(input);
-    if (fused && std::holds_alternative<ScanSource>(inputs_.at(fused->scan))) {
-      top = TopRows(std::get<ScanSource>(SourceOf(*fused)), fused->columns, keys, wanted, context_);
-    } else if (const Stream rows = Run(input, kNoLimit)) {
+    const QueryInput source = fused ? SourceOf(*fused) : StreamedTable();
+    if (const auto* segments = std::get_if<ScanSource>(&source)) {
+      top = TopRows(*segments, fused.value().columns, keys, wanted, context_);
+    } else if (const Stream rows = fused ? Scan(source, *fused) : Run(input, kNoLimit)) {
       top = TopRows(*rows, keys, wanted, context_.memory_bytes);
     }
     return top ? StreamOf(*std::move(top)) : nullptr;
@@ -170,6 +174,13 @@ bool KernelsCanRun(const Plan& plan) {
 
 Stream RunOnKernels(const Plan& plan, const QueryInputs& inputs, const ScanContext& context) {
   return Runner(inputs, context).Run(plan, kNoLimit);
+}
+
+void UseIndexes(QueryInput& input, const ScanContext& context) {
+  const auto* segments = std::get_if<ScanSource>(&input);
+  if (auto few = segments != nullptr ? IndexedRows(*segments, context) : std::nullopt) {
+    input = *std::move(few);
+  }
 }
 
 void Narrow(QueryInput& input, const ExprPtr& condition) {

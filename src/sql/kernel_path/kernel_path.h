@@ -17,6 +17,9 @@ bool KernelsCanRun(const Plan& plan);
 std::unique_ptr<BatchSource> RunOnKernels(const Plan& plan, const QueryInputs& inputs,
                                           const ScanContext& context);
 
+// Replaces a scan by the few rows that indexes find for its filter, if they can.
+void UseIndexes(QueryInput& input, const ScanContext& context);
+
 // Adds a condition, by position, to what a scan step reads.
 void Narrow(QueryInput& input, const ExprPtr& condition);
 

@@ -42,8 +42,12 @@ void QueryRun::Start() {
     counts = ApplyJoinFilters(rest_, inputs_, context_.scan);
     rest_ = GroupBeforeJoins(rest_, inputs_, context_.scan);
   }
+  QueryInputs inputs = inputs_;
+  if (!context_.only_duckdb) {
+    for (const Plan* scan : ScansOf(rest_)) UseIndexes(inputs.at(scan), context_.scan);
+  }
   engines_ = ScansOf(rest_) == ScansOf(query_) ? "duckdb" : "kernels and duckdb";
-  rows_ = RunOnDuck(context_.duck, rest_, inputs_, counts, context_.scan);
+  rows_ = RunOnDuck(context_.duck, rest_, inputs, counts, context_.scan);
 }
 
 std::optional<Batch> QueryRun::Next() {
@@ -60,6 +64,10 @@ std::map<const Plan*, std::string> QueryRun::DescribeScans() const {
     const size_t stored = before->table->LiveRows();
     const size_t read = before->counters->rows_read;
     std::string& note = notes[plan];
+    if (const std::optional<size_t> found = before->counters->rows_indexed) {
+      note = fmt::format("{} rows, {} found by index", stored, *found);
+      continue;
+    }
     note = fmt::format("{} rows, {} pruned, ", stored, stored - std::min(read, stored));
     const auto& after = std::get<ScanSource>(inputs_.at(plan));
     note += after.table == before->table

@@ -6,6 +6,7 @@
 
 #include "manifest/rewriting.h"
 #include "tables/catalog/catalog.h"
+#include "tables/managed/indexed_columns.h"
 
 namespace colonnade {
 namespace {
@@ -33,6 +34,7 @@ ManagedDraft::ManagedDraft(std::shared_ptr<ManagedTable> table, const SqlTable& 
   definition_ = table_->definition_;
   RequireSameRevision(*definition_, seen);
   stored_types_ = StoredTypes(*definition_);
+  indexed_columns_ = IndexedColumns(*definition_);
   partitions_ = table_->partitions_;
 }
 
@@ -67,13 +69,19 @@ void ManagedDraft::Compact(HeldPartition& partition) {
 void ManagedDraft::Redefine(std::shared_ptr<const SqlTable> table,
                             const std::function<Batch(const Batch&)>& convert) {
   std::vector<Type> types = StoredTypes(*table);
+  const std::vector<size_t> was_indexed = std::exchange(indexed_columns_, IndexedColumns(*table));
+  const size_t threads = table_->resources_.pool.threads();
   if (convert) {
     ReplaceEach([&](const HeldSegment& held, size_t /*place*/) {
-      return Rewritten({&held, 1}, table_->resources_.pool.threads(), types, convert);
+      return Rewritten({&held, 1}, threads, types, convert);
     });
   }
   definition_ = std::move(table);
   stored_types_ = std::move(types);
+  if (!convert && !std::ranges::includes(was_indexed, indexed_columns_)) {
+    ReplaceEach(
+        [&](const HeldSegment& held, size_t /*place*/) { return Rewritten({&held, 1}, threads); });
+  }
 }
 
 void ManagedDraft::ReplaceEach(const std::function<Segments(const HeldSegment&, size_t)>& replace) {
@@ -123,7 +131,8 @@ ManagedDraft::Segments ManagedDraft::Rewritten(
     const std::optional<Batch> rows = source->Next();
     return rows ? std::optional(convert(*rows)) : std::nullopt;
   };
-  SegmentCutter cutter(types, std::nullopt, table_->resources_.segment_bytes() / memory_share);
+  SegmentCutter cutter(types, std::nullopt, table_->resources_.segment_bytes() / memory_share,
+                       indexed_columns_);
   Segments made;
   for (auto& stored : WriteSegments(next, std::move(cutter), table_->folder_)) {
     made.push_back({std::move(stored)});

@@ -30,7 +30,7 @@ class ManagedDraft {
   // Rewrites a partition in as few segments as can be, without masks.
   void Compact(HeldPartition& partition);
   // `convert` makes rows of the new data columns from rows of the old. Without it the old must be
-  // the first of the new, and nothing is rewritten.
+  // the first of the new, and only a new index rewrites anything.
   void Redefine(std::shared_ptr<const SqlTable> table,
                 const std::function<Batch(const Batch&)>& convert);
 
@@ -56,6 +56,7 @@ class ManagedDraft {
   std::unique_lock<std::timed_mutex> turn_;
   std::shared_ptr<const SqlTable> definition_;
   std::vector<Type> stored_types_;
+  std::vector<size_t> indexed_columns_;
   Partitions partitions_;
 };
 

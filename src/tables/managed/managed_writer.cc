@@ -5,6 +5,7 @@
 
 #include "kernels/group_table.h"
 #include "manifest/rewriting.h"
+#include "tables/managed/indexed_columns.h"
 
 namespace colonnade {
 namespace {
@@ -21,6 +22,7 @@ class ManagedWriter final : public TableWriter {
                 std::function<void(const Partitions&)> commit)
       : types_(table.ColumnTypes()),
         stored_types_(std::span(types_).first(table.data_columns().size())),
+        indexed_columns_(IndexedColumns(table)),
         folder_(folder),
         resources_(resources),
         cancel_(cancel),
@@ -124,13 +126,14 @@ class ManagedWriter final : public TableWriter {
     while (targets_.size() < partition_ids_.size()) {
       // Every thread may be encoding a full writer at once.
       const size_t share = resources_.segment_bytes() / resources_.pool.threads();
-      targets_.push_back({SegmentCutter(stored_types_, std::nullopt, share)});
+      targets_.push_back({SegmentCutter(stored_types_, std::nullopt, share, indexed_columns_)});
     }
     return partition_of;
   }
 
   const std::vector<Type> types_;
   const std::span<const Type> stored_types_;
+  const std::vector<size_t> indexed_columns_;
   SegmentFolder& folder_;
   Resources& resources_;
   const CancelToken& cancel_;

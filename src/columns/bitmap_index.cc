@@ -1,0 +1,168 @@
+#include "columns/bitmap_index.h"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+#include <roaring/roaring.hh>
+
+#include "columns/segment_writer.h"
+
+namespace colonnade {
+namespace {
+
+enum BinField : uint8_t { kLowestValue, kRowsSoFar, kBitmap };
+
+// Rare values share a bin up to this many rows. Fewer would cost more in bitmap headers than in
+// rows, and more would be read only to be rejected.
+constexpr size_t kSharedBinRows = 64;
+
+// Numbers that order as the values do, though unequal values may get the same one.
+template <typename T>
+auto SortingPrefix(std::span<const T> values, std::span<const uint32_t> entries) {
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    std::string_view common = values[entries.front()];
+    for (const uint32_t entry : entries) {
+      common = {common.begin(), std::ranges::mismatch(common, values[entry]).in1};
+    }
+    return [skipped = common.size()](std::string_view text) {
+      uint64_t word = 0;
+      text.copy(reinterpret_cast<char*>(&word), sizeof word, skipped);
+      return __builtin_bswap64(word);
+    };
+  } else {
+    return std::identity();
+  }
+}
+
+template <typename T>
+void SortByValue(std::span<const T> values, std::span<uint32_t> entries) {
+  const auto prefix = SortingPrefix(values, entries);
+  std::vector<std::pair<std::decay_t<decltype(prefix(T()))>, uint32_t>> keyed;
+  keyed.reserve(entries.size());
+  for (const uint32_t entry : entries) keyed.emplace_back(prefix(values[entry]), entry);
+  std::sort(keyed.begin(), keyed.end(), [values](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : values[a.second] < values[b.second];
+  });
+  std::ranges::copy(keyed | std::views::values, entries.begin());
+}
+
+struct Binning {
+  static constexpr uint32_t kNoBin = UINT32_MAX;
+
+  std::vector<uint32_t> bin_of_entry;
+  std::vector<uint32_t> lowest_entry;  // Of each bin.
+  std::vector<uint32_t> bin_rows;
+};
+
+// `entry_rows` says how many rows each of the values stands for.
+template <typename T>
+Binning CutIntoBins(const Vector& vector, std::span<const uint32_t> entry_rows) {
+  const std::span values(vector.values<T>(), vector.size());
+  std::vector<uint32_t> entries;
+  for (uint32_t entry = 0; entry < values.size(); ++entry) {
+    if (!vector.IsNull(entry)) entries.push_back(entry);
+  }
+  if (entries.empty()) return {};
+  SortByValue<T>(values, entries);
+  Binning bins{std::vector(values.size(), Binning::kNoBin)};
+  for (size_t first = 0, end = 0; first < entries.size(); first = end) {
+    uint32_t rows = 0;
+    while (end < entries.size() && values[entries[end]] == values[entries[first]]) {
+      rows += entry_rows[entries[end++]];
+    }
+    if (first == 0 || bins.bin_rows.back() + rows > kSharedBinRows) {
+      bins.lowest_entry.push_back(entries[first]);
+      bins.bin_rows.push_back(0);
+    }
+    bins.bin_rows.back() += rows;
+    for (size_t i = first; i < end; ++i) bins.bin_of_entry[entries[i]] = bins.bin_rows.size() - 1;
+  }
+  return bins;
+}
+
+std::string_view SerialisedBitmap(std::span<const uint32_t> rows, StringHeap& heap) {
+  roaring::Roaring bitmap(rows.size(), rows.data());
+  bitmap.runOptimize();
+  char* bytes = heap.Allocate(bitmap.getSizeInBytes());
+  return {bytes, bitmap.write(bytes)};
+}
+
+}  // namespace
+
+bool CanIndex(const Type& type) {
+  return type.physical() != Physical::kDouble && !type.is_nested();
+}
+
+std::string BuildBitmapIndex(const Vector& values, std::span<const uint32_t> codes) {
+  const size_t rows = codes.empty() ? values.size() : codes.size();
+  std::vector<uint32_t> entry_rows(values.size(), codes.empty() ? 1 : 0);
+  for (const uint32_t code : codes) ++entry_rows[code];
+  Binning bins;
+  WithPhysical(values.type().physical(), [&]<typename T>(T) {
+    if constexpr (!std::is_same_v<T, double>) bins = CutIntoBins<T>(values, entry_rows);
+  });
+  const size_t bin_count = bins.bin_rows.size();
+  if (bin_count == 0) return {};
+
+  std::vector<uint32_t> ends(bin_count);
+  std::exclusive_scan(bins.bin_rows.begin(), bins.bin_rows.end(), ends.begin(), 0U);
+  std::vector<uint32_t> rows_by_bin(rows);
+  for (uint32_t row = 0; row < rows; ++row) {
+    const uint32_t bin = bins.bin_of_entry[codes.empty() ? row : codes[row]];
+    if (bin != Binning::kNoBin) rows_by_bin[ends[bin]++] = row;
+  }
+
+  Vector rows_so_far(TypeId::kBigInt, bin_count);
+  std::ranges::copy(ends, rows_so_far.mutable_values<int64_t>());
+  Vector bitmaps(TypeId::kBinary, bin_count);
+  for (size_t bin = 0; bin < bin_count; ++bin) {
+    const auto held = std::span(rows_by_bin).first(ends[bin]).last(bins.bin_rows[bin]);
+    bitmaps.mutable_values<std::string_view>()[bin] =
+        held.size() * BitmapIndex::kMinRowsPerIndexed <= rows
+            ? SerialisedBitmap(held, bitmaps.heap())
+            : "";
+  }
+  SegmentWriter writer(std::vector{values.type(), rows_so_far.type(), bitmaps.type()},
+                       kLowestValue);
+  writer.Append({{values.Take(bins.lowest_entry), rows_so_far, bitmaps}, bin_count});
+  return std::move(writer).Finish();
+}
+
+uint32_t BitmapIndex::BinsStartingBy(const Value& value) const {
+  const auto all = std::views::iota(uint32_t{0}, static_cast<uint32_t>(bins_.rows()));
+  const auto after = std::ranges::partition_point(all, [&](uint32_t bin) {
+    return bins_.column(kLowestValue).Take({&bin, 1}, type_).Get(0) <= value;
+  });
+  return static_cast<uint32_t>(after - all.begin());
+}
+
+BitmapIndex::Bins BitmapIndex::Find(const Value& low, const Value& high) const {
+  const Value unbounded;
+  const uint32_t end = high == unbounded ? bins_.rows() : BinsStartingBy(high);
+  if (low == unbounded) return {0, end};
+  return {std::max(low == high ? end : BinsStartingBy(low), 1U) - 1, end};
+}
+
+size_t BitmapIndex::RowsBefore(uint32_t bin) const {
+  if (bin == 0) return 0;
+  const uint32_t previous = bin - 1;
+  return *bins_.column(kRowsSoFar).Take({&previous, 1}, TypeId::kBigInt).values<int64_t>();
+}
+
+size_t BitmapIndex::CountRows(Bins bins) const {
+  return RowsBefore(bins.end) - RowsBefore(bins.begin);
+}
+
+roaring::Roaring BitmapIndex::Rows(std::span<const uint32_t> bins) const {
+  const Vector stored = bins_.column(kBitmap).Take(bins, TypeId::kBinary);
+  std::vector<roaring::Roaring> bitmaps;
+  for (const std::string_view bytes : std::span(stored.values<std::string_view>(), bins.size())) {
+    bitmaps.push_back(roaring::Roaring::readSafe(bytes.data(), bytes.size()));
+  }
+  if (bitmaps.size() == 1) return std::move(bitmaps.front());
+  std::vector<const roaring::Roaring*> all(bitmaps.size());
+  std::ranges::transform(bitmaps, all.begin(), [](const auto& bitmap) { return &bitmap; });
+  return roaring::Roaring::fastunion(all.size(), all.data());
+}
+
+}  // namespace colonnade

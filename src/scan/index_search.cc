@@ -1,0 +1,218 @@
+#include "scan/index_search.h"
+
+#include <algorithm>
+#include <numeric>
+#include <roaring/roaring.hh>
+
+#include "columns/bitmap_index.h"
+#include "columns/row_mask.h"
+#include "scan/part_columns.h"
+#include "scan/value_ranges.h"
+
+namespace colonnade {
+namespace {
+
+// Fetching a row costs about as much as scanning this many.
+constexpr size_t kScannedPerFetched = 100;
+// Searching an index for one value, likewise.
+constexpr size_t kScannedPerSearch = 4000;
+// Intersecting with a bitmap pays unless it has this many times the rows already found.
+constexpr size_t kMaxIntersectedRatio = 8;
+
+// What a predicate says of indexed columns: ranges of one, or all or any of several terms.
+struct IndexTest {
+  enum class Kind : uint8_t { kRanges, kAll, kAny };
+
+  Kind kind = Kind::kRanges;
+  ColumnId column = 0;
+  std::vector<ValueRange> ranges;
+  std::vector<IndexTest> terms;
+};
+
+std::optional<IndexTest> IndexTestOf(const ExprPtr& predicate, std::span<const ColumnId> indexed) {
+  IndexTest all{IndexTest::Kind::kAll};
+  for (const ColumnId column : indexed) {
+    if (auto ranges = RangesOf(predicate, column)) {
+      all.terms.push_back({.column = column, .ranges = *std::move(ranges)});
+    }
+  }
+  for (const ExprPtr& term : Conjuncts(predicate)) {
+    if (!term->IsCall("or") || ColumnsOf(*term).size() < 2) continue;
+    IndexTest any{IndexTest::Kind::kAny};
+    for (const ExprPtr& choice : term->args) {
+      if (auto test = IndexTestOf(choice, indexed)) any.terms.push_back(*std::move(test));
+    }
+    if (any.terms.size() == term->args.size()) all.terms.push_back(std::move(any));
+  }
+  return all.terms.empty() ? std::nullopt : std::optional(std::move(all));
+}
+
+// An IndexTest on one part. It counts rows before it reads any bitmap.
+class PartSearch {
+ public:
+  PartSearch(const IndexTest& test, const TableData& table, const TablePart& part)
+      : kind_(test.kind), part_rows_(part.segment->rows()), expected_rows_(part_rows_) {
+    if (kind_ == IndexTest::Kind::kRanges) {
+      FindBins(test, PartColumns(table, part).stored(test.column), table.types[test.column]);
+      return;
+    }
+    for (const IndexTest& term : test.terms) terms_.emplace_back(term, table, part);
+    kind_ == IndexTest::Kind::kAll ? ChooseIntersected() : AddUpTerms();
+  }
+
+  bool narrows() const { return expected_rows_ < part_rows_; }
+  // Exact for one column. Several are taken to be independent.
+  size_t expected_rows() const { return expected_rows_; }
+
+  // Requires narrows().
+  roaring::Roaring Rows() const {
+    if (index_) return bins_.empty() ? roaring::Roaring() : index_->Rows(bins_);
+    roaring::Roaring rows = terms_.front().Rows();
+    for (const PartSearch& term : std::span(terms_).subspan(1)) {
+      kind_ == IndexTest::Kind::kAll ? rows &= term.Rows() : rows |= term.Rows();
+    }
+    return rows;
+  }
+
+ private:
+  void FindBins(const IndexTest& test, const Column* column, const Type& type) {
+    if (column == nullptr || column->index() == nullptr ||
+        test.ranges.size() > part_rows_ / kScannedPerSearch + 1) {
+      return;
+    }
+    const BitmapIndex& index = index_.emplace(*column->index(), type);
+    size_t rows = 0;
+    for (const ValueRange& range : test.ranges) {
+      BitmapIndex::Bins found = index.Find(range.low, range.high);
+      if (!bins_.empty()) found.begin = std::max(found.begin, bins_.back() + 1);
+      if (found.begin >= found.end) continue;
+      rows += index.CountRows(found);
+      if (rows * BitmapIndex::kMinRowsPerIndexed > part_rows_) return;
+      for (uint32_t bin = found.begin; bin < found.end; ++bin) bins_.push_back(bin);
+    }
+    expected_rows_ = rows;
+  }
+
+  void ChooseIntersected() {
+    std::vector<PartSearch*> useful;
+    for (PartSearch& term : terms_) {
+      if (term.narrows()) useful.push_back(&term);
+    }
+    std::ranges::sort(useful, {}, &PartSearch::expected_rows);
+    std::vector<PartSearch> chosen;
+    for (PartSearch* term : useful) {
+      if (term->expected_rows_ > kMaxIntersectedRatio * expected_rows_) break;
+      expected_rows_ = expected_rows_ * term->expected_rows_ / part_rows_;
+      chosen.push_back(std::move(*term));
+    }
+    terms_ = std::move(chosen);
+  }
+
+  void AddUpTerms() {
+    size_t rows = 0;
+    for (const PartSearch& term : terms_) rows += term.expected_rows_;
+    expected_rows_ = std::min(rows, part_rows_);
+  }
+
+  IndexTest::Kind kind_;
+  size_t part_rows_;
+  size_t expected_rows_;
+  std::optional<BitmapIndex> index_;
+  std::vector<uint32_t> bins_;
+  std::vector<PartSearch> terms_;
+};
+
+std::vector<ColumnId> IndexedAmong(std::vector<ColumnId> columns, const TableData& table) {
+  std::erase_if(columns, [&](ColumnId id) {
+    return std::ranges::none_of(table.parts, [&](const TablePart& part) {
+      const Column* column = PartColumns(table, part).stored(id);
+      return column != nullptr && column->index() != nullptr;
+    });
+  });
+  return columns;
+}
+
+// Leaves out those whose partition values fail a term of the filter.
+std::vector<const TablePart*> PossibleParts(const ScanSource& source) {
+  const TableData& table = *source.table;
+  const auto is_shared = [&](ColumnId id) {
+    return std::ranges::all_of(table.parts, [&](const TablePart& part) {
+      const PartColumns columns(table, part);
+      return columns.stored(id) == nullptr && columns.coded(id);
+    });
+  };
+  std::vector<const TablePart*> parts;
+  for (const TablePart& part : table.parts) parts.push_back(&part);
+  for (const ExprPtr& term : Conjuncts(source.filter)) {
+    const std::vector<ColumnId> columns = ColumnsOf(*term);
+    if (!std::ranges::all_of(columns, is_shared) || AnyNode(*term, &Expr::is_volatile)) continue;
+    Batch values{std::vector<Vector>(table.types.size()), parts.size()};
+    for (const ColumnId id : columns) {
+      VectorBuilder column(table.types[id]);
+      for (const TablePart* part : parts) {
+        column.AppendAll(PartColumns(table, *part).Dictionary(id, table.types[id]));
+      }
+      values.columns[id] = column.Finish();
+    }
+    const Vector passes = Evaluate(*term, values);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (passes.IsNull(i) || passes.values<int64_t>()[i] == 0) parts[i] = nullptr;
+    }
+    std::erase(parts, nullptr);
+    if (parts.empty()) break;
+  }
+  return parts;
+}
+
+std::vector<uint32_t> LiveRowsFound(const PartSearch& search, const TablePart& part) {
+  std::vector<uint32_t> rows;
+  if (search.narrows()) {
+    const roaring::Roaring found = search.Rows();
+    rows.resize(found.cardinality());
+    found.toUint32Array(rows.data());
+  } else {
+    rows.resize(part.segment->rows());
+    std::iota(rows.begin(), rows.end(), 0);
+  }
+  if (part.mask) std::erase_if(rows, [&](uint32_t row) { return part.mask->Contains(row); });
+  return rows;
+}
+
+}  // namespace
+
+std::optional<std::vector<PartCandidates>> SearchIndexes(const ScanSource& source,
+                                                         const ScanContext& context) {
+  if (!source.filter) return std::nullopt;
+  const TableData& table = *source.table;
+  const std::vector<ColumnId> indexed = IndexedAmong(ColumnsOf(*source.filter), table);
+  const auto test = indexed.empty() ? std::nullopt : IndexTestOf(source.filter, indexed);
+  if (!test) return std::nullopt;
+
+  const std::vector<const TablePart*> parts = PossibleParts(source);
+  size_t scanned = 0;
+  for (const TablePart* part : parts) scanned += part->segment->rows();
+  const size_t most_held = context.memory_bytes / 8 / sizeof(uint32_t);
+  const size_t most_expected = std::min(scanned / kScannedPerFetched, most_held);
+  std::vector<PartSearch> searches;
+  size_t expected = 0;
+  for (const TablePart* part : parts) {
+    context.cancel.ThrowIfCancelled();
+    expected += searches.emplace_back(*test, table, *part).expected_rows();
+    if (expected > most_expected) return std::nullopt;
+  }
+
+  // Columns that go together leave more rows than were expected.
+  const size_t most_found = std::min(2 * most_expected, most_held);
+  std::atomic<size_t> found = 0;
+  std::vector<PartCandidates> candidates(parts.size());
+  context.pool.ForEach(parts.size(), context.threads, [&](size_t i, size_t /*worker*/) {
+    if (found > most_found) return;
+    candidates[i] = {parts[i], LiveRowsFound(searches[i], *parts[i])};
+    found += candidates[i].rows.size();
+  });
+  if (found > most_found) return std::nullopt;
+  std::erase_if(candidates, [](const PartCandidates& some) { return some.rows.empty(); });
+  return candidates;
+}
+
+}  // namespace colonnade
