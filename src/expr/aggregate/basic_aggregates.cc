@@ -1,10 +1,11 @@
-// Counts, totals, extremes and collections.
+// Counts, totals, extremes, collections and sketches.
 
 #include <algorithm>
 #include <utility>
 
 #include "base/error.h"
 #include "expr/aggregate/declarations.h"
+#include "expr/aggregate/sketches.h"
 #include "expr/decimal_arithmetic.h"
 #include "types/decimal.h"
 
@@ -89,6 +90,19 @@ ExprPtr BindCollection(AggregateCall& call) {
   return call.Primitive(call.name, Type::Array(call.type(0)));
 }
 
+ExprPtr BindSketchMerge(AggregateCall& call) {
+  call.Coerce(0, kBinary);
+  return call.Primitive(call.name, kBinary);
+}
+
+ExprPtr BindSketchCount(AggregateCall& call) {
+  call.name = "hll_merge";
+  Call estimate{"hll_estimate", {BindSketchMerge(call)}};
+  const ExprPtr count = estimate.Map(
+      kBigInt, [](std::string_view sketch) { return std::optional(EstimateHyperLogLog(sketch)); });
+  return MakeCall("coalesce", {count, MakeConstant(int64_t{0}, kBigInt)});
+}
+
 // Only the analyser knows the keys, so it calls MakeGroupingBits.
 ExprPtr RefuseGrouping(AggregateCall& /*call*/) {
   Fail(ErrorCode::kInvalid, "`grouping` takes no OVER");
@@ -105,6 +119,11 @@ constexpr AggregateDeclaration kBasicAggregates[] = {
      BindCollection},
     {"collect_set", "collect_set(x)", "An array of the distinct values that are not NULL", 1, 1,
      BindCollection},
+    {"hll_count", "hll_count(sketch)", "The estimated size of the union of HyperLogLog sketches", 1,
+     1, BindSketchCount},
+    {"hll_merge", "hll_merge(sketch)", "The union of HyperLogLog sketches", 1, 1, BindSketchMerge},
+    {"minhash_merge", "minhash_merge(sketch)", "The union of MinHash sketches", 1, 1,
+     BindSketchMerge},
     {"grouping", "grouping(key, ...)",
      "A bit for each key, which is 1 if the row's grouping set leaves it out", 1, kAnyNumber,
      RefuseGrouping},

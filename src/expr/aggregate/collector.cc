@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "expr/aggregate/sketches.h"
 #include "expr/aggregate/streaming_histogram.h"
 #include "types/nested.h"
 
@@ -157,6 +158,8 @@ CollectorFactory CollectorsFor(const Aggregate& aggregate) {
   };
   if (name == "collect_list") return [] { return std::make_unique<ListCollector>(); };
   if (name == "collect_set") return [] { return std::make_unique<SetCollector>(); };
+  if (name == "hll_merge") return NewHyperLogLogMerger;
+  if (name == "minhash_merge") return NewMinHashMerger;
   if (name == "histogram") {
     return [bins = last_number()] { return std::make_unique<HistogramCollector>(bins, nullptr); };
   }

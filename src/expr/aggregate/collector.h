@@ -1,11 +1,12 @@
 #pragma once
 
-// The primitive aggregates whose state grows with their values. Each gives an array. All of their
-// arguments but the first are constants.
+// The primitive aggregates whose state grows with their values. Each gives an array or a BINARY.
+// All of their arguments but the first are constants.
 //   collect_list, collect_set                 the value
 //   continuous_quantiles, discrete_quantiles  a double, fractions, and whether they descend
 //   approximate_quantiles                     a double, fractions, and the most bins
 //   histogram                                 a double, and the most bins
+//   hll_merge, minhash_merge                  a sketch: see sketches.h
 
 #include <cstddef>
 #include <functional>

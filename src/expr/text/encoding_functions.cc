@@ -4,6 +4,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
+#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <iconv.h>
 
@@ -151,6 +152,22 @@ ExprPtr BindRecode(Call& call) {
   });
 }
 
+bool WriteDottedAddress(std::string& out, int64_t n) {
+  if (n < 0 || n > UINT32_MAX) return false;
+  fmt::format_to(std::back_inserter(out), "{}.{}.{}.{}", n >> 24, n >> 16 & 255, n >> 8 & 255,
+                 n & 255);
+  return true;
+}
+
+std::optional<int64_t> ParseDottedAddress(Text text) {
+  std::array<char, INET_ADDRSTRLEN> terminated{};
+  if (text.size() >= terminated.size() || text.find('\0') != Text::npos) return std::nullopt;
+  std::ranges::copy(text, terminated.begin());
+  in_addr address{};
+  if (inet_pton(AF_INET, terminated.data(), &address) != 1) return std::nullopt;
+  return ntohl(address.s_addr);
+}
+
 constexpr Function kEncodingFunctions[] = {
     {"ascii", 1, 1, "ascii(s)", "The first byte of s, as a signed number",
      [](Call& c) {
@@ -176,6 +193,15 @@ constexpr Function kEncodingFunctions[] = {
      "The bytes of s in a character set, or NULL if it lacks a character", BindRecode<true>},
     {"decode", 2, 2, "decode(bytes, charset)",
      "The text that bytes stand for in a character set, or NULL", BindRecode<false>},
+    {"inet_aton", 1, 1, "inet_aton(s)", "The number of an IPv4 address like '192.0.2.1'",
+     [](Call& c) {
+       return c.Map(kBigInt, {kString}, [](Text s) { return ParseDottedAddress(s); });
+     }},
+    {"inet_ntoa", 1, 1, "inet_ntoa(n)", "The IPv4 address with a number, as dotted text",
+     [](Call& c) {
+       return c.Write(kString, {kBigInt},
+                      [](std::string& out, int64_t n) { return WriteDottedAddress(out, n); });
+     }},
     {"quote", 1, 1, "quote(s)", "s in single quotes, with those inside it escaped",
      [](Call& c) {
        return c.Map(kString, {kString}, [](Text s) {
