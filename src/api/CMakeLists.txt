@@ -1,1 +1,1 @@
-add_layer(api LINKS sql_statements filters simdjson::simdjson)
+add_layer(api LINKS arrow_io filters)

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <memory>
-#include <vector>
+#include <cstddef>
 
 #include "colonnade/session.h"
-#include "types/vector.h"
+#include "sql/statements/result.h"
 
 namespace colonnade {
 
-// Makes `stream` the owner of `rows`, whose columns are `columns`.
-void ExportArrowStream(std::vector<Field> columns, std::unique_ptr<BatchSource> rows,
-                       ArrowTime unit, ArrowArrayStream& stream);
+// Makes `stream` the owner of the result's rows, as ResultSet::ExportArrow does.
+void ExportArrowStream(Result result, ArrowTime unit, size_t batch_rows, ArrowArrayStream& stream);
 
 }  // namespace colonnade

@@ -7,6 +7,7 @@
 #include "api/result_set.h"
 #include "api/sql_session.h"
 #include "api/table_options.h"
+#include "arrow_io/arrow_import.h"
 #include "base/readable.h"
 #include "cells/wide_table.h"
 #include "tables/wide/wide_name.h"
@@ -22,6 +23,18 @@ class LocalSession final : public Session {
   std::unique_ptr<ResultSet> Execute(std::string_view statement,
                                      const std::vector<Parameter>& parameters) override {
     return MakeResultSet(shared_->session.Execute(statement, {}, parameters), shared_);
+  }
+  uint64_t ExecuteMany(std::string_view statement,
+                       const std::vector<std::vector<Parameter>>& rows) override {
+    return shared_->session.ExecuteMany(statement, rows);
+  }
+  StatementDescription Describe(std::string_view statement,
+                                const std::vector<Parameter>& parameters) override {
+    return MakeDescription(shared_->session.Describe(statement, parameters));
+  }
+  uint64_t Ingest(std::string_view table, ArrowArrayStream& rows,
+                  const IngestOptions& options) override {
+    return shared_->session.Ingest(table, *ImportArrowStream(rows), options);
   }
   void Cancel() override { shared_->session.Cancel(); }
 

@@ -118,10 +118,17 @@ class BatchResultSet final : public ResultSet {
     return text;
   }
 
-  void ExportArrow(ArrowArrayStream& stream, ArrowTime unit) override {
-    ExportArrowStream(result_.columns,
-                      std::exchange(rows_, std::make_unique<PendingRows>(nullptr, nullptr)), unit,
-                      stream);
+  void ExportArrow(ArrowArrayStream& stream, ArrowTime unit, size_t batch_rows) override {
+    ExportArrowStream(Take(), unit, batch_rows, stream);
+  }
+
+  Result Take() {
+    return {result_.columns,
+            result_.qualifiers,
+            std::exchange(rows_, std::make_unique<PendingRows>(nullptr, nullptr)),
+            result_.rows_affected,
+            result_.notices,
+            std::exchange(result_.pool, nullptr)};
   }
 
  private:
@@ -158,6 +165,14 @@ class BatchResultSet final : public ResultSet {
 
 std::unique_ptr<ResultSet> MakeResultSet(Result result, std::shared_ptr<const void> owner) {
   return std::make_unique<BatchResultSet>(std::move(result), std::move(owner));
+}
+
+Result TakeResult(std::unique_ptr<ResultSet> result) {
+  return dynamic_cast<BatchResultSet&>(*result).Take();
+}
+
+StatementDescription MakeDescription(StatementShape shape) {
+  return {shape.parameters, MakeResultSet({.columns = std::move(shape.columns)}, nullptr)};
 }
 
 }  // namespace colonnade

@@ -1,6 +1,7 @@
 #include "api/sql_session.h"
 
 #include "sql/statements/execute.h"
+#include "sql/statements/write/ingest.h"
 
 namespace colonnade {
 
@@ -15,6 +16,23 @@ Result SqlSession::Execute(std::string_view statement, TextPosition origin,
                            std::span<const Parameter> parameters) {
   state_->cancel.Reset();
   return ParsedStatement(statement, origin, parameters, *state_).Run();
+}
+
+uint64_t SqlSession::ExecuteMany(std::string_view statement,
+                                 std::span<const std::vector<Parameter>> rows) {
+  state_->cancel.Reset();
+  return ParsedStatement::RunForEach(statement, rows, *state_);
+}
+
+StatementShape SqlSession::Describe(std::string_view statement,
+                                    std::span<const Parameter> parameters) {
+  state_->cancel.Reset();
+  return ParsedStatement::Describe(statement, parameters, *state_);
+}
+
+uint64_t SqlSession::Ingest(std::string_view table, RowFeed& rows, const IngestOptions& options) {
+  state_->cancel.Reset();
+  return colonnade::Ingest(table, rows, options, *state_);
 }
 
 void SqlSession::Cancel() { state_->cancel.Cancel(); }

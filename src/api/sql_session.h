@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "api/instance.h"
 #include "base/access.h"
@@ -12,6 +13,7 @@
 
 namespace colonnade {
 
+class RowFeed;
 struct SessionState;
 
 // Runs HiveQL for one client, with its own current database, settings and variables.
@@ -27,6 +29,11 @@ class SqlSession {
   // Each `?` takes the next of `parameters`.
   Result Execute(std::string_view statement, TextPosition origin = {},
                  std::span<const Parameter> parameters = {});
+
+  // As in Session.
+  uint64_t ExecuteMany(std::string_view statement, std::span<const std::vector<Parameter>> rows);
+  StatementShape Describe(std::string_view statement, std::span<const Parameter> parameters);
+  uint64_t Ingest(std::string_view table, RowFeed& rows, const IngestOptions& options);
 
   // Makes the running statement, or the reading of its result, throw kCancelled. The next Execute
   // starts afresh. May be called from any thread, or from a signal handler.

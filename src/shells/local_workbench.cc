@@ -10,7 +10,7 @@
 namespace colonnade {
 namespace {
 
-class LocalSqlShell final : public SqlShell {
+class LocalSqlShell final : public DirectSqlShell {
  public:
   LocalSqlShell(Instance& instance, const Access& access)
       : warehouse_(instance.warehouse()), access_(access), session_(instance, access) {}
@@ -23,6 +23,7 @@ class LocalSqlShell final : public SqlShell {
   Vocabulary WordsFor(const Typed& typed) override {
     return SqlWords(warehouse_, access_, current_database(), typed);
   }
+  SqlSession& session() override { return session_; }
   void Cancel() override { session_.Cancel(); }
 
  private:

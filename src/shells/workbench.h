@@ -44,6 +44,14 @@ class SqlShell : public Shell {
   virtual const std::string& current_database() const = 0;
 };
 
+class SqlSession;
+
+// One whose database is in this process.
+class DirectSqlShell : public SqlShell {
+ public:
+  virtual SqlSession& session() = 0;
+};
+
 // As hql::Session.
 class HqlShell : public Shell {
  public:

@@ -47,6 +47,12 @@ std::vector<std::string> SortedOnce(std::vector<std::string> names) {
   return names;
 }
 
+void RemoveReplaced(const SqlTable* old, CatalogChange& change) {
+  if (old == nullptr) return;
+  change.before().RequireCurrent(*old);
+  change.RemoveSqlTable(SqlTableKey::Of(*old));
+}
+
 }  // namespace
 
 Warehouse::Warehouse(const std::filesystem::path& folder, Resources& resources)
@@ -125,46 +131,55 @@ uint64_t Warehouse::catalog_version() const { return state_->catalog_version; }
 std::shared_ptr<const Snapshot> Warehouse::TakeSnapshot() { return state_->store->TakeSnapshot(); }
 
 std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const InsertOptions& options,
-                                                    const CancelToken& cancel) {
+                                                    const CancelToken& cancel, bool replace) {
   WarehouseState& state = *state_;
   const std::scoped_lock lock(state.mutex);
   // So that a name that is taken fails before any row is read.
-  state.catalog.RequireFreeSqlName(SqlTableKey::Of(table));
+  const std::shared_ptr<const SqlTable> old =
+      replace ? state.catalog.FindTable(SqlTableKey::Of(table)) : nullptr;
+  if (!old) state.catalog.RequireFreeSqlName(SqlTableKey::Of(table));
   table.id = static_cast<TableId>(state.store->ReserveTime(1));
   const auto definition = std::make_shared<const SqlTable>(std::move(table));
 
   if (!definition->mapping) {
-    const auto commit = [&state, &cancel, definition](const Partitions& added) {
+    const auto commit = [&state, &cancel, definition, old](const Partitions& added) {
       const auto managed = state.tables.NewManaged(definition);
       ManagedDraft draft(managed, *definition, cancel);
       draft.Add(added);
       const std::scoped_lock changes(state.change_mutex);
-      state.Change([&](CatalogChange& change) { change.AddSqlTable(definition); },
-                   [&](WriteBatch batch) {
-                     draft.Commit(std::move(batch));
-                     state.tables.Adopt(managed);
-                   });
+      state.Change(
+          [&](CatalogChange& change) {
+            RemoveReplaced(old.get(), change);
+            change.AddSqlTable(definition);
+          },
+          [&](WriteBatch batch) {
+            draft.Commit(std::move(batch));
+            state.tables.Adopt(managed);
+          });
     };
     return NewManagedWriter(*definition, options, state.tables.folder(), state.resources, cancel,
                             commit);
   }
   const TableName wide_name = definition->mapping->wide_table;
   state.catalog.RequireDatabase(wide_name.database);
-  const bool is_new = !state.catalog.wide_tables().contains(wide_name);
+  const bool is_new = !state.catalog.wide_tables().contains(wide_name) ||
+                      (old && old->OwnsWideTable() && old->mapping->wide_table == wide_name);
   const auto wide = is_new ? state.tables.NewWide(SchemaFor(*definition->mapping))
                            : state.tables.Wide(state.catalog, wide_name);
-  return NewMappedWriter(definition, wide, options, cancel, [&state, definition, is_new, wide] {
-    const std::scoped_lock changes(state.change_mutex);
-    state.Change(
-        [&](CatalogChange& change) {
-          if (is_new) change.AddWideTable(definition->mapping->wide_table, wide->schema());
-          change.AddSqlTable(definition);
-        },
-        [&](const WriteBatch& batch) {
-          state.store->Write(batch);
-          if (is_new) state.tables.Adopt(wide);
-        });
-  });
+  return NewMappedWriter(
+      definition, wide, options, cancel, [&state, definition, old, is_new, wide] {
+        const std::scoped_lock changes(state.change_mutex);
+        state.Change(
+            [&](CatalogChange& change) {
+              RemoveReplaced(old.get(), change);
+              if (is_new) change.AddWideTable(definition->mapping->wide_table, wide->schema());
+              change.AddSqlTable(definition);
+            },
+            [&](const WriteBatch& batch) {
+              state.store->Write(batch);
+              if (is_new) state.tables.Adopt(wide);
+            });
+      });
 }
 
 std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name,

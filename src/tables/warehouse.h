@@ -83,8 +83,9 @@ class Warehouse {
 
   // The table comes to exist, with the rows appended, when the writer commits. A mapping's wide
   // table is made too, unless it exists; then it must have the mapped families.
+  // If `replace`, any table of that name is dropped in the same step.
   std::unique_ptr<TableWriter> CreateTable(SqlTable table, const InsertOptions& options,
-                                           const CancelToken& cancel);
+                                           const CancelToken& cancel, bool replace = false);
   // Returns nullptr if there is none.
   std::shared_ptr<const SqlTable> FindTable(const TableName& name, SessionId session = 0) const;
   // Likewise, for a name in lower case that may be stored in another. Throws kInvalid if several

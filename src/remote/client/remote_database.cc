@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "api/result_set.h"
+#include "arrow_io/arrow_import.h"
 #include "remote/client/remote_scan.h"
 #include "remote/client/remote_sql.h"
 #include "remote/wire/operations.h"
@@ -55,6 +56,18 @@ class RemoteSession final : public Session {
   std::unique_ptr<ResultSet> Execute(std::string_view statement,
                                      const std::vector<Parameter>& parameters) override {
     return MakeResultSet(sql_->Execute(statement, {}, parameters), nullptr);
+  }
+  uint64_t ExecuteMany(std::string_view statement,
+                       const std::vector<std::vector<Parameter>>& rows) override {
+    return sql_->ExecuteMany(statement, rows);
+  }
+  StatementDescription Describe(std::string_view statement,
+                                const std::vector<Parameter>& parameters) override {
+    return MakeDescription(sql_->Describe(statement, parameters));
+  }
+  uint64_t Ingest(std::string_view table, ArrowArrayStream& rows,
+                  const IngestOptions& options) override {
+    return sql_->Ingest(table, *ImportArrowStream(rows), options);
   }
   void Cancel() override {
     sql_->conversation().NoteCancel();

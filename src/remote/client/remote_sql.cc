@@ -5,7 +5,9 @@
 #include <variant>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "remote/client/file_sender.h"
+#include "remote/wire/row_pager.h"
 #include "sql/parse/parser.h"
 #include "sql/statements/files.h"
 #include "sql/statements/statement_text.h"
@@ -18,6 +20,22 @@ std::string WorkingFolder(const Pool& pool) {
   std::error_code ignored;
   return pool.through_folder() ? std::filesystem::current_path(ignored).string() : "";
 }
+
+class DecodedFeed final : public BatchSource {
+ public:
+  DecodedFeed(RowFeed& feed, const CancelToken& cancel) : feed_(feed), cancel_(cancel) {}
+
+  std::optional<Batch> Next() override {
+    const std::optional<RowFeed::Piece> piece = feed_.Next();
+    // Ctrl-C may also end the stream, which must not pass for its true end.
+    cancel_.ThrowIfCancelled();
+    return piece ? std::optional(piece->decode()) : std::nullopt;
+  }
+
+ private:
+  RowFeed& feed_;
+  const CancelToken& cancel_;
+};
 
 }  // namespace
 
@@ -43,13 +61,7 @@ class RemoteSql::Rows final : public BatchSource {
       taken_ = 0;
     }
     session_->conversation_.cancel().ThrowIfCancelled();
-    Batch batch = std::move(page_.batches[taken_++]);
-    if (batch.columns.size() != columns_.size()) FailMalformed();
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      if (batch.columns[i].type().physical() != columns_[i].type.physical()) FailMalformed();
-      batch.columns[i] = batch.columns[i].As(columns_[i].type);
-    }
-    return batch;
+    return WithTypes(std::move(page_.batches[taken_++]), columns_);
   }
 
  private:
@@ -88,6 +100,31 @@ Result RemoteSql::Execute(std::string_view statement, TextPosition origin,
   return result;
 }
 
+uint64_t RemoteSql::ExecuteMany(std::string_view statement,
+                                std::span<const std::vector<Parameter>> rows) {
+  return Use([&](Channel&) { return conversation_.Run(kRunMany, {}, statement, rows); });
+}
+
+StatementShape RemoteSql::Describe(std::string_view statement,
+                                   std::span<const Parameter> parameters) {
+  Described described =
+      Use([&](Channel&) { return conversation_.Run(kDescribeSql, {}, statement, parameters); });
+  return {std::move(described.columns), described.parameters};
+}
+
+uint64_t RemoteSql::Ingest(std::string_view table, RowFeed& rows, const IngestOptions& options) {
+  return Use([&](Channel& channel) {
+    RowPager pager(channel, std::make_unique<DecodedFeed>(rows, conversation_.cancel()));
+    const auto send_page = [&](const Frame& request) {
+      if (!request.Is(kReadRows)) request.Reject();
+      feeding_ = true;
+      const absl::Cleanup done = [this] { feeding_ = false; };
+      channel.Answer(kReadRows, request, [&] { return pager.NextPage(); });
+    };
+    return conversation_.Run(kIngest, send_page, table, rows.columns(), options);
+  });
+}
+
 RowPage RemoteSql::Fetch(StatementNumber result, bool read_ahead) {
   return Use([&](Channel& channel) {
     auto early = early_pages_.extract(result);
@@ -104,13 +141,20 @@ void RemoteSql::Close(StatementNumber result) try {
   const std::scoped_lock lock(mutex_);
   early_pages_.erase(result);
   if (reading_ahead_ == result) reading_ahead_.reset();
-  conversation_.channel().Send(kCloseResult, result);
+  if (feeding_) {
+    closed_meanwhile_.push_back(result);
+  } else {
+    conversation_.channel().Send(kCloseResult, result);
+  }
 } catch (const net::Disconnected&) {
   // The result has gone with the connection.
 }
 
 void RemoteSql::Settle() {
   conversation_.Use([&](Channel& channel) {
+    for (const StatementNumber result : std::exchange(closed_meanwhile_, {})) {
+      channel.Send(kCloseResult, result);
+    }
     if (channel.settled()) return;
     RowPage page;
     try {

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "api/sql_session.h"
 #include "base/error.h"
+#include "remote/host/distant_rows.h"
 
 namespace colonnade::remote {
 namespace {
@@ -65,7 +67,7 @@ ResultHead HostedSession::RunSql(StatementNumber number, std::string_view text, 
     Result result = shell.Execute(text, origin, parameters);
     head = {result.columns, result.rows_affected, result.notices, shell.current_database()};
     for (std::string& notice : head.notices) notice = user_.WithClientNames(notice);
-    open.rows = std::make_unique<HostedResult>(channel_, std::move(result));
+    open.rows = std::make_unique<RowPager>(channel_, std::move(result.rows));
     head.first_page = open.rows->NextPage();
   });
   if (head.first_page.sequel.more) results_[number] = std::move(open);
@@ -83,6 +85,31 @@ RowPage HostedSession::FetchRows(StatementNumber number) {
   }
   if (!page.sequel.more) results_.erase(found);
   return page;
+}
+
+uint64_t HostedSession::RunMany(StatementNumber number, std::string_view text,
+                                std::span<const std::vector<Parameter>> rows) {
+  uint64_t count = 0;
+  Work(*Begin(number, text),
+       [&] { count = As<DirectSqlShell>().session().ExecuteMany(text, rows); });
+  return count;
+}
+
+Described HostedSession::DescribeSql(StatementNumber number, std::string_view text,
+                                     std::span<const Parameter> parameters) {
+  StatementShape shape;
+  Work(*Begin(number, text),
+       [&] { shape = As<DirectSqlShell>().session().Describe(text, parameters); });
+  return {std::move(shape.columns), shape.parameters};
+}
+
+uint64_t HostedSession::Ingest(StatementNumber number, Name table,
+                               const std::vector<Field>& columns, const IngestOptions& options) {
+  const auto statement = Begin(number, fmt::format("ingest {}", table));
+  DistantRows rows(channel_, *statement, columns);
+  uint64_t count = 0;
+  Work(*statement, [&] { count = As<DirectSqlShell>().session().Ingest(table, rows, options); });
+  return count;
 }
 
 HqlOutcome HostedSession::RunHql(StatementNumber number, std::string_view text,

@@ -5,11 +5,12 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "remote/host/commons.h"
 #include "remote/host/distant_user.h"
-#include "remote/host/hosted_result.h"
 #include "remote/shells/operations.h"
+#include "remote/wire/row_pager.h"
 
 namespace colonnade::remote {
 
@@ -31,6 +32,12 @@ class HostedSession {
                     std::span<const Parameter> parameters);
   RowPage FetchRows(StatementNumber number);
   void CloseResult(StatementNumber number) { results_.erase(number); }
+  uint64_t RunMany(StatementNumber number, std::string_view text,
+                   std::span<const std::vector<Parameter>> rows);
+  Described DescribeSql(StatementNumber number, std::string_view text,
+                        std::span<const Parameter> parameters);
+  uint64_t Ingest(StatementNumber number, Name table, const std::vector<Field>& columns,
+                  const IngestOptions& options);
 
   HqlOutcome RunHql(StatementNumber number, std::string_view text, TextPosition origin);
   HqlOutcome UseNamespace(StatementNumber number, std::string_view path);
@@ -40,7 +47,7 @@ class HostedSession {
  private:
   struct OpenResult {
     std::unique_ptr<Activity::Statement> statement;
-    std::unique_ptr<HostedResult> rows;
+    std::unique_ptr<RowPager> rows;
   };
 
   template <typename Kind>

@@ -46,6 +46,9 @@ class NativeProtocol::Router {
     OnSession(kRunSql, &HostedSession::RunSql);
     OnSession(kFetchRows, &HostedSession::FetchRows);
     OnSession(kCloseResult, &HostedSession::CloseResult);
+    OnSession(kRunMany, &HostedSession::RunMany);
+    OnSession(kDescribeSql, &HostedSession::DescribeSql);
+    OnSession(kIngest, &HostedSession::Ingest);
     OnSession(kRunHql, &HostedSession::RunHql);
     OnSession(kUseNamespace, &HostedSession::UseNamespace);
     OnSession(kRunHBase, &HostedSession::RunHBase);

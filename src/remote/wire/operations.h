@@ -107,6 +107,30 @@ inline constexpr Operation<ResultHead(StatementNumber, std::string_view, TextPos
 inline constexpr Operation<RowPage(StatementNumber)> kFetchRows{43, "fetch_rows"};
 inline constexpr Operation<NoReply(StatementNumber)> kCloseResult{44, "close_result"};
 
+template <>
+inline constexpr std::optional kLastOf<IngestMode> = IngestMode::kReplace;
+template <>
+inline constexpr std::tuple kMembersOf<IngestOptions> = {
+    &IngestOptions::mode, &IngestOptions::temporary, &IngestOptions::key,
+    &IngestOptions::partition_by};
+
+struct Described {
+  std::vector<Field> columns;
+  uint64_t parameters = 0;
+};
+template <>
+inline constexpr std::tuple kMembersOf<Described> = {&Described::columns, &Described::parameters};
+
+inline constexpr Operation<uint64_t(StatementNumber, std::string_view,
+                                    std::vector<std::vector<Parameter>>)>
+    kRunMany{45, "run_many"};
+inline constexpr Operation<Described(StatementNumber, std::string_view, std::vector<Parameter>)>
+    kDescribeSql{46, "describe_sql"};
+inline constexpr Operation<uint64_t(StatementNumber, Name, std::vector<Field>, IngestOptions)>
+    kIngest{47, "ingest"};
+// The server asks for the rows of an ingest.
+inline constexpr Operation<RowPage()> kReadRows{102, "read_rows"};
+
 // The client's files, which the server asks for while a statement runs.
 
 struct FileOffer {

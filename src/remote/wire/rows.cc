@@ -25,6 +25,14 @@ constexpr std::array kPlainTypes = {TypeId::kBigInt, TypeId::kDouble, TypeId::kT
 
 void PutParameter(std::string& /*out*/, std::nullptr_t) {}
 void PutParameter(std::string& out, const Binary& value) { Encode(out, value.bytes); }
+void PutParameter(std::string& out, const DecimalText& value) { Encode(out, value.text); }
+void PutParameter(std::string& out, std::chrono::nanoseconds length) {
+  Encode<int64_t>(out, length.count());
+}
+void PutParameter(std::string& out, const MicroTimestamp& value) {
+  Encode<int64_t>(out, value.time.time_since_epoch().count());
+  Encode(out, value.in_utc);
+}
 template <typename Unit>
 void PutParameter(std::string& out, const std::chrono::sys_time<Unit>& time) {
   Encode<int64_t>(out, time.time_since_epoch().count());
@@ -115,7 +123,7 @@ void Codec<Parameter>::Put(std::string& out, const Parameter& parameter) {
 }
 
 Parameter Codec<Parameter>::Get(Decoder& in) {
-  static_assert(std::variant_size_v<Parameter> == 8);
+  static_assert(std::variant_size_v<Parameter> == 11);
   switch (in.Varint()) {
     case 0:
       return nullptr;
@@ -133,6 +141,14 @@ Parameter Codec<Parameter>::Get(Decoder& in) {
       return std::chrono::sys_days(std::chrono::days(in.Get<int64_t>()));
     case 7:
       return Timestamp(std::chrono::nanoseconds(in.Get<int64_t>()));
+    case 8:
+      return MicroTimestamp{
+          decltype(MicroTimestamp::time)(std::chrono::microseconds(in.Get<int64_t>())),
+          in.Get<bool>()};
+    case 9:
+      return DecimalText{in.Get<std::string>()};
+    case 10:
+      return std::chrono::nanoseconds(in.Get<int64_t>());
     default:
       FailMalformed();
   }
@@ -177,8 +193,10 @@ Batch Codec<Batch>::Get(Decoder& in) {
     const auto physical = in.Get<Physical>();
     Vector& column =
         batch.columns.emplace_back(kPlainTypes[static_cast<size_t>(physical)], batch.rows);
-    if (in.Get<bool>())
-      std::memcpy(column.mutable_nulls(), in.Bytes(batch.rows).data(), batch.rows);
+    if (in.Get<bool>()) {
+      std::ranges::transform(in.Bytes(batch.rows), column.mutable_nulls(),
+                             [](char flag) { return flag != 0; });
+    }
     WithPhysical(physical, [&]<typename T>(T) { GetValues<T>(in, column); });
   }
   return batch;

@@ -8,6 +8,7 @@
 #include "sql/parse/statement_error.h"
 #include "types/calendar.h"
 #include "types/cast.h"
+#include "types/decimal.h"
 #include "types/text.h"
 #include "types/utf8.h"
 
@@ -80,6 +81,29 @@ std::optional<Type> DecimalTypeOf(std::string_view number) {
   const int64_t fraction = static_cast<int64_t>(digits.find_last_not_of('0')) + 1 - shifted_point;
   const int64_t scale = std::clamp<int64_t>(fraction, 0, Type::kMaxPrecision - whole);
   return Type::Decimal(static_cast<int>(whole + scale), static_cast<int>(scale));
+}
+
+ast::Expr DecimalParameter(std::string_view text, size_t offset) {
+  const std::string_view number = text.substr(text.starts_with('-') ? 1 : 0);
+  const std::optional<Type> type = DecimalTypeOf(number);
+  // No digit may be rounded away.
+  std::string digits(number.substr(0, number.find_first_of("eE")));
+  std::erase(digits, '.');
+  const size_t first = digits.find_first_not_of('0');
+  const size_t needed = first == digits.npos ? 0 : digits.find_last_not_of('0') + 1 - first;
+  const std::optional<Int128> value = type ? ParseDecimal(text, *type) : std::nullopt;
+  if (!value || digits.find_first_not_of("0123456789") != digits.npos ||
+      (needed > 0 && (needed > Type::kMaxPrecision || FitsPrecision(*value, needed - 1)))) {
+    FailAt(offset, ErrorCode::kInvalid, "'{:.60}' is not a decimal of up to {} digits", text,
+           Type::kMaxPrecision);
+  }
+  return CastText(text, *type, offset);
+}
+
+ast::Expr TimeParameter(const MicroTimestamp& parameter, size_t offset) {
+  const auto nanos = ValidTimestamp(Int128{parameter.time.time_since_epoch().count()} * 1000);
+  if (!nanos) FailAt(offset, ErrorCode::kInvalid, "A TIMESTAMP lies in the years 1 to 9999");
+  return Literal(*nanos, parameter.in_utc ? TypeId::kTimestampLocal : TypeId::kTimestamp, offset);
 }
 
 template <typename T>
@@ -217,6 +241,12 @@ ast::Expr ParameterLiteral(const Parameter& parameter, size_t offset) {
           return Literal(*date, TypeId::kDate, offset);
         } else if constexpr (std::is_same_v<T, Timestamp>) {
           return Literal(Int128{value.time_since_epoch().count()}, TypeId::kTimestamp, offset);
+        } else if constexpr (std::is_same_v<T, MicroTimestamp>) {
+          return TimeParameter(value, offset);
+        } else if constexpr (std::is_same_v<T, DecimalText>) {
+          return DecimalParameter(value.text, offset);
+        } else if constexpr (std::is_same_v<T, std::chrono::nanoseconds>) {
+          return Literal(Int128{value.count()}, TypeId::kIntervalDayTime, offset);
         } else {
           return {.offset = offset};
         }

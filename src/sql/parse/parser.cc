@@ -95,10 +95,11 @@ StatementBody ParseBody(TokenCursor& in) {
   return ast::Ignored{};
 }
 
-}  // namespace
-
-ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters) try {
+std::pair<ast::Statement, size_t> ParseAll(std::string_view text,
+                                           std::span<const Parameter> parameters,
+                                           bool allow_unbound) try {
   TokenCursor in(text, parameters);
+  if (allow_unbound) in.AllowUnbound();
   ast::Statement statement{.offset = in.offset(), .body = ParseBody(in)};
   in.Accept(";");
   if (!in.Is(Token::Kind::kEnd)) in.FailExpected("the end of the statement");
@@ -107,10 +108,21 @@ ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> 
            "There are more parameters ({}) than question marks ({})", parameters.size(),
            in.parameters_taken());
   }
-  return statement;
+  return {std::move(statement), in.parameters_taken()};
 } catch (const StatementError& error) {
   if (error.code() != ErrorCode::kInvalid) throw;
   throw StatementError(error.offset(), error.code(), error.what(), StatementError::Fault::kSyntax);
+}
+
+}  // namespace
+
+ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters) {
+  return ParseAll(text, parameters, /*allow_unbound=*/false).first;
+}
+
+std::pair<ast::Statement, size_t> ParseUnbound(std::string_view text,
+                                               std::span<const Parameter> parameters) {
+  return ParseAll(text, parameters, /*allow_unbound=*/true);
 }
 
 ast::Expr ParseExpression(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "colonnade/session.h"
 #include "sql/parse/statement.h"
@@ -12,6 +13,11 @@ namespace colonnade {
 // Each `?` becomes a literal with the value of the next parameter, and all must be used.
 // Throws StatementError: kInvalid, kLimit, or kUnsupported for HiveQL that Colonnade lacks.
 ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters = {});
+
+// The same, for a statement that will not be run: see TokenCursor::AllowUnbound. Returns the count
+// of question marks too.
+std::pair<ast::Statement, size_t> ParseUnbound(std::string_view text,
+                                               std::span<const Parameter> parameters);
 
 // Parses the text that a statement kept of an expression, such as a CHECK's.
 ast::Expr ParseExpression(std::string_view text);

@@ -116,6 +116,10 @@ ast::Name TokenCursor::AcceptAlias() {
 }
 
 ast::Expr TokenCursor::TakeParameter() {
+  if (parameters_taken_ >= parameters_.size() && allows_unbound_) {
+    ++parameters_taken_;
+    return ParameterLiteral(nullptr, Take().offset);
+  }
   if (parameters_taken_ == parameters_.size()) {
     FailAt(offset(), ErrorCode::kInvalid, "This ? needs parameter {}, which was not given",
            parameters_taken_ + 1);
@@ -126,6 +130,7 @@ ast::Expr TokenCursor::TakeParameter() {
 std::string TokenCursor::ExpectString(std::string_view what) {
   if (Is("?")) {
     const ast::Expr parameter = TakeParameter();
+    if (parameters_taken_ > parameters_.size()) return "";
     if (parameter.type.id == TypeId::kString) return std::get<std::string>(parameter.value);
     FailAt(parameter.offset, ErrorCode::kInvalid, "Expected {}, but the parameter is no string",
            what);
@@ -139,6 +144,7 @@ std::string TokenCursor::ExpectString(std::string_view what) {
 uint64_t TokenCursor::ExpectCount(std::string_view what) {
   if (Is("?")) {
     const ast::Expr parameter = TakeParameter();
+    if (parameters_taken_ > parameters_.size()) return 0;
     if (parameter.type.is_integer() && std::get<int64_t>(parameter.value) >= 0) {
       return static_cast<uint64_t>(std::get<int64_t>(parameter.value));
     }

@@ -35,6 +35,9 @@ class TokenCursor {
   explicit TokenCursor(std::string_view text, std::span<const Parameter> parameters = {})
       : text_(text), parameters_(parameters), token_(Lex(text, 0)) {}
 
+  // From now on, a `?` for which there is no parameter is NULL, or else 0 or the empty string.
+  void AllowUnbound() { allows_unbound_ = true; }
+
   const Token& token() const { return token_; }
   size_t offset() const { return token_.offset; }
   Token Peek() const { return Lex(text_, token_.end()); }
@@ -91,6 +94,7 @@ class TokenCursor {
   std::string_view text_;
   std::span<const Parameter> parameters_;
   size_t parameters_taken_ = 0;
+  bool allows_unbound_ = false;
   Token token_;
   size_t depth_ = 0;
 };

@@ -10,6 +10,7 @@
 #include "sql/statements/run_query.h"
 #include "sql/statements/statement_text.h"
 #include "sql/statements/statements.h"
+#include "sql/statements/write/repeated_write.h"
 #include "types/time_zone.h"
 
 namespace colonnade {
@@ -61,6 +62,16 @@ bool HoldsOneOf(const ast::Statement& statement) {
   return (std::holds_alternative<Bodies>(statement.body) || ...);
 }
 
+// Whether it gives a table, changes nothing, and reads no rows.
+bool IsListing(const ast::Statement& statement) {
+  const auto* set = std::get_if<ast::Set>(&statement.body);
+  return (set != nullptr && !set->value) ||
+         HoldsOneOf<ast::ShowDatabases, ast::ShowTables, ast::ShowColumns, ast::ShowFunctions,
+                    ast::ShowPartitions, ast::ShowProperties, ast::ShowCreateTable,
+                    ast::ShowCreateDatabase, ast::Describe, ast::DescribeDatabase,
+                    ast::DescribeFunction, ast::Explain, ast::ExplainWrite>(statement);
+}
+
 }  // namespace
 
 SqlError::SqlError(ErrorCode code, Cause cause)
@@ -92,15 +103,18 @@ auto ParsedStatement::Locating(const Work& work) {
 }
 
 ParsedStatement::ParsedStatement(std::string_view written, TextPosition origin,
-                                 std::span<const Parameter> parameters, SessionState& session)
+                                 SessionState& session)
     : session_(session), origin_(origin), parts_(std::make_unique<Parts>()) {
   parts_->context = {.zone = &session.settings.time_zone(),
                      .user = session.access.user,
                      .database = session.current_database};
-  Locating([&] {
-    parts_->text.emplace(written, session.settings);
-    parts_->statement = ParseStatement(parts_->text->text(), parameters);
-  });
+  Locating([&] { parts_->text.emplace(written, session.settings); });
+}
+
+ParsedStatement::ParsedStatement(std::string_view written, TextPosition origin,
+                                 std::span<const Parameter> parameters, SessionState& session)
+    : ParsedStatement(written, origin, session) {
+  Locating([&] { parts_->statement = ParseStatement(parts_->text->text(), parameters); });
 }
 
 ParsedStatement::~ParsedStatement() = default;
@@ -131,11 +145,53 @@ Result ParsedStatement::Run() {
                       parts_->statement.body);
   });
   if (result.rows) {
+    result.pool = &session_.resources.pool;
     result.rows = std::make_unique<StatementRows>(
         std::move(memory), ShownIn(*parts_->context.zone, std::move(result.rows)),
         parts_->text->PositionOf(parts_->statement.offset, origin_));
   }
   return result;
+}
+
+StatementShape ParsedStatement::Describe(std::string_view written,
+                                         std::span<const Parameter> parameters,
+                                         SessionState& session) {
+  ParsedStatement parsed(written, {}, session);
+  Parts& parts = *parsed.parts_;
+  StatementShape shape;
+  parsed.Locating([&] {
+    std::tie(parts.statement, shape.parameters) = ParseUnbound(parts.text->text(), parameters);
+  });
+  if (auto* explain = std::get_if<ast::Explain>(&parts.statement.body)) explain->analyze = false;
+  if (parsed.kind() == Kind::kQuery) {
+    parsed.AnalyseQueryEarly();
+    shape.columns = parts.query->columns;
+  } else if (IsListing(parts.statement)) {
+    shape.columns = parsed.Run().columns;
+  }
+  return shape;
+}
+
+uint64_t ParsedStatement::RunForEach(std::string_view written,
+                                     std::span<const std::vector<Parameter>> rows,
+                                     SessionState& session) {
+  ParsedStatement parsed(written, {}, session);
+  const std::string_view text = parsed.parts_->text->text();
+  const QueryMemory::Lease memory(session.memory);
+  session.query_bytes = memory.bytes();
+  return parsed.Locating([&]() -> uint64_t {
+    size_t wanted = 0;
+    std::tie(parsed.parts_->statement, wanted) = ParseUnbound(text, {});
+    RequireRepeatable(parsed.parts_->statement);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].size() == wanted) continue;
+      Fail(ErrorCode::kInvalid,
+           "Row {} of the parameters has {} values, but the statement needs {}", i + 1,
+           rows[i].size(), wanted);
+    }
+    const auto parse = [&](size_t row) { return ParseStatement(text, rows[row]); };
+    return rows.empty() ? 0 : RunRepeatedWrite(rows.size(), parse, session);
+  });
 }
 
 }  // namespace colonnade

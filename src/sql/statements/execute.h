@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "colonnade/session.h"
 #include "sql/parse/position.h"
@@ -55,8 +56,17 @@ class ParsedStatement {
   // Call it once. The session must outlive the result.
   Result Run();
 
+  // As in Session.
+  static StatementShape Describe(std::string_view written, std::span<const Parameter> parameters,
+                                 SessionState& session);
+  static uint64_t RunForEach(std::string_view written, std::span<const std::vector<Parameter>> rows,
+                             SessionState& session);
+
  private:
   struct Parts;
+
+  // Replaces its variables, and leaves the parsing to the caller.
+  ParsedStatement(std::string_view written, TextPosition origin, SessionState& session);
 
   template <typename Work>
   auto Locating(const Work& work);

@@ -11,6 +11,8 @@
 
 namespace colonnade {
 
+class ThreadPool;
+
 // What a statement gives back.
 struct Result {
   // Returns the next rows, or nothing at the end. A query may still be running, so this throws
@@ -25,6 +27,14 @@ struct Result {
   std::optional<uint64_t> rows_affected;
   // Sentences for the user, such as how many fields LOAD DATA could not parse.
   std::vector<std::string> notices;
+  // Threads that may help whoever converts `rows`, for as long as that lives, or nullptr.
+  ThreadPool* pool = nullptr;
+};
+
+// What is known of a statement that has not run.
+struct StatementShape {
+  std::vector<Field> columns;
+  uint64_t parameters = 0;
 };
 
 // A table of STRING columns. `cells` holds its rows, one after another.

@@ -5,6 +5,15 @@
 #include "base/error.h"
 
 namespace colonnade {
+namespace {
+
+template <typename Entries, typename Key>
+bool IsRemoved(const Entries& changed, const Key& key) {
+  const auto found = changed.find(key);
+  return found != changed.end() && !found->second;
+}
+
+}  // namespace
 
 const TableSchema* CatalogChange::FindWideTable(const TableName& name) const {
   for (const auto* tables : {&entries_.wide_tables, &before_.wide_tables()}) {
@@ -42,7 +51,7 @@ void CatalogChange::RemoveDatabase(const std::string& name, bool cascade) {
 }
 
 void CatalogChange::AddWideTable(const TableName& name, TableSchema schema) {
-  before_.RequireFreeWideName(name);
+  if (!IsRemoved(entries_.wide_tables, name)) before_.RequireFreeWideName(name);
   SetWideTable(name, std::move(schema));
 }
 
@@ -78,7 +87,7 @@ void CatalogChange::EditMappingsOf(const TableName& wide_table,
 
 void CatalogChange::AddSqlTable(std::shared_ptr<const SqlTable> table) {
   const SqlTableKey key = SqlTableKey::Of(*table);
-  before_.RequireFreeSqlName(key);
+  if (!IsRemoved(entries_.sql_tables, key)) before_.RequireFreeSqlName(key);
   entries_.sql_tables[key] = std::move(table);
 }
 

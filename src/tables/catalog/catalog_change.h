@@ -10,7 +10,8 @@
 namespace colonnade {
 
 // The entries that one change to a catalog sets or removes. Each step is checked against the
-// catalog as it is before the change, and throws as Catalog's Require functions do.
+// catalog as it is before the change, and throws as Catalog's Require functions do. But a table's
+// name is free again once the change has removed it.
 class CatalogChange {
  public:
   explicit CatalogChange(const Catalog& before) : before_(before) {}

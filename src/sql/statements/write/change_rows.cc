@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "expr/functions.h"
 #include "sql/parse/statement_error.h"
 #include "sql/statements/constraints.h"
@@ -129,34 +131,57 @@ class ChangeAnalyser {
   size_t next_ = 0;  // The first of selected_ that no clause has taken.
 };
 
-// Sends the query's rows to their clauses. Thread-safe.
+// The rows that a repeated statement has changed. Thread-safe.
+class ChangedRows {
+ public:
+  // Takes them as a RowChanger does.
+  void Add(const Vector& places, const SqlTable& table) {
+    if (table.mapping ? AddKeys(places) : ids_.Add({places.values<int64_t>(), places.size()})) {
+      return;
+    }
+    Fail(ErrorCode::kInvalid,
+         "Two rows of parameters change the same row of '{}'. Run them as separate statements",
+         table.name.name);
+  }
+
+ private:
+  // A mapped row's id lasts for only one read.
+  bool AddKeys(const Vector& keys) {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::all_of(std::span(keys.values<std::string_view>(), keys.size()),
+                               [&](std::string_view key) { return keys_.emplace(key).second; });
+  }
+
+  RowIdSet ids_;
+  std::mutex mutex_;
+  absl::flat_hash_set<std::string> keys_;  // Guarded by mutex_.
+};
+
+// Sends the rows of a statement's query to their clauses. Make it before they are read, so that
+// nobody changes them in between.
 class ChangeApplier {
  public:
-  ChangeApplier(const AnalysedChange& change, bool is_merge, SessionState& session)
-      : change_(change),
-        checks_(*change.table, session),
-        checks_matches_(is_merge && std::ranges::any_of(change.clauses,
-                                                        [](const AnalysedChange::Clause& clause) {
-                                                          return clause.kind != ClauseKind::kInsert;
-                                                        })),
-        changer_(TableEditor(session.warehouse, session.cancel).ChangeRows(*change.table)) {}
+  ChangeApplier(const SqlTable& table, bool is_repeated, SessionState& session)
+      : session_(session),
+        checks_(table, session),
+        changer_(TableEditor(session.warehouse, session.cancel).ChangeRows(table)) {
+    if (is_repeated) changed_rows_.emplace();
+  }
 
-  void Apply(const Batch& rows, uint64_t order) {
-    if (checks_matches_) RefuseSecondMatch(rows.columns.front());
-    std::vector<bool> taken(rows.rows);
-    for (size_t i = 0; i < change_.clauses.size(); ++i) {
-      const AnalysedChange::Clause& clause = change_.clauses[i];
-      const Vector applies = Evaluate(*clause.applies, rows);
-      std::vector<uint32_t> picked;
-      for (uint32_t row = 0; row < rows.rows; ++row) {
-        if (taken[row] || applies.IsNull(row) || applies.values<int64_t>()[row] == 0) continue;
-        taken[row] = true;
-        picked.push_back(row);
-      }
-      if (picked.empty()) continue;
-      ApplyClause(clause, picked.size() == rows.rows ? rows : rows.Take(picked),
-                  order * change_.clauses.size() + i);
-    }
+  void Run(const AnalysedChange& change, bool is_merge) {
+    const bool checks_matches =
+        is_merge && std::ranges::any_of(change.clauses, [](const AnalysedChange::Clause& clause) {
+          return clause.kind != ClauseKind::kInsert;
+        });
+    RowIdSet matched;
+    std::atomic<uint64_t> batches = 0;
+    ForEachBatch(*RunQuery(change.query, session_), session_.threads(), session_,
+                 [&](const Batch& rows, uint64_t order) {
+                   if (checks_matches) RefuseSecondMatch(rows.columns.front(), matched, change);
+                   Apply(change, rows, batches_ + order);
+                   ++batches;
+                 });
+    batches_ += batches;
   }
 
   // Returns the count of rows changed.
@@ -167,22 +192,42 @@ class ChangeApplier {
   }
 
  private:
-  void RefuseSecondMatch(const Vector& ids) {
+  void Apply(const AnalysedChange& change, const Batch& rows, uint64_t order) {
+    std::vector<bool> taken(rows.rows);
+    for (size_t i = 0; i < change.clauses.size(); ++i) {
+      const AnalysedChange::Clause& clause = change.clauses[i];
+      const Vector applies = Evaluate(*clause.applies, rows);
+      std::vector<uint32_t> picked;
+      for (uint32_t row = 0; row < rows.rows; ++row) {
+        if (taken[row] || applies.IsNull(row) || applies.values<int64_t>()[row] == 0) continue;
+        taken[row] = true;
+        picked.push_back(row);
+      }
+      if (picked.empty()) continue;
+      ApplyClause(change, clause, picked.size() == rows.rows ? rows : rows.Take(picked),
+                  order * change.clauses.size() + i);
+    }
+  }
+
+  static void RefuseSecondMatch(const Vector& ids, RowIdSet& before, const AnalysedChange& change) {
     std::vector<int64_t> matched;
     for (size_t row = 0; row < ids.size(); ++row) {
       if (!ids.IsNull(row)) matched.push_back(ids.values<int64_t>()[row]);
     }
-    if (!matched_.Add(matched)) {
+    if (!before.Add(matched)) {
       Fail(ErrorCode::kInvalid,
            "Cardinality violation: a row of '{}' matches more than one row of the source. Make the "
            "source's keys distinct, or ON stricter",
-           change_.table->name.name);
+           change.table->name.name);
     }
   }
 
-  void ApplyClause(const AnalysedChange::Clause& clause, const Batch& rows, uint64_t order) {
+  void ApplyClause(const AnalysedChange& change, const AnalysedChange::Clause& clause,
+                   const Batch& rows, uint64_t order) {
     changed_ += rows.rows;
-    const Vector& places = rows.columns[change_.place_column];
+    const Vector& places = rows.columns[change.place_column];
+    if (changed_rows_ && clause.kind != ClauseKind::kInsert)
+      changed_rows_->Add(places, *change.table);
     if (clause.kind == ClauseKind::kDelete) {
       changer_->Delete(places, order);
       return;
@@ -196,11 +241,11 @@ class ChangeApplier {
     }
   }
 
-  const AnalysedChange& change_;
+  SessionState& session_;
   const RowChecks checks_;
-  const bool checks_matches_;
   std::unique_ptr<RowChanger> changer_;
-  RowIdSet matched_;
+  std::optional<ChangedRows> changed_rows_;
+  uint64_t batches_ = 0;
   std::atomic<uint64_t> changed_ = 0;
 };
 
@@ -212,11 +257,22 @@ AnalysedChange AnalyseChange(const ast::ChangeRows& change, SessionState& sessio
 
 Result statements::Run(const ast::ChangeRows& change, SessionState& session) {
   const AnalysedChange analysed = AnalyseChange(change, session);
-  // Made before the rows are read, so that nobody changes them in between.
-  ChangeApplier applier(analysed, change.is_merge, session);
-  ForEachBatch(*RunQuery(analysed.query, session), session.threads(), session,
-               [&](const Batch& rows, uint64_t order) { applier.Apply(rows, order); });
+  ChangeApplier applier(*analysed.table, /*is_repeated=*/false, session);
+  applier.Run(analysed, change.is_merge);
   return Written(analysed.table, applier.Commit(), session);
+}
+
+uint64_t RunChanges(size_t count, const std::function<ast::ChangeRows(size_t)>& parse,
+                    SessionState& session) {
+  const std::shared_ptr<const SqlTable> table = AnalyseChange(parse(0), session).table;
+  ChangeApplier applier(*table, /*is_repeated=*/count > 1, session);
+  for (size_t i = 0; i < count; ++i) {
+    const ast::ChangeRows change = parse(i);
+    const AnalysedChange analysed = AnalyseChange(change, session);
+    RequireSameTable(*table, *analysed.table);
+    applier.Run(analysed, change.is_merge);
+  }
+  return Written(table, applier.Commit(), session).rows_affected.value();
 }
 
 }  // namespace colonnade

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -26,5 +27,9 @@ struct AnalysedChange {
 };
 
 AnalysedChange AnalyseChange(const ast::ChangeRows& change, SessionState& session);
+
+// As RunRepeatedWrite. Throws kInvalid if two of them change one row.
+uint64_t RunChanges(size_t count, const std::function<ast::ChangeRows(size_t)>& parse,
+                    SessionState& session);
 
 }  // namespace colonnade

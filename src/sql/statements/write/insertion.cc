@@ -134,6 +134,12 @@ std::shared_ptr<const SqlTable> RequireWritable(const ast::TableName& name,
   return table;
 }
 
+void RequireSameTable(const SqlTable& before, const SqlTable& now) {
+  if (before.id == now.id && before.revision == now.revision) return;
+  Fail(ErrorCode::kConflict, "Table '{}' was changed meanwhile. Run the statement again",
+       before.name.name);
+}
+
 std::vector<size_t> NamedColumns(const SqlTable& table, std::span<const ast::Name> names) {
   std::vector<size_t> columns;
   std::vector<bool> named(table.columns.size());

@@ -38,6 +38,9 @@ AnalysisContext ContextWith(NameLookup names, const SessionState& session);
 std::shared_ptr<const SqlTable> RequireWritable(const ast::TableName& name,
                                                 const SessionState& session);
 
+// Throws kConflict if the name has come to mean another table, or another form of it.
+void RequireSameTable(const SqlTable& before, const SqlTable& now);
+
 // The positions of the columns that a statement names, none twice.
 std::vector<size_t> NamedColumns(const SqlTable& table, std::span<const ast::Name> names);
 // Throws unless a row has a value for each of `targets`.

@@ -1,4 +1,4 @@
-#include "remote/host/hosted_result.h"
+#include "remote/wire/row_pager.h"
 
 #include <chrono>
 #include <utility>
@@ -14,7 +14,7 @@ constexpr std::chrono::milliseconds kRowPageTime(20);
 
 }  // namespace
 
-RowPage HostedResult::NextPage() {
+RowPage RowPager::NextPage() {
   using std::chrono::steady_clock;
   const size_t page_bytes = channel_.PieceBytes(kRowPageBytes);
   RowPage page;
@@ -31,21 +31,32 @@ RowPage HostedResult::NextPage() {
   } catch (const Error& error) {
     page.sequel.failure = Failure::Of(error);
   }
-  result_.rows.reset();
+  rows_.reset();
   return page;
 }
 
-std::optional<Batch> HostedResult::NextPiece(size_t usual_bytes) {
-  std::optional<Batch> batch = rest_ ? std::exchange(rest_, std::nullopt) : result_.Next();
+std::optional<Batch> RowPager::NextPiece(size_t usual_bytes) {
+  std::optional<Batch> batch = rest_   ? std::exchange(rest_, std::nullopt)
+                               : rows_ ? rows_->Next()
+                                       : std::nullopt;
   if (!batch || batch->ByteSize() <= usual_bytes) return batch;
   Batch piece = *batch;
   while (piece.rows > 1 && piece.ByteSize() > usual_bytes) piece = piece.Slice(0, piece.rows / 2);
   if (const size_t limit = channel_.max_bytes() / 2; piece.ByteSize() > limit) {
-    Fail(ErrorCode::kLimit, "A row of a result may have at most {} bytes on this server",
+    Fail(ErrorCode::kLimit, "A row may have at most {} bytes on this server",
          fmt::group_digits(limit));
   }
   if (piece.rows < batch->rows) rest_ = batch->Slice(piece.rows, batch->rows - piece.rows);
   return piece;
+}
+
+Batch WithTypes(Batch batch, std::span<const Field> columns) {
+  if (batch.columns.size() != columns.size()) FailMalformed();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (batch.columns[i].type().physical() != columns[i].type.physical()) FailMalformed();
+    batch.columns[i] = batch.columns[i].As(columns[i].type);
+  }
+  return batch;
 }
 
 }  // namespace colonnade::remote
