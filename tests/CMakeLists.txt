@@ -8,6 +8,7 @@ add_layer_test(columns columns)
 add_layer_test(kernels kernels)
 add_layer_test(load load)
 add_layer_test(parse sql_parse)
+add_subdirectory(serving/probe)
 add_layer_test(database api)
 target_compile_definitions(database_test PRIVATE
   SQL_SCRIPT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/database/scripts")

@@ -2,29 +2,18 @@
 
 namespace colonnade::tablespace {
 
-BlockValues::BlockValues(const Segment& segment, size_t column)
-    : column_(&segment.column(column)),
-      header_(
-          reinterpret_cast<const segment_format::ColumnHeader*>(
-              segment.bytes().data() + segment.bytes().size() - sizeof(segment_format::Trailer)) -
-          segment.column_count() + column),
-      block_(reinterpret_cast<const segment_format::Block*>(segment.bytes().data() +
-                                                            header_->blocks.offset)),
-      codes_(nullptr, 0),
-      plain_(has_codes() ? PlainBlock(header_->dictionary,
-                                      segment.bytes().data() + header_->dictionary.region.offset,
+BlockValues::BlockValues(const Column& column, size_t rows)
+    : column_(&column),
+      header_(&column.header()),
+      block_(&column.BlockEntry(0)),
+      codes_(column.BlockBytes(0), block_->width),
+      plain_(has_codes() ? PlainBlock(header_->dictionary, column.DictionaryBytes().data(),
                                       header_->distinct)
-                         : column_->plain_block(0)) {
-  // These check the block and the dictionary.
-  column_->plain_block(0);
-  column_->HasDictionaryOf(*column_);
-  nulls_ = segment.bytes().data() + block_->region.offset;
-  codes_ = {nulls_, block_->width};
-}
+                         : PlainBlock(*block_, column.BlockBytes(0), rows)) {}
 
 ColumnReader::ColumnReader(const Segment& segment, size_t column, std::optional<size_t> misfits)
-    : values_(std::in_place, segment, column) {
-  if (misfits) misfits_.emplace(segment, *misfits);
+    : values_(std::in_place, segment.column(column), segment.rows()) {
+  if (misfits) misfits_.emplace(segment.column(*misfits), segment.rows());
 }
 
 Datum ColumnReader::MixedAt(size_t row) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,7 +15,7 @@ namespace colonnade::tablespace {
 class BlockValues {
  public:
   // Throws kDamaged.
-  BlockValues(const Segment& segment, size_t column);
+  BlockValues(const Column& column, size_t rows);
 
   const Column& column() const { return *column_; }
   bool has_codes() const { return header_->encoding != segment_format::Encoding::kPlain; }
@@ -27,7 +28,7 @@ class BlockValues {
   }
   Datum At(size_t row) const {
     if (has_codes()) return OfCode(CodeAt(row));
-    return block_->has_nulls != 0 && (nulls_[row / 8] >> row % 8 & 1) != 0 ? Datum() : OfPlain(row);
+    return block_->has_nulls != 0 && plain_.IsNull(row) != 0 ? Datum() : OfPlain(row);
   }
 
  private:
@@ -43,7 +44,6 @@ class BlockValues {
   const Column* column_;
   const segment_format::ColumnHeader* header_;
   const segment_format::Block* block_;
-  const char* nulls_ = nullptr;
   PackedInts codes_;
   PlainBlock plain_;  // The dictionary, if there are codes.
 };

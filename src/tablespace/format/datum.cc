@@ -46,6 +46,16 @@ int CompareAny(const Datum& a, const Datum& b, Collation collation) {
   return (order > 0) - (order < 0);
 }
 
+void AppendNumber(std::string& out, const Datum& number) {
+  std::array<char, 32> text;
+  const bool is_real = number.kind() == StorageClass::kReal;
+  const char* end = is_real ? fmt::format_to(text.data(), "{}", number.real())
+                            : std::to_chars(text.begin(), text.end(), number.integer()).ptr;
+  const std::string_view written(text.data(), end);
+  out += written;
+  if (is_real && written.find_first_of(".en") == std::string_view::npos) out += ".0";
+}
+
 void AppendDatum(std::string& out, const Datum& value) {
   AppendRaw(out, value.kind());
   if (value.has_bytes()) AppendSized(out, value.bytes());

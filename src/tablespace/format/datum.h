@@ -89,6 +89,9 @@ inline bool SameName(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CompareText(a, b, Collation::kNoCase) == 0;
 }
 
+// Appends the shortest text that reads back as the same number. That of a real has `.` or `e`.
+void AppendNumber(std::string& out, const Datum& number);
+
 // A byte for the storage class, then 8 bytes for a number, or sized bytes.
 void AppendDatum(std::string& out, const Datum& value);
 Datum ReadDatum(ByteReader& in);

@@ -32,8 +32,9 @@ bool AppendNearest(VectorBuilder& column, const Datum& value) {
     column.Append(value.bytes());
     return value.is_text();
   } else {
-    column.Append<std::string_view>(is_integer ? fmt::to_string(value.integer())
-                                               : fmt::format("{:#}", value.real()));
+    std::string text;
+    AppendNumber(text, value);
+    column.Append<std::string_view>(text);
   }
   return value.is_null();
 }

@@ -49,6 +49,12 @@ struct TableSchema {
   std::optional<uint32_t> FindColumn(std::string_view column) const;
   // The number by which the rowid goes among the columns.
   uint32_t rowid_column() const { return columns.size(); }
+  Affinity affinity(uint32_t column) const {
+    return column == rowid_column() ? Affinity::kInteger : columns[column].affinity;
+  }
+  Collation collation(uint32_t column) const {
+    return column == rowid_column() ? Collation::kBinary : columns[column].collation;
+  }
 
   std::string name;
   std::vector<ColumnSchema> columns;
