@@ -38,7 +38,9 @@ def connect(
     for name, value in ("threads", threads), ("memory", memory):
         if value is not None and (not isinstance(value, int) or value < 1):
             raise ValueError(f"{name} must be a positive integer, but is {value!r}")
-    return Connection(_native.Link(os.fspath(database), password or "", threads or 0, memory or 0))
+    return Connection(
+        _native.Link(os.fsdecode(database), password or "", threads or 0, memory or 0)
+    )
 
 
 class Connection:
@@ -67,7 +69,10 @@ class Connection:
         return Result(self._link.execute(statement, parameters))
 
     def executemany(self, statement: str, rows: Iterable[Parameters]) -> Result:
-        """Runs a statement for each row of parameters. An INSERT ... VALUES is one commit."""
+        """Runs an INSERT INTO, UPDATE, DELETE or MERGE for each row of parameters, as one write.
+
+        No run sees what another wrote, so two that change the same row are an error.
+        """
         return Result(self._link.execute_many(statement, rows))
 
     def cursor(self) -> Cursor:
@@ -75,19 +80,40 @@ class Connection:
         self._link.check()
         return Cursor(self)
 
-    def ingest(self, table: str, data: object, mode: IngestMode = "create") -> int:
+    def ingest(
+        self,
+        table: str,
+        data: object,
+        mode: IngestMode = "create",
+        *,
+        key: str | None = None,
+        partition_by: Sequence[str] = (),
+        temporary: bool = False,
+    ) -> int:
         """Writes a data frame to a SQL table, atomically, and returns how many rows it had.
 
         Args:
             table: `name` or `database.name`.
-            data: A pandas or Polars DataFrame, a pyarrow Table or reader, a `Result`, or anything
-                else with `__arrow_c_stream__`. The named levels of a pandas index become columns.
+            data: A pandas or Polars DataFrame, a pyarrow Table or reader, a `Result`, anything
+                else with `__arrow_c_stream__`, or an iterable of those, which have one schema and
+                do not use this connection. The named levels of a pandas index become columns.
             mode: `create` makes a new table, `append` adds to an existing one by column name,
                 `create_append` does whichever applies, and `replace` makes the table anew.
+            key: With this column as its row key, a new table maps a new wide table, and appending
+                to it upserts.
+            partition_by: The partition columns of a new table that has no key.
+            temporary: The table is this connection's own, and goes with it.
         """
-        if isinstance(data, Result):
-            self._link.release_session_from(data._rows)
-        return self._link.ingest(table, frames.stream_of(data), mode)
+        modes = _native.IngestMode.__members__
+        if mode not in modes:
+            raise ValueError(f"mode must be one of {', '.join(modes)}, but is {mode!r}")
+        if isinstance(partition_by, str):
+            partition_by = [partition_by]
+        # A session cannot compute one statement's rows in the middle of another.
+        if isinstance(data, Result) and data._rows.uses(self._link):
+            data = data.hold()
+        parts = frames.parts_of(data)
+        return self._link.ingest(table, parts, modes[mode], temporary, key or "", partition_by)
 
     def commit(self) -> None:
         """Has nothing to do, since a write is on disk when its statement returns."""
@@ -122,7 +148,7 @@ class Connection:
             families: Their names, or their options by name: `{"html": {"max_versions": 3}}`.
             history_seconds: How far back `FOR SYSTEM_TIME AS OF` may ask.
         """
-        self._link.create_table(name, wide.families_of(families), history_seconds)
+        _native.create_table(self._link, name, wide.families_of(families), history_seconds)
         return self.table(name)
 
     def table(self, name: str) -> wide.WideTable:
@@ -131,11 +157,11 @@ class Connection:
 
     def tables(self, namespace: str = "default") -> list[str]:
         """Returns the names of a namespace's wide tables. `SHOW TABLES` lists those of SQL."""
-        return self._link.list_tables(namespace)
+        return _native.list_tables(self._link, namespace)
 
     def delete_table(self, name: str) -> None:
         """Drops a wide table with its cells."""
-        self._link.drop_table(name)
+        _native.drop_table(self._link, name)
 
     @property
     def closed(self) -> bool:

@@ -22,7 +22,7 @@ class DataError(DatabaseError):
 
 
 class OperationalError(DatabaseError):
-    """A file or the network failed, the folder is in use, a right is lacking, or work was stopped."""
+    """A file or the network failed, the folder is in use, or a right is lacking."""
 
 
 class IntegrityError(DatabaseError):
