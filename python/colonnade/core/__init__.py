@@ -1,0 +1,1 @@
+"""The modules that Hustle programs import by these names. `colonnade.hustle` implements them."""

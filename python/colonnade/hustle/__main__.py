@@ -1,0 +1,5 @@
+import sys
+
+from colonnade.hustle.prompt import main
+
+sys.exit(main())
