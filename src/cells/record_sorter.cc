@@ -3,12 +3,15 @@
 #include "cells/record_sorter.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <iterator>
 #include <utility>
 
 #include "base/coding.h"
 #include "base/file.h"
+#include "base/zeroed_array.h"
 
 namespace colonnade {
 namespace {
@@ -20,6 +23,7 @@ constexpr size_t kMaxFewBytes = 4 * kMiB;
 constexpr size_t kRangeBytes = 16 * kMiB;
 constexpr size_t kMaxRangesPerThread = 16;
 constexpr size_t kWriteBytes = size_t{256} << 10;
+constexpr size_t kMarkBytes = size_t{8} << 10;
 constexpr size_t kMergeBatchRecords = 512;
 constexpr size_t kPrefixBytes = sizeof(uint64_t);
 
@@ -30,25 +34,64 @@ bool Precedes(const SortRecord& a, const SortRecord& b) {
   return std::pair(a.order, a.place) < std::pair(b.order, b.place);
 }
 
+char* PutVarint(char* out, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+  *out++ = static_cast<char>(value);
+  return out;
+}
+
+char* PutSized(char* out, std::string_view bytes) {
+  return std::ranges::copy(bytes, PutVarint(out, bytes.size())).out;
+}
+
 // The eight bytes of `key` from `depth`, padded with zeros, as a number in the same order.
+// Buffers and runs end in padding, so that eight bytes can always be read.
 uint64_t PrefixAt(std::string_view key, size_t depth) {
+  if (depth >= key.size()) return 0;
   uint64_t prefix = 0;
-  if (depth < key.size()) {
-    std::memcpy(&prefix, key.data() + depth, std::min(kPrefixBytes, key.size() - depth));
+  std::memcpy(&prefix, key.data() + depth, kPrefixBytes);
+  const size_t beyond = kPrefixBytes - std::min(kPrefixBytes, key.size() - depth);
+  return __builtin_bswap64(prefix) & (UINT64_MAX << (8 * beyond));
+}
+
+// An offset-value code says where a key first differs from an earlier one, and holds four bytes
+// from there. Keys that are coded against the same earlier key compare as their codes do, unless
+// those are equal, so a merge seldom looks at the keys themselves.
+constexpr size_t kCodeBytes = sizeof(uint32_t);
+constexpr uint64_t kSameKey = 0;
+constexpr uint64_t kNoKey = UINT64_MAX;
+
+uint64_t CodeAt(std::string_view key, size_t depth) {
+  return (UINT32_MAX - 1 - depth / kCodeBytes) << 32 | PrefixAt(key, depth) >> 32;
+}
+
+size_t DepthOf(uint64_t code) { return (UINT32_MAX - 1 - (code >> 32)) * kCodeBytes; }
+
+// The first multiple of kCodeBytes, from `depth` on, at which the padded keys differ.
+std::optional<size_t> FirstDifference(std::string_view a, std::string_view b, size_t depth) {
+  for (const size_t end = std::max(a.size(), b.size()); depth < end; depth += kPrefixBytes) {
+    const uint64_t difference = PrefixAt(a, depth) ^ PrefixAt(b, depth);
+    if (difference != 0) return depth + (difference >> 32 == 0 ? kCodeBytes : 0);
   }
-  return __builtin_bswap64(prefix);
+  return std::nullopt;
+}
+
+uint64_t CodeAfter(std::string_view earlier, std::string_view key) {
+  const std::optional<size_t> depth = FirstDifference(earlier, key, 0);
+  return depth ? CodeAt(key, *depth) : kSameKey;
 }
 
 }  // namespace
 
 struct RecordSorter::Run {
-  // Where each write to the file began. A record starts there.
+  ByteReader From(size_t mark) const {
+    return ByteReader(file->bytes().substr(mark, file->bytes().size() - kPrefixBytes - mark));
+  }
+  std::string_view KeyAt(size_t mark) const { return From(mark).Sized(); }
+
+  // Where a record starts, about every kMarkBytes.
   std::vector<size_t> marks;
   std::optional<MappedFile> file;
-
-  std::string_view KeyAt(size_t mark) const {
-    return ByteReader(file->bytes().substr(mark)).Sized();
-  }
 };
 
 class RecordSorter::Buffer {
@@ -60,7 +103,7 @@ class RecordSorter::Buffer {
     uint32_t size;
   };
 
-  size_t used_bytes() const { return bytes_.size() + slots_.size() * sizeof(Slot); }
+  size_t used_bytes() const { return used_ + slots_.size() * sizeof(Slot); }
   std::span<const Slot> slots() const { return slots_; }
   std::string_view BytesOf(const Slot& slot) const { return {&bytes_[slot.offset], slot.size}; }
 
@@ -69,42 +112,81 @@ class RecordSorter::Buffer {
     return ReadRecord(in);
   }
 
-  void Add(const SortRecord& record) {
-    const size_t offset = bytes_.size();
-    AppendSized(bytes_, record.key);
-    AppendVarint(bytes_, record.order);
-    AppendVarint(bytes_, record.place);
-    AppendSized(bytes_, record.payload);
-    slots_.push_back({PrefixAt(record.key, 0), static_cast<uint32_t>(offset),
-                      static_cast<uint32_t>(bytes_.size() - offset)});
+  // `usual_bytes` is what a full buffer holds. Only one record alone may pass it.
+  void Add(const SortRecord& record, size_t usual_bytes) {
+    constexpr size_t kMaxOverhead = 4 * 10 + kPrefixBytes;
+    const size_t needed = used_ + record.key.size() + record.payload.size() + kMaxOverhead;
+    if (needed > capacity_) [[unlikely]] {
+      // Most sorts are small. For the rest, untouched pages cost nothing, and growth would copy.
+      capacity_ = needed < kMiB ? 2 * needed : std::max(needed, usual_bytes + kMaxOverhead);
+      ZeroedArray<char> larger(capacity_);
+      std::copy_n(bytes_.data(), used_, larger.data());
+      bytes_ = std::move(larger);
+    }
+    char* const start = bytes_.data() + used_;
+    char* out = PutVarint(PutVarint(PutSized(start, record.key), record.order), record.place);
+    out = PutSized(out, record.payload);
+    slots_.push_back({0, static_cast<uint32_t>(used_), static_cast<uint32_t>(out - start)});
+    used_ += out - start;
   }
 
-  // Address space only: untouched pages cost nothing, and growth would copy.
-  void Reserve(size_t bytes) { bytes_.reserve(bytes); }
-  void Sort() { Sort(slots_, 0); }
+  void Sort() {
+    spare_.resize(slots_.size());
+    TakePrefixes(slots_, 0);
+    Sort(slots_, 0);
+  }
 
   void Clear() {
-    bytes_.clear();
+    used_ = 0;
     slots_.clear();
   }
 
  private:
+  // A stable radix sort, from the highest byte that differs.
+  void SortByPrefix(std::span<Slot> slots) {
+    constexpr size_t kFewSlots = 24;
+    if (slots.size() <= kFewSlots) {
+      for (size_t i = 1; i < slots.size(); ++i) {
+        const Slot slot = slots[i];
+        size_t at = i;
+        for (; at > 0 && slot.prefix < slots[at - 1].prefix; --at) slots[at] = slots[at - 1];
+        slots[at] = slot;
+      }
+      return;
+    }
+    if (std::ranges::is_sorted(slots, {}, &Slot::prefix)) return;
+    uint64_t differing = 0;
+    for (const Slot& slot : slots) differing |= slot.prefix ^ slots.front().prefix;
+    const int shift = std::max(static_cast<int>(std::bit_width(differing)) - 8, 0);
+    const auto digit = [shift](const Slot& slot) { return slot.prefix >> shift & 0xFF; };
+    std::array<uint32_t, 256> ends = {};
+    for (const Slot& slot : slots) ++ends[digit(slot)];
+    uint32_t begin = 0;
+    for (uint32_t& end : ends) begin += std::exchange(end, begin);
+    for (const Slot& slot : slots) spare_[ends[digit(slot)]++] = slot;
+    std::copy_n(spare_.begin(), slots.size(), slots.begin());
+    for (begin = 0; begin < slots.size();) {
+      const uint32_t end = ends[digit(slots[begin])];
+      if (end - begin > 1) SortByPrefix(slots.subspan(begin, end - begin));
+      begin = end;
+    }
+  }
+
   // Sorts slots whose prefixes are taken at `depth`, and whose keys agree before it.
-  void Sort(std::span<Slot> slots, size_t depth) const {
-    constexpr size_t kFewTies = 8;
+  void Sort(std::span<Slot> slots, size_t depth) {
     constexpr size_t kMaxDepth = 256;
-    // Keys often share a long start.
-    if (!std::ranges::is_sorted(slots, {}, &Slot::prefix))
-      std::ranges::sort(slots, {}, &Slot::prefix);
+    SortByPrefix(slots);
     while (!slots.empty()) {
       const auto differs = [&](const Slot& slot) { return slot.prefix != slots.front().prefix; };
       const std::span<Slot> ties(slots.begin(), std::ranges::find_if(slots, differs));
       slots = slots.subspan(ties.size());
       if (ties.size() == 1) continue;
-      if (ties.size() > kFewTies && depth < kMaxDepth && TakePrefixes(ties, depth + kPrefixBytes)) {
+      if (depth < kMaxDepth && TakePrefixes(ties, depth + kPrefixBytes)) {
         Sort(ties, depth + kPrefixBytes);
       } else {
-        std::ranges::sort(ties, Precedes, [&](const Slot& slot) { return RecordOf(slot); });
+        const auto record = [&](const Slot& slot) { return RecordOf(slot); };
+        if (!std::ranges::is_sorted(ties, Precedes, record))
+          std::ranges::sort(ties, Precedes, record);
       }
     }
   }
@@ -120,13 +202,16 @@ class RecordSorter::Buffer {
     return reached;
   }
 
-  std::string bytes_;
+  ZeroedArray<char> bytes_;
+  size_t capacity_ = 0;
+  size_t used_ = 0;
   std::vector<Slot> slots_;
+  std::vector<Slot> spare_;
 };
 
 RecordSorter::RecordSorter(Resources& resources)
     : resources_(resources),
-      // Half the share, because a buffer's slots grow by doubling.
+      // Half the share, because a buffer's slots grow by doubling, and are sorted through a copy.
       buffer_bytes_(
           std::min(resources.sort_bytes() / resources.pool.threads() / 2, kMaxBufferBytes)) {
   std::generate_n(std::back_inserter(idle_buffers_), resources.pool.threads(),
@@ -152,12 +237,11 @@ void RecordSorter::GiveBack(std::unique_ptr<Buffer> buffer) {
 void RecordSorter::Add(size_t count, const std::function<SortRecord(size_t)>& record_at) {
   std::unique_ptr<Buffer> buffer = Borrow();
   try {
-    if (buffer->used_bytes() > kMiB) buffer->Reserve(buffer_bytes_);
     for (size_t i = 0; i < count; ++i) {
       const SortRecord record = record_at(i);
       const size_t bytes = record.key.size() + record.payload.size();
       if (buffer->used_bytes() + bytes > buffer_bytes_) Spill(*buffer);
-      buffer->Add(record);
+      buffer->Add(record, buffer_bytes_);
     }
   } catch (...) {
     GiveBack(std::move(buffer));
@@ -185,13 +269,15 @@ void RecordSorter::Spill(Buffer& buffer) {
         buffer.BytesOf(slots[std::min(i + kPrefetchDistance, slots.size() - 1)]);
     __builtin_prefetch(&soon.front());
     __builtin_prefetch(&soon.back());
+    const size_t offset = written + pending.size();
+    if (i == 0 || offset >= run->marks.back() + kMarkBytes) run->marks.push_back(offset);
     pending += buffer.BytesOf(slots[i]);
-    if (pending.size() < kWriteBytes && i + 1 < slots.size()) continue;
+    if (pending.size() < kWriteBytes) continue;
     file.Append(pending);
-    run->marks.push_back(written);
     written += pending.size();
     pending.clear();
   }
+  file.Append(pending.append(kPrefixBytes, '\0'));
   run->file.emplace(file.path());
   buffer.Clear();
   lock.lock();
@@ -219,7 +305,12 @@ std::vector<KeyRange> RecordSorter::Partition() {
 
   std::vector<std::string_view> samples;
   for (const auto& run : runs_) {
-    for (const size_t mark : run->marks) samples.push_back(run->KeyAt(mark));
+    size_t next = 0;
+    for (const size_t mark : run->marks) {
+      if (mark < next) continue;
+      samples.push_back(run->KeyAt(mark));
+      next = mark + kWriteBytes;
+    }
   }
   std::ranges::sort(samples);
   const size_t threads = resources_.pool.threads();
@@ -242,17 +333,11 @@ struct RecordSorter::Merger::Front {
   bool Advance() {
     if (rest.done()) return false;
     record = ReadRecord(rest);
-    prefix = PrefixAt(record.key, 0);
     return true;
-  }
-
-  static bool IsLater(const Front* a, const Front* b) {
-    return a->prefix != b->prefix ? a->prefix > b->prefix : Precedes(b->record, a->record);
   }
 
   ByteReader rest;
   SortRecord record;
-  uint64_t prefix = 0;
 };
 
 RecordSorter::Merger::Merger(const RecordSorter& sorter, KeyRange range)
@@ -260,33 +345,64 @@ RecordSorter::Merger::Merger(const RecordSorter& sorter, KeyRange range)
   for (const auto& run : sorter.runs_) {
     const auto after = std::ranges::partition_point(
         run->marks, [&](size_t mark) { return run->KeyAt(mark) < range_.begin; });
-    Front front = {
-        ByteReader(run->file->bytes().substr(after == run->marks.begin() ? 0 : after[-1]))};
+    Front front = {run->From(after == run->marks.begin() ? 0 : after[-1])};
     bool more = front.Advance();
     while (more && front.record.key < range_.begin) more = front.Advance();
-    if (more) fronts_.push_back(front);
+    if (more && IsInRange(front.record.key)) fronts_.push_back(front);
   }
-  for (Front& front : fronts_) heap_.push_back(&front);
-  std::ranges::make_heap(heap_, Front::IsLater);
+  const size_t count = fronts_.size();
+  losers_.resize(count);
+  std::vector<Player> winners(2 * count);
+  for (size_t i = 0; i < count; ++i) winners[count + i] = {CodeAfter({}, fronts_[i].record.key), i};
+  for (size_t match = count; match-- > 1;) {
+    winners[match] = winners[2 * match];
+    losers_[match] = winners[2 * match + 1];
+    Play(winners[match], losers_[match]);
+  }
+  winner_ = count == 0 ? Player{kNoKey, 0} : winners[1];
 }
 
 RecordSorter::Merger::~Merger() = default;
 
+inline void RecordSorter::Merger::Play(Player& winner, Player& loser) const {
+  bool swapped = loser.code < winner.code;
+  if (loser.code == winner.code && winner.code != kNoKey) {
+    const SortRecord& a = fronts_[winner.front].record;
+    const SortRecord& b = fronts_[loser.front].record;
+    const std::optional<size_t> depth =
+        winner.code == kSameKey ? std::nullopt
+                                : FirstDifference(a.key, b.key, DepthOf(winner.code) + kCodeBytes);
+    const uint64_t code_a = depth ? CodeAt(a.key, *depth) : kSameKey;
+    const uint64_t code_b = depth ? CodeAt(b.key, *depth) : kSameKey;
+    swapped = depth ? code_b < code_a : Precedes(b, a);
+    loser.code = std::max(code_a, code_b);
+  } else {
+    const uint64_t codes = (winner.code ^ loser.code) & -uint64_t{swapped};
+    winner.code ^= codes;
+    loser.code ^= codes;
+  }
+  // Without a branch, since who wins cannot be predicted.
+  const size_t both = (winner.front ^ loser.front) & -size_t{swapped};
+  winner.front ^= both;
+  loser.front ^= both;
+}
+
 std::span<const SortRecord> RecordSorter::Merger::NextBatch() {
-  const auto later = [](const Front* a, const Front* b) { return Front::IsLater(a, b); };
+  // More runs are read at once than the CPU can follow by itself.
+  constexpr size_t kPrefetchBytes = 128;
   batch_.clear();
-  while (batch_.size() < kMergeBatchRecords && !heap_.empty() &&
-         (range_.end.empty() || heap_.front()->record.key < range_.end)) {
-    std::ranges::pop_heap(heap_, later);
-    batch_.push_back(heap_.back()->record);
-    if (heap_.back()->Advance()) {
-      // More runs are read at once than the CPU can follow by itself.
-      __builtin_prefetch(heap_.back()->rest.rest().data());
-      std::ranges::push_heap(heap_, later);
-    } else {
-      heap_.pop_back();
+  Player winner = winner_;
+  while (batch_.size() < kMergeBatchRecords && winner.code != kNoKey) {
+    Front& front = fronts_[winner.front];
+    const std::string_view key = batch_.emplace_back(front.record).key;
+    __builtin_prefetch(front.rest.rest().data() + kPrefetchBytes);
+    const bool more = front.Advance() && IsInRange(front.record.key);
+    winner.code = more ? CodeAfter(key, front.record.key) : kNoKey;
+    for (size_t match = (fronts_.size() + winner.front) / 2; match > 0; match /= 2) {
+      Play(winner, losers_[match]);
     }
   }
+  winner_ = winner;
   return batch_;
 }
 

@@ -56,10 +56,20 @@ class RecordSorter {
 
    private:
     struct Front;
+    // A run in a tournament. The code is of its next key, against the key that last beat it.
+    struct Player {
+      uint64_t code = 0;
+      size_t front = 0;
+    };
+
+    bool IsInRange(std::string_view key) const { return range_.end.empty() || key < range_.end; }
+    // Swaps the two if `loser` comes first.
+    void Play(Player& winner, Player& loser) const;
 
     const KeyRange range_;
     std::vector<Front> fronts_;
-    std::vector<Front*> heap_;
+    std::vector<Player> losers_;  // Of each match. Match i follows matches 2i and 2i + 1.
+    Player winner_;
     std::vector<SortRecord> batch_;
   };
 
