@@ -1,2 +1,2 @@
-add_layer(cli LINKS server remote_shells hbase_import absl::strings lib::edit)
+add_layer(cli LINKS server remote_shells hbase_import tablespace_generate absl::strings lib::edit)
 add_subdirectory(program)

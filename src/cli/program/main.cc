@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <clocale>
 #include <csignal>
 
@@ -5,6 +6,7 @@
 #include "base/version.h"
 #include "cli/program/commands.h"
 #include "cli/program/server_commands.h"
+#include "cli/program/tablespace_commands.h"
 #include "cli/terminal.h"
 
 namespace colonnade {
@@ -28,8 +30,11 @@ int Main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   AddClientCommands(app, arguments);
   AddServerCommands(app, arguments);
+  AddTablespaceCommands(app, arguments);
+  std::vector<std::string> words = WithSploutFlagsDoubled(app, {argv + 1, argv + argc});
+  std::ranges::reverse(words);  // As the parser takes them.
   try {
-    app.parse(argc, argv);
+    app.parse(std::move(words));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }
