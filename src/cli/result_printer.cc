@@ -7,22 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_replace.h"
-#include "cli/json_column.h"
 #include "cli/terminal.h"
+#include "formats/printers.h"
 #include "types/text.h"
 
 namespace colonnade {
 namespace {
-
-// Turns rows into text, which it appends to `out`.
-class Printer {
- public:
-  virtual ~Printer() = default;
-
-  virtual void Add(const Batch& batch, std::string& out) = 0;
-  virtual void Finish(std::string& /*out*/) {}
-};
 
 void AppendValueOrNull(std::string& out, const Vector& values, size_t row) {
   if (values.IsNull(row)) {
@@ -43,72 +33,6 @@ class TsvPrinter final : public Printer {
       out.back() = '\n';
     }
   }
-};
-
-// RFC 4180. NULL is an empty field and the empty string is "".
-class CsvPrinter final : public Printer {
- public:
-  CsvPrinter(std::span<const Field> columns, std::string& out) {
-    for (const Field& column : columns) {
-      const size_t start = out.size();
-      out += column.name;
-      QuoteIfNeeded(out, start);
-      out += ',';
-    }
-    out.back() = '\n';
-  }
-
-  void Add(const Batch& batch, std::string& out) override {
-    for (size_t row = 0; row < batch.rows; ++row) {
-      for (const Vector& column : batch.columns) {
-        if (!column.IsNull(row)) {
-          const size_t start = out.size();
-          AppendDisplayText(out, column, row);
-          if (column.type().physical() == Physical::kBytes) QuoteIfNeeded(out, start);
-        }
-        out += ',';
-      }
-      out.back() = '\n';
-    }
-  }
-
- private:
-  static void QuoteIfNeeded(std::string& out, size_t start) {
-    const std::string_view field = std::string_view(out).substr(start);
-    const auto special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
-    if (!field.empty() && std::ranges::none_of(field, special)) return;
-    out.replace(start, field.size(), '"' + absl::StrReplaceAll(field, {{"\"", "\"\""}}) + '"');
-  }
-};
-
-// One array, with an object on each line.
-class JsonPrinter final : public Printer {
- public:
-  explicit JsonPrinter(std::span<const Field> columns) {
-    for (const Field& column : columns) {
-      std::string key(1, keys_.empty() ? '{' : ',');
-      AppendStrictJsonString(key, column.name);
-      keys_.push_back(key + ':');
-    }
-  }
-
-  void Add(const Batch& batch, std::string& out) override {
-    std::vector<JsonColumn> columns(batch.columns.begin(), batch.columns.end());
-    for (size_t row = 0; row < batch.rows; ++row) {
-      out += std::exchange(started_, true) ? ",\n " : "[";
-      for (size_t i = 0; i < columns.size(); ++i) {
-        out += keys_[i];
-        columns[i].Append(out, row);
-      }
-      out += '}';
-    }
-  }
-
-  void Finish(std::string& out) override { out += started_ ? "]\n" : "[]\n"; }
-
- private:
-  std::vector<std::string> keys_;  // Each with the punctuation around it.
-  bool started_ = false;
 };
 
 // Aligns a page of rows at a time, so that memory is bounded. Later pages may only widen a column.
@@ -187,9 +111,9 @@ std::unique_ptr<Printer> StartPrinter(std::span<const Field> columns, OutputForm
     case OutputFormat::kTable:
       return std::make_unique<TablePrinter>(columns);
     case OutputFormat::kCsv:
-      return std::make_unique<CsvPrinter>(columns, out);
+      return NewCsvPrinter(columns, Formulas::kKept, out);
     case OutputFormat::kJson:
-      return std::make_unique<JsonPrinter>(columns);
+      return NewJsonPrinter(columns);
     case OutputFormat::kTsv:
       break;
   }

@@ -12,6 +12,9 @@
 namespace colonnade {
 
 struct SurveyedColumn {
+  // A sentence of `why_text`.
+  std::string Notice() const { return "Column " + name + " is a string because of " + why_text; }
+
   std::string name;
   Type type;
   // Whether `type` was found from the text of every value, and so damages none.

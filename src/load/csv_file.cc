@@ -66,6 +66,8 @@ class CsvFile final : public SourceFile {
     return columns;
   }
 
+  std::optional<char> delimiter() const override { return delimiter_; }
+
   uint64_t Read(const LoadContext& context, const Consume& consume,
                 const OnRead& on_read) const override {
     std::atomic<uint64_t> blank_lines = 0;
@@ -103,8 +105,7 @@ class CsvFile final : public SourceFile {
   void RefuseOddLine(std::string_view text) const {
     const std::string_view line = text.substr(0, text.find('\n'));
     if (line.find('\0') != std::string_view::npos) {
-      first_record_.Reject(
-          "there are NUL bytes. If this is UTF-16, convert it to UTF-8 with iconv");
+      first_record_.Reject("there are NUL bytes. If this is UTF-16, give --encoding UTF-16LE");
     }
     if (line.size() + 1 == text.size() && line.find('\r') < line.size() - 1) {
       first_record_.Reject("lines end in a lone CR. Convert them: tr '\\r' '\\n'");
@@ -128,6 +129,7 @@ class CsvFile final : public SourceFile {
       const std::string name = ColumnNameOf(heading);
       names_.push_back(name.empty() ? fmt::format("_c{}", names_.size()) : name);
     }
+    if (options.number_repeats) NumberRepeats(names_);
     CheckColumnNames(names_, first_record_.ToString());
   }
 

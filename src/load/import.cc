@@ -29,9 +29,7 @@ std::vector<std::string> NoticesOnColumns(const ImportTarget& target, const Colu
   bool has_numeric_name = false;
   for (const SurveyedColumn& column : survey.columns) {
     has_numeric_name |= column.inferred && ShapeOf(column.name).kind == TextShape::kInteger;
-    if (column.why_text.empty()) continue;
-    notices.push_back(
-        fmt::format("Column {} is a string because of {}", column.name, column.why_text));
+    if (!column.why_text.empty()) notices.push_back(column.Notice());
   }
   if (has_numeric_name) {
     notices.emplace_back(

@@ -25,6 +25,8 @@ struct ImportOptions {
   // COLUMN=TYPE, for a new table.
   std::vector<std::string> types;
   bool all_strings = false;
+  // Of a new table.
+  std::string comment;
 };
 
 struct ImportReport {

@@ -157,7 +157,7 @@ ImportTarget PlanNewTable(const ImportOptions& options,
   for (const std::string& text : options.types) {
     RequireColumn(columns, ParseTypeChoice(text).name, "--type");
   }
-  ImportTarget target{.table = {.name = ParseTableName(options.table)}};
+  ImportTarget target{.table = {.name = ParseTableName(options.table), .comment = options.comment}};
   for (const SurveyedColumn& column : columns) {
     const std::optional<Type> chosen = ChosenType(options, column.name);
     target.table.columns.push_back({column.name, chosen.value_or(column.type)});

@@ -74,6 +74,10 @@ std::string ReadSignature(const std::filesystem::path& path, const std::string& 
   return signature;
 }
 
+bool IsUtf16Signature(std::string_view signature) {
+  return signature.starts_with("\xFF\xFE") || signature.starts_with("\xFE\xFF");
+}
+
 bool IsParquetSignature(std::string_view signature) {
   // A Thrift field tag follows the magic word, where text would have a printable byte.
   return signature.size() > 4 && signature.starts_with("PAR1") &&

@@ -54,6 +54,8 @@ class InputFile {
 // Returns the first few bytes of a regular file, unpacked.
 std::string ReadSignature(const std::filesystem::path& path, const std::string& name);
 
+// By its byte order mark.
+bool IsUtf16Signature(std::string_view signature);
 bool IsParquetSignature(std::string_view signature);
 bool IsOrcSignature(std::string_view signature);
 

@@ -22,6 +22,18 @@ std::string ColumnNameOf(std::string_view heading) {
   return name;
 }
 
+void NumberRepeats(std::span<std::string> names) {
+  std::set<std::string> taken(names.begin(), names.end());
+  std::map<std::string, int> last_numbers;
+  for (std::string& name : names) {
+    const auto [entry, is_first] = last_numbers.try_emplace(name, 1);
+    if (is_first) continue;
+    do {
+      name = fmt::format("{}_{}", entry->first, ++entry->second);
+    } while (!taken.insert(name).second);
+  }
+}
+
 void CheckColumnNames(std::span<const std::string> names, std::string_view place) {
   if (names.size() > kMaxImportColumns) {
     Fail(ErrorCode::kLimit, "{}: there are more than the limit of {} columns", place,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,6 +29,10 @@ struct FileOptions {
   // By default it is told from the contents.
   std::optional<FileFormat> format;
   uint64_t skip_lines = 0;
+  // Of a text file, as iconv names it. Empty is UTF-8.
+  std::string encoding;
+  // New names for columns, by the names that they would have had.
+  std::map<std::string, std::string> renames;
 
   // The rest are for CSV and TSV.
   // One byte, or `\t`. By default it is told from the first line.
@@ -36,6 +41,8 @@ struct FileOptions {
   bool quotes = true;
   // In place of the header's.
   std::vector<std::string> column_names;
+  // Whether headings that give one name are told apart by NumberRepeats, rather than refused.
+  bool number_repeats = false;
 };
 
 // Consecutive records of a file.
@@ -64,6 +71,8 @@ class SourceFile {
 
   // The columns, unless only reading every record can tell. Those of a text file are kVoid.
   virtual std::optional<std::vector<Field>> columns() const = 0;
+  // Of CSV and TSV.
+  virtual std::optional<char> delimiter() const { return std::nullopt; }
   // Returns how many blank lines it skipped. Throws kInvalid, naming the first bad line.
   virtual uint64_t Read(const LoadContext& context, const Consume& consume,
                         const OnRead& on_read) const = 0;
@@ -84,6 +93,9 @@ std::unique_ptr<SourceFile> OpenTypedFile(std::string name,
 // A heading as a SQL name: in lower case, with `_` for each run of spaces and punctuation.
 // May be empty.
 std::string ColumnNameOf(std::string_view heading);
+
+// Makes each name differ from those before it: `a`, `a_2`, `a_3`.
+void NumberRepeats(std::span<std::string> names);
 
 // Throws kInvalid if two of `names` are equal, or kLimit if there are too many.
 void CheckColumnNames(std::span<const std::string> names, std::string_view place);

@@ -11,11 +11,13 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "duck/parquet.h"
 #include "formats/orc.h"
+#include "load/decoder.h"
 
 namespace colonnade {
 namespace {
@@ -45,9 +47,21 @@ std::set<std::string> NamesOf(std::span<const Field> columns) {
 }  // namespace
 
 SourceFiles::SourceFiles(std::span<const std::string> paths, const FileOptions& options,
-                         const LoadContext& context)
-    : context_(context) {
+                         const LoadContext& context, Extent extent)
+    : context_(context), extent_(extent), renames_(options.renames) {
   for (const std::string& path : paths) Open(path, options);
+  if (!columns_ || renames_.empty()) return;
+  std::vector<std::string> names;
+  for (Field& column : *columns_) {
+    column.name = Renamed(column.name);
+    names.push_back(column.name);
+  }
+  CheckColumnNames(names, paths.front());
+}
+
+const std::string& SourceFiles::Renamed(const std::string& name) const {
+  const auto found = renames_.find(name);
+  return found == renames_.end() ? name : found->second;
 }
 
 void SourceFiles::Open(const std::string& path, const FileOptions& options) {
@@ -59,7 +73,18 @@ void SourceFiles::Open(const std::string& path, const FileOptions& options) {
   }
   if (path == "-" || !fs::is_regular_file(file.path, error)) file.path = CopyUnpacked(file);
 
-  const std::string signature = ReadSignature(file.path, file.name);
+  std::string signature = ReadSignature(file.path, file.name);
+  if (!options.encoding.empty() && !absl::EqualsIgnoreCase(options.encoding, "UTF-8")) {
+    if (IsParquetSignature(signature) || IsOrcSignature(signature)) {
+      Fail(ErrorCode::kInvalid, "--encoding is for text, and {} is not", file.name);
+    }
+    if (!IsUtf16Signature(signature)) RefuseForeignFormat(signature, file.name);
+    file.path = CopyUnpacked(file, options.encoding);
+    signature = ReadSignature(file.path, file.name);
+  }
+  if (IsUtf16Signature(signature)) {
+    Fail(ErrorCode::kInvalid, "{} is UTF-16 text. Give --encoding UTF-16", file.name);
+  }
   RefuseForeignFormat(signature, file.name);
   const FileFormat format = FormatOf(signature, options);
   if (format_.value_or(format) != format) {
@@ -90,9 +115,13 @@ void SourceFiles::Open(const std::string& path, const FileOptions& options) {
   }
 }
 
-fs::path SourceFiles::CopyUnpacked(const NamedFile& file) {
+fs::path SourceFiles::CopyUnpacked(const NamedFile& file, const std::string& encoding) {
+  constexpr uint64_t kStartBytes = 4 << 20;
   static std::atomic<uint64_t> copies_made = 0;
   InputFile input(file.path, file.name);
+  std::optional<TextDecoder> decoder;
+  if (!encoding.empty()) decoder.emplace(encoding, file.name);
+  const bool start_is_enough = decoder && extent_ == Extent::kStart;
   context_.progress("Reading", std::nullopt);
   const fs::path& path = copies_.paths.emplace_back(context_.resources.temp_dir /
                                                     fmt::format("import-{}", copies_made++));
@@ -100,10 +129,18 @@ fs::path SourceFiles::CopyUnpacked(const NamedFile& file) {
   std::vector<char> buffer(size_t{256} << 10);
   while (const size_t count = input.Read(buffer)) {
     context_.cancel.ThrowIfCancelled();
-    if (!output.write(buffer.data(), static_cast<std::streamsize>(count))) break;
+    std::string_view bytes(buffer.data(), count);
+    if (decoder) bytes = decoder->Decode(bytes);
+    if (!output.write(bytes.data(), std::ssize(bytes))) break;
+    if (start_is_enough && std::cmp_greater(std::streamoff(output.tellp()), kStartBytes)) {
+      decoder.reset();
+      break;
+    }
+    if (input.stored_bytes() > 0) context_.progress("Reading", input.fraction_read());
   }
   // Ctrl-C also ends the program that feeds a pipe, which looks like the end of the data.
   context_.cancel.ThrowIfCancelled();
+  if (decoder && output) output << decoder->Finish();
   if (!output.flush()) FailWithErrno("write", path);
   return path;
 }
@@ -114,6 +151,43 @@ SourceFiles::Copies::~Copies() {
 }
 
 SourceFiles::Totals SourceFiles::Read(std::string_view stage, const Consume& consume) const {
+  const Consume rename_first = [&](Records& records, uint64_t order) {
+    std::vector<std::string> names;
+    for (const std::string& name : records.names) names.push_back(Renamed(name));
+    CheckColumnNames(names, records.start.file);
+    records.names = names;
+    consume(records, order);
+  };
+  const Consume& take = renames_.empty() ? consume : rename_first;
+  return extent_ == Extent::kStart ? ReadStart(take) : ReadWhole(stage, take);
+}
+
+SourceFiles::Totals SourceFiles::ReadStart(const Consume& consume) const {
+  struct Enough : std::exception {};
+  std::mutex mutex;  // Guards the three below.
+  std::optional<Records> first;
+  std::vector<std::string> names;
+  std::vector<uint64_t> lines;
+  try {
+    // Each thread stops at its first batch. An error in a later one is not reported.
+    ReadWhole("Reading", [&](Records& records, uint64_t /*order*/) {
+      const std::scoped_lock lock(mutex);
+      if (!first || records.start.number < first->start.number) {
+        first = records;
+        names.assign(records.names.begin(), records.names.end());
+        lines.assign(records.lines.begin(), records.lines.end());
+      }
+      throw Enough();
+    });
+  } catch (const Enough&) {
+    first->names = names;
+    first->lines = lines;
+    consume(*first, first->start.number);
+  }
+  return {.rows = lines.size()};
+}
+
+SourceFiles::Totals SourceFiles::ReadWhole(std::string_view stage, const Consume& consume) const {
   const double total_size = std::max(std::reduce(sizes_.begin(), sizes_.end()), 1.0);
   double size_read = 0;
   std::mutex mutex;  // Guards the two below.

@@ -29,12 +29,18 @@ class SourceFiles {
     uint64_t blank_lines = 0;
   };
 
+  // kStart reads only the first batch of one file's records.
+  enum class Extent : uint8_t { kWhole, kStart };
+
   // Throws kInvalid unless the files are of one kind and have the same columns, in any order.
   SourceFiles(std::span<const std::string> paths, const FileOptions& options,
-              const LoadContext& context);
+              const LoadContext& context, Extent extent = Extent::kWhole);
 
   // As SourceFile::columns.
   const std::optional<std::vector<Field>>& columns() const { return columns_; }
+  // TSV counts as CSV.
+  std::optional<FileFormat> format() const { return format_; }
+  std::optional<char> delimiter() const { return files_.front()->delimiter(); }
   // Whether the files declare their columns' types.
   bool is_typed() const { return format_ == FileFormat::kParquet || format_ == FileFormat::kOrc; }
 
@@ -53,9 +59,15 @@ class SourceFiles {
   };
 
   void Open(const std::string& path, const FileOptions& options);
-  std::filesystem::path CopyUnpacked(const NamedFile& file);
+  // With an `encoding`, the copy is in UTF-8.
+  std::filesystem::path CopyUnpacked(const NamedFile& file, const std::string& encoding = {});
+  Totals ReadWhole(std::string_view stage, const Consume& consume) const;
+  Totals ReadStart(const Consume& consume) const;
+  const std::string& Renamed(const std::string& name) const;
 
   const LoadContext& context_;
+  const Extent extent_;
+  const std::map<std::string, std::string> renames_;
   Copies copies_;
   std::vector<std::unique_ptr<SourceFile>> files_;
   std::vector<double> sizes_;

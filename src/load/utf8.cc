@@ -3,8 +3,11 @@
 #include <simdjson.h>
 
 #include "absl/strings/str_split.h"
+#include "types/utf8.h"
 
 namespace colonnade {
+
+bool IsUtf8(std::string_view text) { return IsAscii(text) || simdjson::validate_utf8(text); }
 
 void RequireUtf8(const Chunk& chunk, std::string_view file) {
   if (simdjson::validate_utf8(chunk.text())) return;
@@ -13,7 +16,7 @@ void RequireUtf8(const Chunk& chunk, std::string_view file) {
     if (!simdjson::validate_utf8(line)) break;
     ++place.number;
   }
-  place.Reject("the text is not UTF-8. Convert the file, as in: iconv -f WINDOWS-1252 -t UTF-8");
+  place.Reject("the text is not UTF-8. Name its encoding, as in --encoding WINDOWS-1252");
 }
 
 }  // namespace colonnade

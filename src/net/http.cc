@@ -3,10 +3,10 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <boost/beast/http/parser.hpp>
+#include <charconv>
 #include <iterator>
 
 #include "base/error.h"
@@ -17,7 +17,7 @@ namespace {
 
 namespace http = boost::beast::http;
 
-constexpr size_t kMaxHeaderBytes = 60 << 10;
+constexpr size_t kMaxHeaderBytes = 65'535;
 static_assert(kMaxHeaderBytes < Connection::kMaxPeekBytes);
 // A longer body that a handler leaves unread closes the connection.
 constexpr size_t kMaxSkippedBodyBytes = 1 << 20;
@@ -25,6 +25,24 @@ constexpr size_t kMinGzipBytes = 1 << 10;
 constexpr size_t kMaxResponseBytes = 64 << 20;
 
 std::string_view View(boost::core::string_view text) { return {text.data(), text.size()}; }
+
+// `plus` is what a + stands for.
+std::string Unescape(std::string_view text, char plus) {
+  std::string decoded(text.size(), '\0');
+  size_t size = 0;
+  for (const char* at = text.begin(); at != text.end(); ++at) {
+    auto byte = static_cast<uint8_t>(*at == '+' ? plus : *at);
+    if (*at == '%') {
+      if (text.end() - at < 3 || std::from_chars(at + 1, at + 3, byte, 16).ptr != at + 3) {
+        Fail(ErrorCode::kInvalid, "A % in a URL must be followed by two hex digits");
+      }
+      at += 2;
+    }
+    decoded[size++] = static_cast<char>(byte);
+  }
+  decoded.resize(size);
+  return decoded;
+}
 
 // The bytes that have been parsed and not yet taken. Beast's string_body would reserve room for the
 // whole body.
@@ -124,9 +142,7 @@ class ServerExchange final : public HttpExchange {
   std::string_view path() const override { return target().substr(0, target().find('?')); }
 
   std::multimap<std::string, std::string> query() const override {
-    const auto decode = [](std::string_view text) {
-      return PercentDecode(absl::StrReplaceAll(text, {{"+", " "}}));
-    };
+    const auto decode = [](std::string_view text) { return Unescape(text, /*plus=*/' '); };
     std::multimap<std::string, std::string> pairs;
     if (target().size() == path().size()) return pairs;
     for (const std::string_view item :
@@ -272,9 +288,8 @@ class ServerExchange final : public HttpExchange {
   State state_ = State::kOpen;
 };
 
-// Returns the body of a response that has the `expected` status.
-std::string Ask(Connection& connection, const HttpRequestHead& request, const HttpHeaders& headers,
-                int expected) {
+HttpResponse Send(Connection& connection, const HttpRequestHead& request,
+                  const HttpHeaders& headers) {
   std::string head = fmt::format("{} {} HTTP/1.1\r\n", request.method, request.path);
   AppendHeader(head, "Host", request.host);
   for (const auto& [name, value] : headers) AppendHeader(head, name, value);
@@ -282,14 +297,25 @@ std::string Ask(Connection& connection, const HttpRequestHead& request, const Ht
     AppendHeader(head, "Authorization",
                  "Basic " + absl::Base64Escape(login->user + ":" + login->password));
   }
-  connection.Write(head + "\r\n");
-  MessageReader<false> response(connection);
-  const auto status = static_cast<int>(response.message().result_int());
-  std::string body;
-  response.StreamBody(kMaxResponseBytes, [&](std::string_view part) { body += part; });
+  if (!request.json_body.empty()) {
+    AppendHeader(head, "Content-Type", "application/json");
+    AppendHeader(head, "Content-Length", fmt::to_string(request.json_body.size()));
+  }
+  connection.Write(head.append("\r\n").append(request.json_body));
+  MessageReader<false> reader(connection);
+  HttpResponse response{static_cast<int>(reader.message().result_int()),
+                        std::string(View(reader.message()[http::field::content_type]))};
+  reader.StreamBody(kMaxResponseBytes, [&](std::string_view part) { response.body += part; });
+  return response;
+}
+
+// Returns the body of a response that has the `expected` status.
+std::string Ask(Connection& connection, const HttpRequestHead& request, const HttpHeaders& headers,
+                int expected) {
+  const auto [status, content_type, body] = Send(connection, request, headers);
   if (status == expected) return body;
   // Any other server's page would say little, at length.
-  if (View(response.message()[http::field::content_type]) != kPlainText) {
+  if (content_type != kPlainText) {
     Fail(ErrorCode::kIo, "{} answered with HTTP status {}. Is that Colonnade's HTTP port?",
          connection.peer(), status);
   }
@@ -342,6 +368,10 @@ void ServeHttp(Connection& connection, const std::function<void(HttpExchange&)>&
   } while (exchange->Answer(handle));
 }
 
+HttpResponse SendHttp(Connection& connection, const HttpRequestHead& request) {
+  return Send(connection, request, {});
+}
+
 std::string HttpRequest(Connection& connection, const HttpRequestHead& request) {
   return Ask(connection, request, {}, 200);
 }
@@ -363,21 +393,6 @@ bool AcceptsGzip(const HttpExchange& request) {
   return false;
 }
 
-std::string PercentDecode(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      decoded += text[at];
-      continue;
-    }
-    std::string byte;
-    if (text.size() - at < 3 || !absl::HexStringToBytes(text.substr(at + 1, 2), &byte)) {
-      Fail(ErrorCode::kInvalid, "A % in a URL must be followed by two hex digits");
-    }
-    decoded += byte;
-    at += 2;
-  }
-  return decoded;
-}
+std::string PercentDecode(std::string_view text) { return Unescape(text, /*plus=*/'+'); }
 
 }  // namespace colonnade::net

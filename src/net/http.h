@@ -77,10 +77,19 @@ struct HttpRequestHead {
   std::string_view host;
   std::string_view path;
   std::optional<Credentials> credentials;
+  std::string_view json_body;  // None if it is empty.
 };
 
-// Sends a request that has no body, and returns the response's. Throws the Error that any status
-// but 200 stands for.
+struct HttpResponse {
+  int status = 0;
+  std::string content_type;
+  std::string body;
+};
+
+// Throws for no status.
+HttpResponse SendHttp(Connection& connection, const HttpRequestHead& request);
+
+// Returns the response's body. Throws the Error that any status but 200 stands for.
 std::string HttpRequest(Connection& connection, const HttpRequestHead& request);
 
 // The client's side of HttpExchange::Upgrade. Throws the Error that a refusal stands for.

@@ -18,6 +18,9 @@ class Socket final : public Connection {
   Socket(Descriptor tcp, const Endpoint& peer);
   explicit Socket(Descriptor unix_socket);
 
+  // For a library that is to read and write it in place of this object.
+  int descriptor() const { return descriptor_.get(); }
+
   // These three come before any other read or write. The first waits for a byte.
   bool PeerStartsTls();
   void AcceptTls(const TlsIdentity& identity) { tls_.emplace(descriptor_.get(), identity); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "http_api/http_api.h"
 #include "remote/host/native_protocol.h"
 #include "service/router.h"
 #include "service/service.h"
@@ -11,11 +12,15 @@ class HttpPort {
  public:
   explicit HttpPort(Service& service);
 
-  void Serve(net::Connection& connection);
+  // For adding routes, before the first connection.
+  Router& router() { return router_; }
+
+  void Serve(net::Connection& connection) { router_.Serve(connection); }
 
  private:
   Router router_;
   remote::NativeProtocol native_;
+  HttpApi api_;
 };
 
 }  // namespace colonnade

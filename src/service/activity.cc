@@ -49,7 +49,8 @@ void Activity::Statement::Kill() {
   cancel_();
 }
 
-void Activity::Statement::Run(const std::function<void()>& work, const net::Connection* client) {
+void Activity::Statement::Run(const std::function<void()>& work, const net::Connection* client,
+                              const std::function<void()>& tick) {
   // Cancelling is repeated, since work that had not yet started may have missed it.
   const std::function<void()> watch = [&] {
     if (killed_ || (client != nullptr && client->PeerHasLeft())) Kill();
@@ -60,7 +61,18 @@ void Activity::Statement::Run(const std::function<void()>& work, const net::Conn
     worked_ += std::chrono::steady_clock::now() - start;
     EndTurn();
   };
-  activity_.workers_.Run({work, kTimeAtNormalPriority - worked_, watch});
+  const std::function<void()> watch_and_tick = [&] {
+    watch();
+    if (tick) tick();
+  };
+  activity_.workers_.Run({work, kTimeAtNormalPriority - worked_, watch_and_tick});
+}
+
+void Activity::Statement::ShowRunningSince(std::chrono::steady_clock::time_point began) {
+  const std::scoped_lock lock(activity_.mutex_);
+  summary_.state = kRunning;
+  summary_.began = began;
+  if (killed_) cancel_();
 }
 
 void Activity::Statement::AwaitTurn(const std::function<void()>& watch) {

@@ -44,7 +44,12 @@ class Activity {
     // Does a heavy part of the statement, such as starting it or computing rows, and throws what
     // `work` throws. It runs on another thread, below the priority of puts and gets, and may first
     // wait for its turn. If `client` leaves meanwhile, the statement is cancelled.
-    void Run(const std::function<void()>& work, const net::Connection* client);
+    // `tick`, which must not throw, is called on this thread ten times a second while it works.
+    void Run(const std::function<void()>& work, const net::Connection* client,
+             const std::function<void()>& tick = {});
+
+    // For work that is done without Run, and takes no turn.
+    void ShowRunningSince(std::chrono::steady_clock::time_point began);
 
     // For `work` to call, on any thread. Others may take its turn during `wait`.
     void WaitForClient(const std::function<void()>& wait);

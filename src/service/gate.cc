@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "service/http_errors.h"
 
 namespace colonnade {
 namespace {
@@ -40,12 +41,19 @@ std::string_view WithoutPort(std::string_view host) {
   return host.substr(0, host.find(':'));
 }
 
-[[noreturn]] void RefuseRequest(net::HttpExchange& request, int status, const std::string& reason) {
-  net::HttpHeaders headers;
-  if (status == 401)
-    headers = {{"WWW-Authenticate", R"(Basic realm="Colonnade", charset="UTF-8")"}};
-  request.Respond(status, net::kPlainText, reason + "\n", headers);
+[[noreturn]] void RefuseRequest(net::HttpExchange& request, int status, const std::string& reason,
+                                const net::HttpHeaders& headers = {}) {
+  RespondWithError(request, status, Error(ErrorCode::kDenied, reason), headers);
   throw Error(ErrorCode::kDenied, reason);
+}
+
+// `url` is an Origin or a Referer. Empty is no other.
+bool NamesOtherHost(std::string_view url, std::string_view host) {
+  if (url.empty()) return false;
+  const size_t slashes = url.find("://");
+  if (slashes == std::string_view::npos) return true;
+  url.remove_prefix(slashes + 3);
+  return !absl::EqualsIgnoreCase(url.substr(0, url.find('/')), host);
 }
 
 std::filesystem::path AllowedFolder(const std::filesystem::path& folder,
@@ -179,12 +187,37 @@ Access Gate::LogIn(const net::Connection& from,
 }
 
 Access Gate::LogIn(net::HttpExchange& request) {
-  RefuseOtherSites(request, /*has_password=*/!IsOpen(*CurrentUsers()));
+  RefuseOtherSites(request);
+  if (!NeedsPasswords()) RefuseOtherHosts(request);
+  return LogInOrRefuse(request, /*ask_for_password=*/true);
+}
+
+Access Gate::LogInOrRefuse(net::HttpExchange& request, bool ask_for_password) {
   try {
     return LogIn(request.connection(), request.BasicCredentials());
   } catch (const Error& error) {
-    RefuseRequest(request, 401, error.what());
+    const std::string scheme = ask_for_password ? "Basic" : "Cookie";
+    RefuseRequest(request, 401, error.what(),
+                  {{"WWW-Authenticate", scheme + R"( realm="Colonnade", charset="UTF-8")"}});
   }
+}
+
+std::optional<PasswordHash> Gate::PasswordOf(std::string_view name) {
+  const std::shared_ptr<const Users> users = CurrentUsers();
+  const User* const user = FindUser(*users, name);
+  return user == nullptr ? std::nullopt : std::optional(user->password);
+}
+
+std::optional<Access> Gate::Readmit(const net::Connection& from, const std::string& name,
+                                    const PasswordHash& password) {
+  const std::shared_ptr<const Users> users = CurrentUsers();
+  const User* const user = FindUser(*users, name);
+  if (user == nullptr || user->password != password) return std::nullopt;
+  Welcome(from, users, name);
+  Access access = client_;
+  access.user = name;
+  access.grants = user->grants;
+  return access;
 }
 
 std::optional<Access> Gate::AccessOf(const net::Ip& ip, const Users& users) const {
@@ -217,7 +250,8 @@ Access Gate::AdmitByAddress(const net::Connection& from) {
 }
 
 Access Gate::AdmitByAddress(net::HttpExchange& request) {
-  RefuseOtherSites(request, /*has_password=*/false);
+  RefuseOtherSites(request);
+  RefuseOtherHosts(request);
   try {
     return AdmitByAddress(request.connection());
   } catch (const Error& error) {
@@ -225,20 +259,24 @@ Access Gate::AdmitByAddress(net::HttpExchange& request) {
   }
 }
 
-void Gate::RefuseOtherSites(net::HttpExchange& request, bool has_password) const {
+void Gate::RefuseOtherSites(net::HttpExchange& request) {
   if (request.connection().from_owner()) return;
   const std::string_view host = request.Header("Host");
-  const std::string_view origin = request.Header("Origin");
   const std::string_view site = request.Header("Sec-Fetch-Site");
-  if ((!origin.empty() && !absl::EndsWithIgnoreCase(origin, fmt::format("://{}", host))) ||
-      site == "cross-site" || site == "same-site") {
+  if (NamesOtherHost(request.Header("Origin"), host) ||
+      NamesOtherHost(request.Header("Referer"), host) || site == "cross-site" ||
+      site == "same-site") {
     RefuseRequest(request, 403, "A page of another site may not use this server");
   }
+}
+
+void Gate::RefuseOtherHosts(net::HttpExchange& request) const {
+  if (request.connection().from_owner()) return;
   // A site can point a name of its own at this machine, and is then the same origin. The browser
   // holds no password for that name.
-  const std::string_view name = WithoutPort(host);
+  const std::string_view name = WithoutPort(request.Header("Host"));
   const auto is_name = [&](std::string_view ours) { return absl::EqualsIgnoreCase(name, ours); };
-  if (!has_password && !name.empty() && !net::Ip::Parse(name) && !is_name("localhost") &&
+  if (!name.empty() && !net::Ip::Parse(name) && !is_name("localhost") &&
       std::ranges::none_of(hosts_, is_name)) {
     RefuseRequest(request, 403,
                   fmt::format("This server is not called '{0}'. Use its IP address, or start it "

@@ -63,6 +63,22 @@ class Gate {
   Access AdmitByAddress(const net::Connection& from);
   Access AdmitByAddress(net::HttpExchange& request);
 
+  // False while anyone may come in.
+  bool NeedsPasswords() { return !IsOpen(*CurrentUsers()); }
+  std::optional<PasswordHash> PasswordOf(std::string_view name);
+  // Lets in a user who logged in earlier, unless the password is no longer `password`.
+  std::optional<Access> Readmit(const net::Connection& from, const std::string& name,
+                                const PasswordHash& password);
+
+  // The steps of logging a request in. If they throw, they have answered 401 or 403.
+  static void RefuseOtherSites(net::HttpExchange& request);
+  // For a request that needs no password.
+  void RefuseOtherHosts(net::HttpExchange& request) const;
+  // Asking makes a browser show a dialog of its own.
+  Access LogInOrRefuse(net::HttpExchange& request, bool ask_for_password);
+
+  const std::filesystem::path& folder() const { return folder_; }
+
   // Closes the connections that have not logged in in time, and those whose user has since been
   // changed or removed. Call it every so often.
   void Patrol();
@@ -79,7 +95,6 @@ class Gate {
   net::Ip IpOf(const net::Connection& connection);
   void Welcome(const net::Connection& connection, const std::shared_ptr<const Users>& judged_by,
                const std::string& user);
-  void RefuseOtherSites(net::HttpExchange& request, bool has_password) const;
 
   const std::filesystem::path folder_;
   const std::vector<std::string> hosts_;

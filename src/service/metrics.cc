@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iterator>
 
 namespace colonnade {
@@ -25,12 +26,43 @@ void Metrics::Requests::Record(std::chrono::nanoseconds took, bool failed) {
 
 Metrics::Requests& Metrics::RequestsOf(std::string_view protocol, std::string_view method) {
   const std::scoped_lock lock(mutex_);
-  return requests_[fmt::format(R"(protocol="{}",method="{}")", protocol, method)];
+  Requests& requests = requests_[fmt::format(R"(protocol="{}",method="{}")", protocol, method)];
+  requests.protocol_ = protocol;
+  return requests;
 }
 
 void Metrics::AddGauge(std::string_view name, std::string_view help, std::function<double()> read) {
   const std::scoped_lock lock(mutex_);
   gauges_.push_back({std::string(name), std::string(help), std::move(read)});
+}
+
+std::vector<double> Metrics::BucketBounds() {
+  std::vector<double> bounds;
+  for (size_t bucket = 0; bucket < Requests::kBounds; ++bucket) {
+    bounds.push_back(Requests::BoundNanos(bucket) / kNanosPerSecond);
+  }
+  return bounds;
+}
+
+double Metrics::ReadGauge(std::string_view name) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::find(gauges_, name, &Gauge::name)->read();
+}
+
+std::map<std::string, Metrics::Totals> Metrics::TotalsByProtocol() const {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, Totals> by_protocol;
+  for (const auto& [labels, requests] : requests_) {
+    Totals& totals = by_protocol[requests.protocol_];
+    totals.failures += requests.failures_;
+    totals.seconds += requests.nanos_ / kNanosPerSecond;
+    for (size_t bucket = 0; bucket <= Requests::kBounds; ++bucket) {
+      const uint64_t count = requests.buckets_[bucket];
+      totals.buckets[bucket] += count;
+      totals.count += count;
+    }
+  }
+  return by_protocol;
 }
 
 std::string Metrics::Text() const {

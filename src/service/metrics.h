@@ -28,10 +28,22 @@ class Metrics {
     static constexpr size_t kBounds = 12;
     static constexpr int64_t BoundNanos(size_t bucket) { return int64_t{25'000} << (2 * bucket); }
 
+    std::string protocol_;
     std::array<std::atomic<uint64_t>, kBounds + 1> buckets_{};
     std::atomic<uint64_t> nanos_ = 0;
     std::atomic<uint64_t> failures_ = 0;
   };
+
+  struct Totals {
+    uint64_t count = 0;
+    uint64_t failures = 0;
+    double seconds = 0;
+    // One for each of BucketBounds, and one for the slower ones. They are not cumulative.
+    std::vector<uint64_t> buckets = std::vector<uint64_t>(Requests::kBounds + 1);
+  };
+
+  // In seconds.
+  static std::vector<double> BucketBounds();
 
   // Takes a lock, so keep the result, which lasts as long as this object. Both names are the
   // server's own, never a client's text.
@@ -40,6 +52,10 @@ class Metrics {
   // Adds `colonnade_NAME`. `read` is called on any thread, for as long as the server serves. A name
   // that ends in `_total` is a counter.
   void AddGauge(std::string_view name, std::string_view help, std::function<double()> read);
+
+  // The gauge must exist.
+  double ReadGauge(std::string_view name) const;
+  std::map<std::string, Totals> TotalsByProtocol() const;
 
   // In Prometheus's text format.
   std::string Text() const;

@@ -4,44 +4,46 @@
 #include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
-#include <array>
-#include <cinttypes>
-#include <cstdio>
-
 #include "base/error.h"
+#include "service/gate.h"
 
 namespace colonnade {
-namespace {
 
-// In the order of ErrorCode.
-constexpr std::array<std::string_view, 10> kErrorCodeNames = {
-    "invalid",  "not_found", "already_exists", "unsupported", "limit",
-    "conflict", "cancelled", "damaged",        "io",          "denied"};
+// Logs one connection's requests in. One that has the Authorization of the last needs no second
+// look, since the gate closes a connection whose user has changed.
+class Router::Visitor {
+ public:
+  explicit Visitor(Service& service) : service_(service) {}
 
-void RespondWithError(net::HttpExchange& request, int status, const Error& error,
-                      const net::HttpHeaders& headers = {}) {
-  if (request.path().starts_with("/api/")) {
-    request.Respond(status, kJsonType, fmt::format("{{\"error\":{}}}\n", ErrorJson(error)),
-                    headers);
-  } else {
-    request.Respond(status, net::kPlainText, fmt::format("{}\n", error.what()), headers);
+  // If it throws, it has answered 401 or 403.
+  const Access& Admit(net::HttpExchange& request, const Options& options) {
+    Gate& gate = service_.gate();
+    const std::string_view authorization = request.Header("Authorization");
+    if (options.open_to_anyone || authorization_ != authorization) authorization_.reset();
+    if (options.open_to_anyone) return access_ = {.grants = {}};
+
+    if (!authorization_) needs_password_ = gate.NeedsPasswords();
+    if (!options.any_site) Gate::RefuseOtherSites(request);
+    if (!needs_password_) gate.RefuseOtherHosts(request);
+    if (authorization_) return access_;
+
+    // A page of another site cannot add this header.
+    const bool from_script = !request.Header("X-Requested-With").empty();
+    if (needs_password_ && authorization.empty() && !options.any_site &&
+        (from_script || options.is_link)) {
+      if (auto access = service_.browsers().Resume(request)) return access_ = *std::move(access);
+    }
+    access_ = gate.LogInOrRefuse(request, /*ask_for_password=*/!from_script);
+    if (gate.NeedsPasswords() == needs_password_) authorization_ = authorization;
+    return access_;
   }
-}
 
-}  // namespace
-
-std::string ErrorJson(const Error& error) {
-  uint64_t line = 0;
-  uint64_t column = 0;
-  std::string place;
-  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): we wrote these numbers.
-  if (std::sscanf(error.what(), "line %" SCNu64 ", column %" SCNu64, &line, &column) == 2) {
-    place = fmt::format(R"(,"line":{},"column":{})", line, column);
-  }
-  return fmt::format(R"({{"code":"{}","message":{}{}}})",
-                     kErrorCodeNames.at(static_cast<size_t>(error.code())),
-                     JsonString(error.what()), place);
-}
+ private:
+  Service& service_;
+  std::optional<std::string> authorization_;  // That `access_` was given for.
+  Access access_;
+  bool needs_password_ = true;
+};
 
 void Router::Add(std::string_view method, std::string_view pattern, Handler handler) {
   Add(method, pattern, Options(), std::move(handler));
@@ -74,46 +76,52 @@ std::optional<std::vector<std::string>> Router::Route::Match(
   return parameters;
 }
 
-void Router::Answer(net::HttpExchange& request) const {
+void Router::Route::Call(const HttpCall& call) const {
+  const auto start = std::chrono::steady_clock::now();
+  bool threw = true;
+  const absl::Cleanup record = [&] {
+    if (requests == nullptr) return;
+    requests->Record(std::chrono::steady_clock::now() - start, threw || call.failed);
+  };
   try {
-    Dispatch(request);
-  } catch (const Error& error) {
-    if (request.answered()) throw;
-    RespondWithError(request, net::HttpStatusOf(error.code()), error);
+    handler(call);
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw Error(ErrorCode::kIo, error.what());
   }
+  threw = false;
 }
 
-void Router::Dispatch(net::HttpExchange& request) const {
+void Router::Serve(net::Connection& connection) const {
+  Visitor visitor(service_);
+  net::ServeHttp(connection, [&](net::HttpExchange& request) {
+    try {
+      Dispatch(request, visitor);
+    } catch (const Error& error) {
+      if (request.answered()) throw;
+      RespondWithError(request, net::HttpStatusOf(error.code()), error);
+    }
+  });
+}
+
+void Router::Dispatch(net::HttpExchange& request, Visitor& visitor) const {
   const std::vector<std::string_view> path = absl::StrSplit(request.path(), '/');
   const std::string_view method = request.method() == "HEAD" ? "GET" : request.method();
   std::vector<std::string_view> methods;
   for (const Route& route : routes_) {
     const std::optional<std::vector<std::string>> parameters = route.Match(path);
     if (!parameters) continue;
-    if (route.method == method) return Call(route, request, *parameters);
+    if (route.method == method) {
+      return route.Call({request, visitor.Admit(request, route.options), *parameters});
+    }
     methods.push_back(route.method);
   }
-  service_.LogIn(request);
+  visitor.Admit(request, {});
   if (methods.empty()) {
     Fail(ErrorCode::kNotFound, "There is no such page. /api/openapi.json describes the API");
   }
   const std::string allowed = fmt::to_string(fmt::join(methods, ", "));
   RespondWithError(request, 405, Error(ErrorCode::kInvalid, "Use " + allowed),
                    {{"Allow", allowed}});
-}
-
-void Router::Call(const Route& route, net::HttpExchange& request,
-                  std::span<const std::string> parameters) const {
-  const Access access =
-      route.options.open_to_anyone ? Access{.grants = {}} : service_.LogIn(request);
-  const auto start = std::chrono::steady_clock::now();
-  bool failed = true;
-  const absl::Cleanup record = [&] {
-    if (route.requests == nullptr) return;
-    route.requests->Record(std::chrono::steady_clock::now() - start, failed);
-  };
-  route.handler({request, access, parameters});
-  failed = false;
 }
 
 }  // namespace colonnade

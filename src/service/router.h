@@ -10,11 +10,10 @@
 
 #include "base/access.h"
 #include "net/http.h"
+#include "service/http_errors.h"
 #include "service/service.h"
 
 namespace colonnade {
-
-inline constexpr std::string_view kJsonType = "application/json";
 
 // A request that has found its route.
 struct HttpCall {
@@ -23,11 +22,9 @@ struct HttpCall {
   const Access& access;
   // What stood in the place of each `{name}` of the pattern, in order and decoded.
   std::span<const std::string> path;
+  // For the metrics. A handler sets it if it reports an error without throwing.
+  mutable bool failed = false;
 };
-
-// The API's description of an error: `{"code": ..., "message": ...}`, with `line` and `column` if
-// it has a place in a script.
-std::string ErrorJson(const Error& error);
 
 // Finds the handler for each request on the HTTP port. Routes are added before the first request,
 // and from then on it is thread-safe.
@@ -36,11 +33,14 @@ class Router {
   using Handler = std::function<void(const HttpCall&)>;
 
   struct Options {
-    // No log-in and no check of the calling site: only for what is the same on every server.
+    // No log-in and no check of the calling site: for what is the same on every server, and for a
+    // handler that does both itself.
     bool open_to_anyone = false;
     // A browser's cookie is enough, even if no script sent the request. Another site can cause such
     // a request, so it must change nothing.
     bool is_link = false;
+    // Pages of other sites may call it. No cookie counts.
+    bool any_site = false;
     // Whether it counts in the metrics. Requests that watch the server should not.
     bool counted = true;
   };
@@ -49,7 +49,7 @@ class Router {
 
   // In `pattern`, `{name}` matches one segment that is not empty, and a final `{name...}` all the
   // rest, even nothing. The first route that matches wins. One for GET also answers HEAD.
-  // An Error from `handler` becomes its HTTP status with, under /api/, `{"error": ErrorJson}`.
+  // An Error from `handler` is answered by RespondWithError.
   void Add(std::string_view method, std::string_view pattern, Handler handler);
   void Add(std::string_view method, std::string_view pattern, Options options, Handler handler);
 
@@ -58,11 +58,15 @@ class Router {
   void Describe(std::string_view openapi) { descriptions_.push_back(openapi); }
   std::span<const std::string_view> descriptions() const { return descriptions_; }
 
-  void Answer(net::HttpExchange& request) const;
+  // Answers requests until the connection ends.
+  void Serve(net::Connection& connection) const;
 
  private:
+  class Visitor;
+
   struct Route {
     std::optional<std::vector<std::string>> Match(std::span<const std::string_view> path) const;
+    void Call(const HttpCall& call) const;
 
     std::string method;
     std::vector<std::string> segments;
@@ -71,9 +75,7 @@ class Router {
     Metrics::Requests* requests = nullptr;
   };
 
-  void Dispatch(net::HttpExchange& request) const;
-  void Call(const Route& route, net::HttpExchange& request,
-            std::span<const std::string> parameters) const;
+  void Dispatch(net::HttpExchange& request, Visitor& visitor) const;
 
   Service& service_;
   std::vector<Route> routes_;

@@ -4,6 +4,8 @@
 
 namespace colonnade {
 
+const std::filesystem::path& Service::folder() const { return gate_.folder(); }
+
 Access Service::LogIn(const net::Connection& from,
                       const std::optional<net::Credentials>& credentials) {
   return gate_.LogIn(from, credentials);

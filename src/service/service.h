@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -9,8 +10,10 @@
 #include "base/access.h"
 #include "net/http.h"
 #include "service/activity.h"
+#include "service/browser_logins.h"
 #include "service/log.h"
 #include "service/metrics.h"
+#include "service/quota.h"
 
 namespace colonnade {
 
@@ -42,13 +45,24 @@ class Service {
         log_(log),
         gate_(gate),
         request_stop_(std::move(request_stop)),
-        activity_(log, limits.running) {}
+        activity_(log, limits.running),
+        browsers_(gate),
+        sessions_(limits.sessions, "open sessions. Close some, or try again later"),
+        upload_bytes_(limits.upload_bytes,
+                      "bytes of uploads at once. Gzip the file, or load it in parts") {}
 
   Instance& instance() { return instance_; }
   const ServiceLimits& limits() const { return limits_; }
   Log& log() { return log_; }
   Metrics& metrics() { return metrics_; }
   Activity& activity() { return activity_; }
+  Gate& gate() { return gate_; }
+  BrowserLogins& browsers() { return browsers_; }
+  // Of the protocols whose clients close their sessions by leaving.
+  Quota& sessions() { return sessions_; }
+  Quota& upload_bytes() { return upload_bytes_; }
+  // The database's.
+  const std::filesystem::path& folder() const;
 
   // With no users configured, any name and password will do, or none. Otherwise throws kDenied.
   Access LogIn(const net::Connection& from, const std::optional<net::Credentials>& credentials);
@@ -70,6 +84,9 @@ class Service {
   const std::function<void()> request_stop_;
   Metrics metrics_;
   Activity activity_;
+  BrowserLogins browsers_;
+  Quota sessions_;
+  Quota upload_bytes_;
 };
 
 }  // namespace colonnade

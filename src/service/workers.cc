@@ -5,6 +5,7 @@
 #include <exception>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "base/priority.h"
 

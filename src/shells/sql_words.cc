@@ -19,6 +19,8 @@ constexpr std::string_view kKeywords =
 
 }  // namespace
 
+std::string_view SqlKeywords() { return kKeywords; }
+
 Vocabulary SqlWords(const Warehouse& warehouse, const Access& access, const std::string& database,
                     const Typed& typed) {
   const std::string previous = typed.PreviousWord();

@@ -3,12 +3,16 @@
 // What Tab offers in each language. Names that the user may not read are left out.
 
 #include <string>
+#include <string_view>
 
 #include "base/access.h"
 #include "shells/vocabulary.h"
 #include "tables/warehouse.h"
 
 namespace colonnade {
+
+// The commonest, in lower case, with spaces between.
+std::string_view SqlKeywords();
 
 // Tables or databases where only they fit. Elsewhere also keywords, functions, and the columns of
 // the tables that the statement mentions or, until it mentions one, of all in `database`.

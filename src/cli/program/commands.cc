@@ -143,6 +143,10 @@ void AddImport(CLI::App& app, Arguments& arguments) {
       .add_option("--delimiter", files.delimiter,
                   "Field separator, such as ';' or '\\t' (default: told from the first line)")
       ->option_text("CHAR");
+  command
+      .add_option("--encoding", files.encoding,
+                  "The text's encoding, such as WINDOWS-1252 or UTF-16 (default: UTF-8)")
+      ->option_text("NAME");
   command.add_option("--skip", files.skip_lines, "Ignore this many lines at the top of each file")
       ->option_text("N");
   command.add_flag_callback(

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "remote/host/quota.h"
 #include "remote/host/session_keys.h"
+#include "service/quota.h"
 #include "service/service.h"
 
 namespace colonnade::remote {
@@ -19,9 +19,8 @@ struct Commons {
 
   Service& service;
   Quota scanners{service.limits().scanners, "open scanners. Close some, or try again later"};
-  Quota sessions{service.limits().sessions, "open sessions. Close some, or try again later"};
-  Quota upload_bytes{service.limits().upload_bytes,
-                     "bytes of uploads at once. Gzip the file, or load it in parts"};
+  Quota& sessions = service.sessions();
+  Quota& upload_bytes = service.upload_bytes();
   SessionKeys keys{service.activity()};
 };
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "colonnade/table.h"
-#include "remote/host/quota.h"
 #include "remote/wire/operations.h"
+#include "service/quota.h"
 
 namespace colonnade::remote {
 

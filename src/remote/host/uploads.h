@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/input_place.h"
-#include "remote/host/quota.h"
 #include "remote/wire/operations.h"
+#include "service/quota.h"
 #include "store/scratch_dir.h"
 
 namespace colonnade::remote {

@@ -74,11 +74,28 @@ template <>
 inline constexpr std::tuple kMembersOf<FileOptions> = {
     &FileOptions::format, &FileOptions::skip_lines, &FileOptions::delimiter,
     &FileOptions::header, &FileOptions::quotes,     &FileOptions::column_names};
+
+// The encoding comes last, and only if there is one, so that peers that lack it can still import.
 template <>
-inline constexpr std::tuple kMembersOf<ImportOptions> = {
-    &ImportOptions::files,      &ImportOptions::file_options, &ImportOptions::table,
-    &ImportOptions::key,        &ImportOptions::null_texts,   &ImportOptions::types,
-    &ImportOptions::all_strings};
+struct Codec<ImportOptions> {
+  static void Put(std::string& out, const ImportOptions& options) {
+    std::apply([&](auto... member) { (Encode(out, options.*member), ...); }, kMembers);
+    if (!options.file_options.encoding.empty()) Encode(out, options.file_options.encoding);
+  }
+  static ImportOptions Get(Decoder& in) {
+    ImportOptions options;
+    const auto get = [&]<typename Member>(Member& member) { member = in.Get<Member>(); };
+    std::apply([&](auto... member) { (get(options.*member), ...); }, kMembers);
+    if (!in.done()) get(options.file_options.encoding);
+    return options;
+  }
+
+  static constexpr std::tuple kMembers = {&ImportOptions::files,      &ImportOptions::file_options,
+                                          &ImportOptions::table,      &ImportOptions::key,
+                                          &ImportOptions::null_texts, &ImportOptions::types,
+                                          &ImportOptions::all_strings};
+};
+
 template <>
 inline constexpr std::tuple kMembersOf<Importer::Outcome> = {
     &Importer::Outcome::messages, &Importer::Outcome::table, &Importer::Outcome::upserted,

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace colonnade::remote {
+namespace colonnade {
 
 // Something that all clients draw on. Thread-safe.
 class Quota {
@@ -45,4 +45,4 @@ class Quota {
   std::atomic<uint64_t> used_ = 0;
 };
 
-}  // namespace colonnade::remote
+}  // namespace colonnade

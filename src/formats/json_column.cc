@@ -1,4 +1,4 @@
-#include "cli/json_column.h"
+#include "formats/json_column.h"
 
 #include <fmt/format.h>
 
