@@ -43,6 +43,7 @@ use_toolchain() {
     mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' "$root/environment.yml")
     create_environment "$toolchain" "${packages[@]}"
     install_duckdb_headers
+    "$toolchain/bin/python" "$root/scripts/unshare_symbols.py" "$toolchain/lib"
     mkdir "$toolchain/runtime"
     ln -s ../lib/libstdc++.so.6 ../lib/libgcc_s.so.1 "$toolchain/runtime"
     touch "$toolchain/.complete"
@@ -74,6 +75,16 @@ use_python() {
     touch "$folder/.complete"
   fi
   export PATH="$folder/bin:$PATH"
+}
+
+# use_other_python VERSION sets other_python to a Python that comes with its headers.
+use_other_python() {
+  local folder="$cache/cpython-$1"
+  if [[ ! -e "$folder/.complete" ]]; then
+    create_environment "$folder" "python=$1"
+    touch "$folder/.complete"
+  fi
+  other_python="$folder/bin/python"
 }
 
 # Puts Java and Maven on PATH, for Hive's JDBC driver and for HBase.
