@@ -1,1 +1,1 @@
-add_layer(kernels LINKS scan)
+add_layer(kernels LINKS scan hwy::hwy_contrib)

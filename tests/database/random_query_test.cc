@@ -64,6 +64,21 @@ class QueryMaker {
                        OrderBy(outputs.size()));
   }
 
+  // Too long for a top-N. It shows some rows from the middle.
+  std::string LongSort(const std::string& table) {
+    Lines outputs;
+    for (size_t i = 1 + random_() % 3; i > 0; --i) {
+      outputs.push_back(
+          OneIn(4) ? Any()
+                   : Pick({"id", "delay", "dense", "label", "word", "huge", "sparse", "absent"}));
+    }
+    const bool distinct = OneIn(3);
+    if (distinct) outputs.insert(outputs.end(), {"dense", "label"});
+    return fmt::format("SELECT {}{} FROM {} WHERE id % 9 > 0 {} LIMIT {}, 2000",
+                       distinct ? "DISTINCT " : "", fmt::join(outputs, ", "), table,
+                       OrderBy(outputs.size()), distinct ? 30'000 : 210'000);
+  }
+
   // Joins of two or three tables, on keys with few partners so that the answers stay small.
   std::string JoinQuery() {
     std::string from = Filtered("a");
@@ -286,6 +301,20 @@ TEST(RandomQueries, OptimisedJoinsAgreeWithPlainOnes) {
     SCOPED_TRACE(query);
     ASSERT_EQ(db.Rows(query), db.RowsFromDuck(query));
   }
+}
+
+TEST(RandomQueries, LongSortsAgreeWithDuckDb) {
+  TestDatabase db;
+  MakeTables(db);
+  db.Rows("CREATE TABLE many AS SELECT l.*, d FROM live l, digits WHERE d < 4");
+  size_t on_kernels = 0;
+  for (uint64_t seed = 0; seed < QueryCount(24); ++seed) {
+    const std::string query = QueryMaker(seed).LongSort("many");
+    SCOPED_TRACE(query);
+    ASSERT_TRUE(WithOneZero(db.Rows(query)) == WithOneZero(db.RowsFromDuck(query)));
+    on_kernels += db.Rows("EXPLAIN ANALYZE " + query).front() == "Engine: kernels" ? 1 : 0;
+  }
+  EXPECT_GT(on_kernels, 8);
 }
 
 TEST(ExplainAnalyze, TellsWhatEachScanPrunedAndKept) {

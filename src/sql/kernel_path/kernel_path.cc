@@ -5,6 +5,7 @@
 
 #include "expr/functions.h"
 #include "kernels/aggregate_rows.h"
+#include "kernels/sorted_rows.h"
 #include "kernels/top_rows.h"
 #include "sql/plan/plan_walk.h"
 #include "streams/indexed_rows.h"
@@ -127,7 +128,10 @@ class Runner {
     rewrite([&](const ExprPtr& expr) { return fused->Inline(expr, input); });
     QueryInput source = SourceOf(*fused);
     if (const auto* segments = std::get_if<ScanSource>(&source)) {
-      return AggregateRows(*segments, step.keys, step.aggregates, context_);
+      Stream sorted =
+          step.aggregates.empty() ? ManyDistinctRows(*segments, step.keys, context_) : nullptr;
+      return sorted ? std::move(sorted)
+                    : AggregateRows(*segments, step.keys, step.aggregates, context_);
     }
     // The scan computes each expression, and so reads only the columns that they need.
     std::vector<ExprPtr> outputs;
@@ -151,6 +155,7 @@ class Runner {
     const QueryInput source = fused ? SourceOf(*fused) : StreamedTable();
     if (const auto* segments = std::get_if<ScanSource>(&source)) {
       top = TopRows(*segments, fused.value().columns, keys, wanted, context_);
+      if (!top) return SortedRows(*segments, fused->columns, keys, context_);
     } else if (const Stream rows = fused ? Scan(source, *fused) : Run(input, kNoLimit)) {
       top = TopRows(*rows, keys, wanted, context_.memory_bytes);
     }
