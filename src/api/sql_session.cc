@@ -32,7 +32,7 @@ StatementShape SqlSession::Describe(std::string_view statement,
 
 uint64_t SqlSession::Ingest(std::string_view table, RowFeed& rows, const IngestOptions& options) {
   state_->cancel.Reset();
-  return colonnade::Ingest(table, rows, options, *state_);
+  return RunIngest(PlanIngest(table, rows.columns(), options, *state_), rows, *state_);
 }
 
 void SqlSession::Cancel() { state_->cancel.Cancel(); }

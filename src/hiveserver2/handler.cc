@@ -64,7 +64,8 @@ class Handler final : public wire::CallsIf {
                                 ? *caller_.login
                                 : service_.LogIn(caller_.connection,
                                                  net::Credentials{request.user, request.password});
-      auto sql = std::make_shared<SharedSession>(service_.instance(), access, request.settings);
+      auto sql = std::make_shared<SharedSession>(service_.instance(), access);
+      sql->WithState([&](SessionState& state) { ApplySettings(request.settings, state); });
       reply.session.id.secret = sessions_.Add(std::make_shared<Session>(
           reply.version, std::move(sql), caller_.over_http ? nullptr : &caller_.connection));
       // Clients log this half, so it says nothing.
@@ -274,7 +275,9 @@ class Handler final : public wire::CallsIf {
             const wire::SessionHandle& handle,
             const std::function<Result(const NameLookup&)>& list) {
     Start(method, kind, reply, handle, [&](const Session& session) {
-      return std::make_shared<Operation>(session.sql()->WithNames(list), sessions_.rewind_budget());
+      return std::make_shared<Operation>(
+          session.sql()->WithState([&](SessionState& state) { return list(state.names()); }),
+          sessions_.rewind_budget());
     });
   }
 

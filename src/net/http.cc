@@ -10,6 +10,7 @@
 #include <iterator>
 
 #include "base/error.h"
+#include "net/basic_credentials.h"
 #include "net/gzip.h"
 
 namespace colonnade::net {
@@ -159,15 +160,7 @@ class ServerExchange final : public HttpExchange {
   }
 
   std::optional<Credentials> BasicCredentials() const override {
-    constexpr std::string_view kScheme = "Basic ";
-    const std::string_view header = Header("Authorization");
-    std::string decoded;
-    if (!absl::StartsWithIgnoreCase(header, kScheme) ||
-        !absl::Base64Unescape(header.substr(kScheme.size()), &decoded)) {
-      return std::nullopt;
-    }
-    std::pair<std::string, std::string> parts = absl::StrSplit(decoded, absl::MaxSplits(':', 1));
-    return Credentials{std::move(parts.first), std::move(parts.second)};
+    return ParseBasicCredentials(Header("Authorization"));
   }
 
   std::string ReadBody(size_t max_bytes) override {

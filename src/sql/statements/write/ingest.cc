@@ -8,7 +8,6 @@
 #include "expr/call_context.h"
 #include "sql/statements/constraints.h"
 #include "sql/statements/write/exact_cast.h"
-#include "sql/statements/write/ingest_target.h"
 #include "sql/statements/write/insertion.h"
 
 namespace colonnade {
@@ -190,18 +189,15 @@ class IngestShaper {
 
 }  // namespace
 
-uint64_t Ingest(std::string_view table, RowFeed& feed, const IngestOptions& options,
-                SessionState& session) {
+uint64_t RunIngest(const IngestTarget& target, RowFeed& feed, SessionState& session) {
   const CallScope scope({.zone = &session.settings.time_zone(),
                          .user = session.access.user,
                          .database = session.current_database});
-  const IngestTarget target = PlanIngest(table, feed.columns(), options, session);
   const IngestShaper shaper(*target.table, feed.columns(), session);
   const InsertOptions insert{.null_deletes = !target.is_new, .checks_constraints = true};
   Warehouse& warehouse = session.warehouse;
   std::unique_ptr<TableWriter> writer =
-      target.is_new ? warehouse.CreateTable(*target.table, insert, session.cancel,
-                                            /*replace=*/options.mode == IngestMode::kReplace)
+      target.is_new ? warehouse.CreateTable(*target.table, insert, session.cancel, target.replaces)
                     : warehouse.Insert(std::make_shared<const SqlTable>(shaper.written()), insert,
                                        session.cancel);
   const uint64_t rows = FeedPump(feed, session).Run([&](const Batch& batch, uint64_t order) {

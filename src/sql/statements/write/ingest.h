@@ -1,16 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
-#include "colonnade/session.h"
-#include "sql/statements/session_state.h"
+#include "sql/statements/write/ingest_target.h"
 #include "sql/statements/write/row_feed.h"
 
 namespace colonnade {
 
-// As Session::Ingest. Reads `feed` on this thread only.
-uint64_t Ingest(std::string_view table, RowFeed& feed, const IngestOptions& options,
-                SessionState& session);
+// Does the rest of Session::Ingest, for which it needs none of the session's own objects. Reads
+// `feed` on this thread only.
+uint64_t RunIngest(const IngestTarget& target, RowFeed& feed, SessionState& session);
 
 }  // namespace colonnade

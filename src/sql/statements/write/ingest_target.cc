@@ -142,7 +142,7 @@ IngestTarget PlanIngest(std::string_view name, std::span<const Field> columns,
         "The wide table '{}' already exists. Map it with CREATE EXTERNAL TABLE, and append to that",
         table.name.name);
   }
-  return {std::make_shared<const SqlTable>(std::move(table)), true};
+  return {std::make_shared<const SqlTable>(std::move(table)), true, existing != nullptr};
 }
 
 }  // namespace colonnade

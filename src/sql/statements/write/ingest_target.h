@@ -12,6 +12,7 @@ namespace colonnade {
 struct IngestTarget {
   std::shared_ptr<const SqlTable> table;
   bool is_new = false;
+  bool replaces = false;  // Any table of its name.
 };
 
 // Finds the table, or defines one with `columns`, and checks the user's rights.
