@@ -11,6 +11,9 @@
 namespace colonnade {
 
 class DuckEngine;
+namespace tablespace {
+class Tablespaces;
+}  // namespace tablespace
 
 // Where a server that has `folder` open can be reached.
 inline std::filesystem::path ServerSocket(const std::filesystem::path& folder) {
@@ -31,6 +34,7 @@ class Instance {
   ~Instance();
 
   Warehouse& warehouse() { return *warehouse_; }
+  tablespace::Tablespaces& tablespaces() { return *tablespaces_; }
   Resources& resources() { return *resources_; }
   QueryMemory& query_memory() { return query_memory_; }
   DuckEngine& duck() { return *duck_; }
@@ -39,6 +43,7 @@ class Instance {
   std::unique_ptr<Resources> resources_;
   QueryMemory query_memory_;
   std::unique_ptr<Warehouse> warehouse_;
+  std::unique_ptr<tablespace::Tablespaces> tablespaces_;
   std::unique_ptr<DuckEngine> duck_;
 };
 

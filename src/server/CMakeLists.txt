@@ -1,1 +1,1 @@
-add_layer(server LINKS hbase_gateway hiveserver2 remote_host)
+add_layer(server LINKS hbase_gateway hiveserver2 http_api remote_host tablespace_rest)

@@ -10,6 +10,7 @@
 #include "colonnade/database.h"
 #include "service/gate.h"
 #include "service/service.h"
+#include "tablespace/rest/options.h"
 
 namespace colonnade {
 
@@ -40,6 +41,7 @@ struct ServerOptions {
   std::filesystem::path tls_key;
   GateOptions gate;
   ServiceLimits limits;
+  tablespace::RestOptions tablespaces;
   Durability hbase_durability = Durability::kSynced;
   Log::Level log_level = Log::Level::kInfo;
 };

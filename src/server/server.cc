@@ -16,6 +16,7 @@
 #include "net/listener.h"
 #include "server/client_threads.h"
 #include "server/http_port.h"
+#include "tablespace/rest/rest_api.h"
 
 namespace colonnade {
 namespace {
@@ -99,6 +100,7 @@ class Server {
         hbase_(service_, options.hbase_durability),
         hive_(service_),
         http_(service_),
+        tablespaces_(service_, instance_.tablespaces(), http_.router(), options.tablespaces),
         entrances_(OpenPorts(options)) {
     AddGauges();
     log_.Write(Log::Level::kInfo, "started",
@@ -238,6 +240,7 @@ class Server {
   HbaseGateway hbase_;
   HiveProtocol hive_;
   HttpPort http_;
+  tablespace::RestApi tablespaces_;
   ClientThreads clients_;
   const std::vector<Entrance> entrances_;
 };

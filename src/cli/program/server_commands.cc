@@ -5,6 +5,7 @@
 #include <fstream>
 #include <memory>
 
+#include "cli/program/deploy_commands.h"
 #include "cli/query_commands.h"
 #include "cli/terminal.h"
 #include "cli/user_commands.h"
@@ -104,6 +105,7 @@ void AddServe(CLI::App& app, Arguments& arguments) {
   AddPorts(command, settings->options);
   AddSafety(command, settings->options);
   AddLimits(command, settings->options);
+  AddTablespaceOptions(command, settings->options.tablespaces);
   command.allow_config_extras(CLI::config_extras_mode::error);
   command.footer("It prints a line `NAME ADDRESS` for each port, and then `ready`.");
   command.callback([&arguments, &command, settings] {

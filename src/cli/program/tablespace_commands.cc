@@ -1,5 +1,6 @@
 #include "cli/program/tablespace_commands.h"
 
+#include "cli/program/deploy_commands.h"
 #include "cli/program/generate_commands.h"
 
 namespace colonnade {
@@ -14,6 +15,7 @@ void AddTablespaceCommands(CLI::App& app, Arguments& arguments) {
       kTablespaceCommand, "Build and deploy partitioned, read-only tables, as Splout does");
   tablespace.require_subcommand(1);
   AddGenerateCommands(tablespace, arguments);
+  AddDeployCommands(tablespace, arguments);
 }
 
 std::vector<std::string> WithSploutFlagsDoubled(CLI::App& app, std::span<char*> arguments) {

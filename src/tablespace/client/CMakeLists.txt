@@ -1,0 +1,1 @@
+add_layer(tablespace_client LINKS tablespace_rest remote_client absl::strings)

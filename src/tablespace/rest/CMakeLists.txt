@@ -1,0 +1,2 @@
+add_layer(tablespace_rest LINKS tablespace_versions service absl::strings simdjson::simdjson)
+embed_text(tablespace_rest openapi.json)

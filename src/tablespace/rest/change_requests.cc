@@ -1,0 +1,79 @@
+#include "tablespace/rest/change_requests.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
+
+#include "base/error.h"
+#include "net/http.h"
+#include "tablespace/rest/json_input.h"
+
+namespace colonnade::tablespace {
+
+std::filesystem::path PathOfUri(std::string_view uri) {
+  std::string path(uri);
+  if (std::string_view rest = uri; absl::ConsumePrefix(&rest, "file:")) {
+    if (rest.starts_with("//localhost/")) absl::ConsumePrefix(&rest, "//localhost");
+    if (rest.starts_with("///")) rest.remove_prefix(2);
+    if (rest.starts_with("//")) {
+      Fail(ErrorCode::kUnsupported, "{} names a machine. For a folder, write file:///PATH", uri);
+    }
+    path = net::PercentDecode(rest);
+  } else if (const size_t slash = uri.find('/'); uri.substr(0, slash).ends_with(':')) {
+    Fail(ErrorCode::kUnsupported,
+         "A deploy cannot read {} addresses. Copy the folder to the server's machine first",
+         uri.substr(0, slash));
+  }
+  if (path.empty() || path.find('\0') != std::string::npos) {
+    Fail(ErrorCode::kInvalid, "A deploy's source must be a folder's path");
+  }
+  return path;
+}
+
+DeployBody ReadDeployBody(const std::string& json) {
+  const JsonInput input("body", json);
+  DeployBody body;
+  for (const JsonPlace& item : input.root().Items()) {
+    item.AllowMembers(
+        {"tablespace", "data_uri", "partitionMap", "replicationMap", "initStatements", "engine"});
+    const std::string& uri = body.uris.emplace_back(item["data_uri"].Text());
+    DeployRequest request{.tablespace = std::string(item["tablespace"].Text()),
+                          .init_statements = item["initStatements"].Texts()};
+    if (const JsonPlace map = item["partitionMap"])
+      request.map = PartitionMap::FromJson(map.Json());
+    // One node holds every partition, whichever are named.
+    if (const JsonPlace replicas = item["replicationMap"]) {
+      const size_t shards = replicas.Items().size();
+      if (shards == 0 || (request.map && shards != request.map->entries.size())) {
+        Fail(ErrorCode::kInvalid,
+             "The replicationMap of '{}' must have an entry for each partition",
+             request.tablespace);
+      }
+    }
+    request.source = PathOfUri(uri);
+    body.requests.push_back(std::move(request));
+  }
+  return body;
+}
+
+std::vector<Switch> ReadRollbackBody(const std::string& json) {
+  const JsonInput input("body", json);
+  std::vector<Switch> switches;
+  for (const JsonPlace& item : input.root().Items()) {
+    item.AllowMembers({"tablespace", "version"});
+    switches.push_back({std::string(item["tablespace"].Text())});
+    if (const JsonPlace version = item["version"]) {
+      switches.back().version = ParseVersionNumber(version.Word());
+    }
+  }
+  return switches;
+}
+
+VersionNumber ParseVersionNumber(std::string_view text) {
+  VersionNumber number = 0;
+  if (!absl::SimpleAtoi(text, &number)) {
+    Fail(ErrorCode::kInvalid, "A version is a whole number, not '{}'", text);
+  }
+  return number;
+}
+
+}  // namespace colonnade::tablespace
