@@ -3,25 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cwchar>
 
+#include "types/json_string.h"
 #include "types/text.h"
-#include "types/utf8.h"
 
 namespace colonnade {
-
-void AppendStrictJsonString(std::string& out, std::string_view text) {
-  if (IsAscii(text)) return AppendJsonString(out, text);
-  std::string valid;
-  while (!text.empty()) {
-    std::mbstate_t state{};
-    const size_t length =
-        text.front() == '\0' ? 1 : std::mbrtowc(nullptr, text.data(), text.size(), &state);
-    valid += length <= 4 ? text.substr(0, length) : "\uFFFD";
-    text.remove_prefix(length <= 4 ? length : 1);
-  }
-  AppendJsonString(out, valid);
-}
 
 JsonColumn::JsonColumn(const Vector& values)
     : values_(values.type().id == TypeId::kBinary ? FormatFields(values) : values) {
@@ -54,7 +40,7 @@ void JsonColumn::Append(std::string& out, size_t row) {
 void JsonColumn::AppendText(std::string& out, size_t row) {
   text_.clear();
   if (!values_.IsNull(row)) AppendDisplayText(text_, values_, row);
-  AppendStrictJsonString(out, values_.IsNull(row) ? "null" : std::string_view(text_));
+  AppendUtf8JsonString(out, values_.IsNull(row) ? "null" : std::string_view(text_));
 }
 
 void JsonColumn::AppendEntries(std::string& out, size_t row) {
@@ -75,7 +61,7 @@ void JsonColumn::AppendFields(std::string& out, size_t row) {
   out += '{';
   for (size_t i = 0; i < children_.size(); ++i) {
     if (i > 0) out += ',';
-    AppendStrictJsonString(out, (*values_.type().fields)[i].name);
+    AppendUtf8JsonString(out, (*values_.type().fields)[i].name);
     out += ':';
     children_[i].Append(out, row);
   }

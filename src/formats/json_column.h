@@ -2,16 +2,12 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "types/nested.h"
 #include "types/vector.h"
 
 namespace colonnade {
-
-// In quotes. Bytes that are not UTF-8 become U+FFFD, since JSON has no way to write them.
-void AppendStrictJsonString(std::string& out, std::string_view text);
 
 // Writes a vector's values as JSON. An ARRAY is an array. A STRUCT or a MAP is an object, and so is
 // a UNIONTYPE, whose one key is the number of its alternative.

@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "formats/json_column.h"
+#include "types/json_string.h"
 #include "types/text.h"
 
 namespace colonnade {
@@ -66,7 +67,7 @@ class JsonPrinter final : public Printer {
   explicit JsonPrinter(std::span<const Field> columns) {
     for (const Field& column : columns) {
       std::string key(1, keys_.empty() ? '{' : ',');
-      AppendStrictJsonString(key, column.name);
+      AppendUtf8JsonString(key, column.name);
       keys_.push_back(key + ':');
     }
   }

@@ -35,13 +35,19 @@ Parameter TimestampParameter(Int128 nanos, const std::string& text) {
   if (const auto narrow = static_cast<int64_t>(nanos); narrow == nanos) {
     return Timestamp(std::chrono::nanoseconds(narrow));
   }
-  Fail(ErrorCode::kInvalid, "A parameter's year lies from 1678 to 2261, unlike {}", text);
+  if (nanos % 1000 != 0) {
+    Fail(ErrorCode::kInvalid, "Only parameters of the years 1678 to 2261 have nanoseconds, not {}",
+         QuoteExcerpt(text));
+  }
+  const std::chrono::microseconds micros(static_cast<int64_t>(nanos / 1000));
+  return MicroTimestamp{decltype(MicroTimestamp::time)(micros)};
 }
 
 Parameter TypedParameter(const Type& type, const std::string& text) {
   if (type.is_text()) return text;
-  if ((!type.is_numeric() || type.id == TypeId::kDecimal) && type.id != TypeId::kBoolean &&
-      type.id != TypeId::kDate && type.id != TypeId::kTimestamp) {
+  if (type.id == TypeId::kDecimal) return DecimalText{text};
+  if (!type.is_numeric() && type.id != TypeId::kBoolean && type.id != TypeId::kDate &&
+      type.id != TypeId::kTimestamp) {
     Fail(ErrorCode::kUnsupported, "A parameter cannot be of type {}", type.ToString());
   }
   const Vector field = Vector::Repeat(TypeId::kString, text, 1);
@@ -164,7 +170,7 @@ Parameter Fields::ParameterOf(const Node& node, std::string_view name) const {
   if (node.is_string()) return node.get<std::string>();
   if (node.is_number_float()) return node.get<double>();
   if (node.is_number_unsigned() && !std::in_range<int64_t>(node.get<uint64_t>())) {
-    RejectMember(name, "within 64 bits");
+    return DecimalText{fmt::to_string(node.get<uint64_t>())};
   }
   if (node.is_number()) return node.get<int64_t>();
   if (!node.is_object()) RejectMember(name, "an array of single values");

@@ -44,10 +44,10 @@ std::vector<Field> WithUniqueNames(std::span<const Field> columns) {
 
 class FileOutput final : public ScriptOutput {
  public:
-  FileOutput(const HttpCall& call, Instance& instance, ResultFormat format,
+  FileOutput(const HttpCall& call, const SessionState& session, ResultFormat format,
              std::string_view file_name)
       : call_(call),
-        instance_(instance),
+        session_(session),
         format_(format),
         body_(call, kContentTypes.at(static_cast<size_t>(format)), SaveAs(file_name, format)) {
     if (format != ResultFormat::kParquet) call.http.OfferGzip();
@@ -70,8 +70,10 @@ class FileOutput final : public ScriptOutput {
   void Columns(std::span<const Field> columns) override {
     if (last_ == nullptr) return;
     if (format_ == ResultFormat::kParquet) {
-      folder_.emplace(instance_.resources().temp_dir);
-      parquet_ = NewParquetWriter(instance_.duck(), ParquetPath(), WithUniqueNames(columns), {});
+      folder_.emplace(session_.resources.temp_dir);
+      parquet_ = NewParquetWriter(
+          session_.duck, ParquetPath(), WithUniqueNames(columns),
+          {.nanoseconds = session_.settings.Is("hive.parquet.timestamp.time.unit", "nanos")});
     } else if (format_ == ResultFormat::kCsv) {
       printer_ = NewCsvPrinter(columns, Formulas::kDefused, text_);
     } else {
@@ -118,7 +120,7 @@ class FileOutput final : public ScriptOutput {
   }
 
   const HttpCall& call_;
-  Instance& instance_;
+  const SessionState& session_;
   const ResultFormat format_;
   ReplyStream body_;
   Activity::Statement* last_ = nullptr;  // Set once the last statement has begun.
@@ -131,9 +133,9 @@ class FileOutput final : public ScriptOutput {
 
 }  // namespace
 
-std::unique_ptr<ScriptOutput> NewFileOutput(const HttpCall& call, Instance& instance,
+std::unique_ptr<ScriptOutput> NewFileOutput(const HttpCall& call, const SessionState& session,
                                             ResultFormat format, std::string_view file_name) {
-  return std::make_unique<FileOutput>(call, instance, format, file_name);
+  return std::make_unique<FileOutput>(call, session, format, file_name);
 }
 
 }  // namespace colonnade::http_api

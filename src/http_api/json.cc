@@ -2,8 +2,8 @@
 
 #include <absl/strings/escaping.h>
 
-#include "formats/json_column.h"
 #include "load/utf8.h"
+#include "types/json_string.h"
 #include "types/text.h"
 
 namespace colonnade::http_api {
@@ -30,7 +30,7 @@ void AppendValue(std::string& out, const Vector& values, size_t row, std::string
 
 }  // namespace
 
-Json::Json(std::string_view text) { AppendStrictJsonString(text_, text); }
+Json::Json(std::string_view text) { AppendUtf8JsonString(text_, text); }
 
 Json Json::Verbatim(std::string text) {
   Json json;

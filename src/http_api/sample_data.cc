@@ -66,10 +66,11 @@ LIMIT 100;)"},
 }};
 
 void CreateSample(Service& service, const HttpCall& call) {
+  constexpr uint32_t kVersions = 10;
   const std::string database =
       Fields(JsonBody(call), {"database"}).Text("database").value_or(std::string(kDefaultDatabase));
   call.access.Require(Right::kAdmin, database);
-  const Warehouse& warehouse = service.instance().warehouse();
+  Warehouse& warehouse = service.instance().warehouse();
   for (const std::string_view table : kSampleTables) {
     const TableName name{database, std::string(table)};
     if (warehouse.MatchTable(name) || warehouse.MatchWideTable(name)) {
@@ -78,6 +79,10 @@ void CreateSample(Service& service, const HttpCall& call) {
   }
   ScriptSession session(service, call.access);
   session.Query("USE " + Backquoted(database));
+  // SQL would make one that keeps no earlier versions.
+  warehouse.CreateWideTable({database, "flights"},
+                            {.families = {{.name = "plan", .max_versions = kVersions},
+                                          {.name = "delay", .max_versions = kVersions}}});
   for (const std::string_view statement : kSampleStatements) session.Query(statement);
 
   std::vector<Json> queries;

@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
-#include "api/instance.h"
 #include "service/router.h"
 #include "sql/parse/splitter.h"
+#include "sql/statements/session_state.h"
 #include "types/vector.h"
 
 namespace colonnade::http_api {
@@ -75,8 +75,9 @@ inline constexpr std::array<std::string_view, 4> kResultFormatNames = {"json", "
                                                                        "events"};
 
 std::unique_ptr<ScriptOutput> NewEventOutput(const HttpCall& call);
-// Gives the last statement's rows. With a `file_name`, a browser saves them.
-std::unique_ptr<ScriptOutput> NewFileOutput(const HttpCall& call, Instance& instance,
+// Gives the last statement's rows, as the session's settings then say. With a `file_name`, a
+// browser saves them.
+std::unique_ptr<ScriptOutput> NewFileOutput(const HttpCall& call, const SessionState& session,
                                             ResultFormat format, std::string_view file_name);
 
 }  // namespace colonnade::http_api

@@ -12,7 +12,7 @@ namespace colonnade::http_api {
 
 struct ScriptRequest {
   Script script;
-  std::optional<std::string> session;
+  std::shared_ptr<ScriptSession> session;
   ResultFormat format = ResultFormat::kJson;
   std::string file_name;  // Empty unless a browser is to save it.
 };
@@ -24,54 +24,55 @@ ResultFormat ResultFormatOf(std::string_view name, size_t choices = kResultForma
       Choose("format", name, std::span(kResultFormatNames).first(choices)));
 }
 
-ScriptRequest RequestOf(const Fields& fields, Language language) {
-  ScriptRequest request{.script = {language, fields.RequiredText("text"), fields.Text("database"),
-                                   fields.Parameters("parameters")},
-                        .session = fields.Text("session")};
-  request.script.max_rows = fields.Count("maxRows").value_or(request.script.max_rows);
-  return request;
-}
+struct ScriptRoutes {
+  std::shared_ptr<ScriptSession> SessionFor(const std::optional<std::string>& id,
+                                            const HttpCall& call) const {
+    return id ? sessions.Require(*id, call.access)
+              : std::make_shared<ScriptSession>(service, call.access);
+  }
 
-ScriptRequest ReadRequest(const HttpCall& call, Language language, size_t max_bytes) {
-  if (absl::StartsWithIgnoreCase(call.http.Header("Content-Type"), kJsonType)) {
+  ScriptRequest RequestOf(const Fields& fields, Language language, const HttpCall& call) const {
+    ScriptRequest request{{language, fields.RequiredText("text"), fields.Text("database"),
+                           fields.Parameters("parameters")},
+                          SessionFor(fields.Text("session"), call)};
+    request.script.max_rows = fields.Count("maxRows").value_or(request.script.max_rows);
+    return request;
+  }
+
+  ScriptRequest ReadJsonRequest(const HttpCall& call, Language language) const {
     const Fields fields(JsonBody(call),
                         {"text", "session", "database", "parameters", "maxRows", "format"});
-    ScriptRequest request = RequestOf(fields, language);
+    ScriptRequest request = RequestOf(fields, language, call);
     request.format = ResultFormatOf(fields.Text("format").value_or("json"));
     return request;
   }
-  ScriptRequest request{.script = {language, call.http.ReadBody(max_bytes)}};
-  for (const auto& [name, value] : call.http.query()) {
+
+  ScriptRequest ReadPlainRequest(const HttpCall& call, Language language) const {
     constexpr std::array<std::string_view, 4> kNames = {"format", "session", "database", "maxRows"};
-    Choose("an option in the URL", name, kNames);
-    if (name == "format") request.format = ResultFormatOf(value);
-    if (name == "session") request.session = value;
-    if (name == "database") request.script.database = value;
-    if (name == "maxRows" && !absl::SimpleAtoi(value, &request.script.max_rows)) {
+    for (const auto& [name, value] : call.http.query())
+      Choose("an option in the URL", name, kNames);
+    ScriptRequest request{{language, call.http.ReadBody(service.limits().message_bytes),
+                           QueryOption(call, "database")},
+                          SessionFor(QueryOption(call, "session"), call),
+                          ResultFormatOf(QueryOption(call, "format").value_or("json"))};
+    const std::optional<std::string> max_rows = QueryOption(call, "maxRows");
+    if (max_rows && !absl::SimpleAtoi(*max_rows, &request.script.max_rows)) {
       Fail(ErrorCode::kInvalid, "`maxRows` must be an integer from 0");
     }
-  }
-  return request;
-}
-
-struct ScriptRoutes {
-  std::shared_ptr<ScriptSession> SessionFor(const ScriptRequest& request,
-                                            const HttpCall& call) const {
-    return request.session ? sessions.Require(*request.session, call.access)
-                           : std::make_shared<ScriptSession>(service, call.access);
+    return request;
   }
 
-  void Answer(const ScriptRequest& request, const HttpCall& call) const {
-    const std::shared_ptr<ScriptSession> session = SessionFor(request, call);
+  static void Answer(const ScriptRequest& request, const HttpCall& call) {
     const std::unique_ptr<ScriptOutput> output =
         request.format == ResultFormat::kEvents
             ? NewEventOutput(call)
-            : NewFileOutput(call, service.instance(), request.format, request.file_name);
-    session->Run(request.script, call, *output);
+            : NewFileOutput(call, request.session->state(), request.format, request.file_name);
+    request.session->Run(request.script, call, *output);
   }
 
   void Run(Language language, const HttpCall& call) const {
-    Answer(ReadRequest(call, language, service.limits().message_bytes), call);
+    const bool is_json = absl::StartsWithIgnoreCase(call.http.Header("Content-Type"), kJsonType);
+    Answer(is_json ? ReadJsonRequest(call, language) : ReadPlainRequest(call, language), call);
   }
 
   void OpenSession(const HttpCall& call) const {
@@ -93,12 +94,15 @@ struct ScriptRoutes {
     const size_t language =
         Choose("language", fields.Text("language").value_or("sql"), kLanguageNames);
     auto download =
-        std::make_shared<ScriptRequest>(RequestOf(fields, static_cast<Language>(language)));
+        std::make_shared<ScriptRequest>(RequestOf(fields, static_cast<Language>(language), call));
     download->format =
         ResultFormatOf(fields.RequiredText("format"), static_cast<size_t>(ResultFormat::kEvents));
     download->file_name = FirstChars(fields.Text("name").value_or(""), kMaxNameChars);
     if (download->file_name.empty()) download->file_name = "result";
-    SessionFor(*download, call)->RequireQuery(download->script);
+    // So that the user can go on working during a long download.
+    if (auto fork = download->session->Fork(download->script.language))
+      download->session = std::move(fork);
+    download->session->RequireQuery(download->script);
     const std::string id = downloads.Add(std::move(download), call.access);
     Reply(call, Json::Object({{"url", "/api/v1/downloads/" + id}}));
   }

@@ -41,12 +41,28 @@ ScriptSession::ScriptSession(Service& service, const Access& access)
            service.instance().duck(), service.instance().query_memory(), access},
       hql_(service.instance(), access) {}
 
-std::unique_lock<std::timed_mutex> ScriptSession::Enter(const Script& script) {
+std::unique_lock<std::timed_mutex> ScriptSession::Lock() {
   constexpr std::chrono::seconds kPatience(2);
   std::unique_lock lock(mutex_, kPatience);
   if (!lock) {
     Fail(ErrorCode::kConflict, "The session is busy with another request. Wait, or cancel that");
   }
+  return lock;
+}
+
+std::shared_ptr<ScriptSession> ScriptSession::Fork(Language language) {
+  const std::unique_lock lock = Lock();
+  if (sql_.own.temporary) return nullptr;
+  auto fork = std::make_shared<ScriptSession>(service_, sql_.access);
+  fork->sql_.current_database = sql_.current_database;
+  fork->sql_.settings = sql_.settings;
+  fork->sql_.own.macros = sql_.own.macros;
+  if (language == Language::kHql) fork->hql_.Use(hql_.current_database());
+  return fork;
+}
+
+std::unique_lock<std::timed_mutex> ScriptSession::Enter(const Script& script) {
+  std::unique_lock lock = Lock();
   if (!script.database) return lock;
   if (script.language == Language::kHql) {
     hql_.Use(*script.database);

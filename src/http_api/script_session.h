@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <limits>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -32,6 +32,13 @@ class ScriptSession {
  public:
   ScriptSession(Service& service, const Access& access);
 
+  // Only for ScriptOutput to read, while it is called.
+  const SessionState& state() const { return sql_; }
+
+  // A new session in which a query in `language` means the same, or nullptr if there are temporary
+  // tables, which cannot be shared.
+  std::shared_ptr<ScriptSession> Fork(Language language);
+
   // Each statement is listed and can be killed, as it is if the client of `call` leaves.
   void Run(const Script& script, const HttpCall& call, ScriptOutput& output);
   // Throws kInvalid unless the script is one statement that only returns rows.
@@ -40,6 +47,8 @@ class ScriptSession {
   std::vector<Batch> Query(std::string_view sql);
 
  private:
+  std::unique_lock<std::timed_mutex> Lock();
+  // Also makes the script's database current.
   std::unique_lock<std::timed_mutex> Enter(const Script& script);
   void RunSql(const ScriptStatement& statement, const Script& script, RowLimit& output,
               ScriptOutput::Summary& summary);

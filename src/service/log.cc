@@ -4,12 +4,15 @@
 
 #include <array>
 #include <cstdio>
-#include <nlohmann/json.hpp>
+
+#include "types/json_string.h"
 
 namespace colonnade {
 
 std::string JsonString(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string json;
+  AppendUtf8JsonString(json, text);
+  return json;
 }
 
 void Log::Write(Level level, std::string_view event, Fields fields) const {
