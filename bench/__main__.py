@@ -5,10 +5,11 @@ import sys
 from bench.cells import command as cells
 from bench.harness.report import Report, describe_machine
 from bench.live import command as live
+from bench.python import command as python
 from bench.server import command as server
 from bench.sql import command as sql
 
-BENCHMARKS = {"live": live, "cells": cells, "server": server, "sql": sql}
+BENCHMARKS = {"live": live, "cells": cells, "server": server, "sql": sql, "python": python}
 
 
 def main() -> int:
