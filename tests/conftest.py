@@ -60,7 +60,7 @@ class Colonnade:
 class Server:
     """`colonnade serve` on loopback. `ports` maps each of PORTS that is on to its number."""
 
-    PORTS = ("hbase", "thrift2", "hive", "rest", "http")
+    PORTS = ("hbase", "thrift2", "hive", "rest", "http", "flight")
     host = "127.0.0.1"
 
     def __init__(self, colonnade, flags):

@@ -108,6 +108,7 @@ def colonnade(synced: bool, threads: int) -> Iterator[Server]:
             "rest-port": server.ports["rest"],
             "hive-port": free_port(),
             "http-port": free_port(),
+            "flight-port": "off",
         }
         start = time.perf_counter()
         server.launch("serve", ["colonnade", "serve", *(f"--{k}={v}" for k, v in options.items())])

@@ -15,7 +15,7 @@
 namespace colonnade {
 
 struct Port {
-  enum class Protocol : uint8_t { kThrift1, kThrift2, kHive, kRest, kHttp };
+  enum class Protocol : uint8_t { kThrift1, kThrift2, kHive, kRest, kHttp, kFlight };
 
   // HBase's Thrift clients cannot, and are known by their address.
   bool logs_in() const { return protocol != Protocol::kThrift1 && protocol != Protocol::kThrift2; }
@@ -30,12 +30,13 @@ struct ServerOptions {
   std::filesystem::path folder;
   DatabaseOptions database;
   std::string listen = "127.0.0.1";
-  std::array<Port, 5> ports = {{
+  std::array<Port, 6> ports = {{
       {Port::Protocol::kThrift1, "hbase", "HBase Thrift 1", 9090},
       {Port::Protocol::kThrift2, "thrift2", "HBase Thrift 2", 9091},
       {Port::Protocol::kHive, "hive", "HiveServer2", 10000},
       {Port::Protocol::kRest, "rest", "HBase REST", 8080},
       {Port::Protocol::kHttp, "http", "Colonnade's own clients, health and metrics", 4412},
+      {Port::Protocol::kFlight, "flight", "Arrow Flight SQL", 32010},
   }};
   std::filesystem::path tls_certificate;
   std::filesystem::path tls_key;

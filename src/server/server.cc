@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/version.h"
+#include "flight/host/flight_port.h"
 #include "hbase_gateway/gateway.h"
 #include "hiveserver2/hive_protocol.h"
 #include "net/listener.h"
@@ -99,6 +100,7 @@ class Server {
         service_(instance_, options.limits, log_, gate_, [] { ::kill(::getpid(), SIGTERM); }),
         hbase_(service_, options.hbase_durability),
         hive_(service_),
+        flight_(service_, options.tls_certificate, options.tls_key),
         http_(service_),
         tablespaces_(service_, instance_.tablespaces(), http_.router(), options.tablespaces),
         entrances_(OpenPorts(options)) {
@@ -195,7 +197,8 @@ class Server {
     };
     try {
       Gate::Visit visit(gate_, socket, /*by_address=*/!port.logs_in());
-      if (tls_ && !socket.from_owner()) {
+      // gRPC shakes hands itself.
+      if (tls_ && !socket.from_owner() && port.protocol != Port::Protocol::kFlight) {
         if (socket.PeerStartsTls()) {
           visit.AcceptTls(*tls_);
         } else if (port.logs_in()) {
@@ -213,7 +216,7 @@ class Server {
     }
   }
 
-  void Converse(net::Connection& connection, Port::Protocol protocol) {
+  void Converse(net::Socket& connection, Port::Protocol protocol) {
     switch (protocol) {
       case Port::Protocol::kThrift1:
         return hbase_.ServeThrift1(connection);
@@ -223,6 +226,8 @@ class Server {
         return hbase_.ServeRest(connection);
       case Port::Protocol::kHive:
         return hive_.Serve(connection);
+      case Port::Protocol::kFlight:
+        return flight_.Serve(connection);
       case Port::Protocol::kHttp:
         return http_.Serve(connection);
     }
@@ -239,6 +244,7 @@ class Server {
   Service service_;
   HbaseGateway hbase_;
   HiveProtocol hive_;
+  FlightPort flight_;
   HttpPort http_;
   tablespace::RestApi tablespaces_;
   ClientThreads clients_;

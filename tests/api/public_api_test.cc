@@ -58,6 +58,41 @@ class Api : public testing::TestWithParam<Reach> {
   std::unique_ptr<Session> session = database->NewSession();
 };
 
+TEST_P(Api, DescribesAStatementWithoutRunningIt) {
+  session->Execute("CREATE TABLE s (n INT)");
+  const StatementDescription query = session->Describe("SELECT n, ? AS p FROM s LIMIT ?");
+  EXPECT_EQ(query.parameter_count, 2);
+  EXPECT_EQ(query.result->columns().at(0).type, "int");
+  EXPECT_FALSE(query.result->Next());
+  EXPECT_EQ(session->Describe("SELECT ?", {1.5}).result->columns().at(0).type, "double");
+  EXPECT_EQ(session->Describe("SHOW TABLES LIKE ?").result->columns().size(), 1);
+  EXPECT_TRUE(session->Describe("DROP TABLE s").result->columns().empty());
+  EXPECT_THAT(Column("SHOW TABLES"), ElementsAre("s"));
+  EXPECT_THROW(session->Describe("SELECT missing FROM s"), Error);
+}
+
+TEST_P(Api, TakesADecimalParameterExactlyOrNotAtAll) {
+  const std::string longest(38, '9');
+  EXPECT_THAT(
+      Column("SELECT explode(array(string(?), string(?), string(?), string(?)))",
+             {DecimalText{"-12.5"}, DecimalText{"1.5E+3"}, DecimalText{"0"}, DecimalText{longest}}),
+      ElementsAre("-12.5", "1500", "0", longest));
+  for (const std::string& text :
+       Texts{"", "-", "NaN", "1 ", "1.2.3", "1e-39", "1e38", longest + ".1"}) {
+    EXPECT_THROW(session->Execute("SELECT ?", {DecimalText{text}}), Error) << text;
+  }
+}
+
+TEST_P(Api, IngestsAnotherSessionsResult) {
+  ArrowArrayStream stream{};
+  database->NewSession()
+      ->Execute("SELECT row FROM cells('t')")
+      ->ExportArrow(stream, ArrowTime::kNanoseconds, 3);
+  EXPECT_EQ(session->Ingest("copy", stream), 5);
+  EXPECT_EQ(stream.release, nullptr);
+  EXPECT_THAT(Column("SELECT * FROM copy"), ElementsAre("a", "a", "a", "b", "c"));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Api, testing::Values(Reach::kFolder, Reach::kUrl), [](const auto& test) {
   return test.param == Reach::kUrl ? "Url" : "Folder";
 });

@@ -57,7 +57,7 @@ class TestServer {
 
  private:
   static constexpr std::string_view kOtherPortsOff =
-      "--hbase-port off --thrift2-port off --rest-port off --hive-port off";
+      "--hbase-port off --thrift2-port off --rest-port off --hive-port off --flight-port off";
 
   pid_t process_ = 0;
   std::unique_ptr<FILE, int (*)(FILE*)> output_{nullptr, std::fclose};

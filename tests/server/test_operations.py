@@ -15,7 +15,7 @@ from server_support import ENDLESS, eventually, numbers, pyhive, queries, reques
 from TCLIService.ttypes import TExecuteStatementReq
 from thrift.Thrift import TException
 
-ONLY_HTTP = [f"--{name}-port=off" for name in ("hbase", "thrift2", "hive", "rest")]
+ONLY_HTTP = [f"--{name}-port=off" for name in ("hbase", "thrift2", "hive", "rest", "flight")]
 
 
 def exchange(server, data, port="http"):
