@@ -172,8 +172,8 @@ def test_hql(api):
     events = api.events("SELECT * FROM t KEYS_ONLY DISPLAY_TIMESTAMPS", "hql", maxRows=1)
     assert [column["name"] for column in events[1]["columns"]] == ["timestamp", "row"]
     assert (events[-2]["rows"], events[-2]["truncated"]) == (1, True)
-    assert api.events("SHOW TABLES", "hql")[1] == {"type": "text", "text": "t\n"}
-    assert api.call("POST", "hql", "SHOW TABLES") == [{"line": "t"}]
+    assert api.events("SHOW TABLES", "hql")[1] == {"type": "text", "text": "METADATA\nT\n"}
+    assert api.call("POST", "hql", "SHOW TABLES") == [{"line": "METADATA"}, {"line": "T"}]
     assert api.events("SHOW TABLES;\n SELECT FROM", "hql")[-1]["error"]["line"] == 2
 
 
