@@ -6,12 +6,18 @@
 
 #include "tablespace/query/direct/direct_run.h"
 #include "tablespace/query/virtual/connection.h"
+#include "tablespace/query/virtual/large_stack.h"
 
 namespace colonnade::tablespace {
 namespace {
 
 constexpr size_t kMaxIdleConnections = 16;
 constexpr size_t kMaxSqlBytes = size_t{1} << 20;
+// SQLite limits the depth of each expression, but not of the one that it makes by merging
+// subqueries, and recurses through that. It can be as deep as the text is long.
+constexpr size_t kShortSqlBytes = 1536;
+constexpr size_t kStackBytesPerSqlByte = 512;
+constexpr size_t kLeastStackBytes = size_t{1} << 20;
 
 }  // namespace
 
@@ -96,7 +102,12 @@ Engine TablespaceReader::Run(const Query& query, RowSink& sink) const {
   // SQLite would stop there, and ignore the rest.
   if (query.sql.find('\0') != std::string_view::npos)
     Fail(ErrorCode::kInvalid, "The query's text has a NUL");
-  state_->AskSqlite(query, tables, budget);
+  if (query.sql.size() <= kShortSqlBytes) {
+    state_->AskSqlite(query, tables, budget);
+  } else {
+    RunOnLargeStack(kLeastStackBytes + query.sql.size() * kStackBytesPerSqlByte,
+                    [&] { state_->AskSqlite(query, tables, budget); });
+  }
   return Engine::kSqlite;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,8 +13,9 @@ namespace colonnade::tablespace {
 // What answered a query. The answers are the same.
 enum class Engine : uint8_t { kColumns, kSqlite };
 
-// Answers queries on one version of a tablespace. Thread-safe. A query runs on the caller's thread,
-// waits for no other, and leaves nothing behind.
+// Answers queries on one version of a tablespace. Thread-safe. A query waits for no other, and
+// leaves nothing behind. It needs 1 MiB of the caller's stack. If its text is long, the sink may be
+// called on another thread.
 class TablespaceReader {
  public:
   // Throws kInvalid if the partitions are none or differ in their schemas, or if an init statement

@@ -36,7 +36,8 @@ class DirectRun {
 
  private:
   AccessPath PathFor(std::span<const KeyColumn> order, bool any_direction = false) const {
-    return ChoosePath(table_, {query_.conditions, order, any_direction, read_}).path;
+    return ChoosePath(table_, {query_.conditions, order, any_direction, read_, !query_.aggregates})
+        .path;
   }
 
   void Start(const AccessPath& path) {

@@ -20,13 +20,13 @@ double EstimateRows(const StoredTable& table, std::span<const KeyColumn> key,
   for (const KeyColumn& part : key) {
     std::optional<double> values;
     for (const Condition& condition : conditions) {
-      if (!condition.Narrows(part)) continue;
+      if (!condition.Narrows(part) || condition.test == Test::kNotNull) continue;
       path.narrowed_parts = path.fixed_parts + 1;
       if (condition.fixes_value()) {
         values = 1;
       } else if (condition.test == Test::kIn) {
         values = values.value_or(condition.list.empty() ? kUnknownListSize : condition.list.size());
-      } else if (condition.test != Test::kNotNull) {
+      } else {
         share /= condition.test == Test::kPrefix ? 64 : 4;
       }
     }
@@ -101,8 +101,13 @@ PathChoice ChoosePath(const TableView& table, const PathRequest& request) {
     choice.cost = (kSeekCost + rows * row_cost) * parts;
     return choice;
   };
-  const auto total = [](const PathChoice& choice) {
-    return choice.cost + (choice.path.ordered ? 0 : choice.rows * kSortedRowCost);
+  const auto total = [&](const PathChoice& choice) {
+    const AccessPath& path = choice.path;
+    // SQLite searches an index however many rows match, so they come in that index's order.
+    const bool shunned =
+        request.order_shows && path.narrowed_parts == 0 && (request.order.empty() || !path.ordered);
+    return choice.cost * (shunned ? 2 * kScatteredRowCost : 1) +
+           (path.ordered ? 0 : choice.rows * kSortedRowCost);
   };
 
   PathChoice best = weigh(std::nullopt);

@@ -34,6 +34,7 @@ struct PathRequest {
   std::span<const KeyColumn> order;
   bool any_direction = false;  // Whether it only has to bring equal rows together.
   uint64_t columns = 0;        // Those that are read, apart from the conditions'.
+  bool order_shows = true;     // Whether the result may depend on the order of the rows.
 };
 
 // The order in which a table is read.

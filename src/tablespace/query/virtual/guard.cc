@@ -10,6 +10,7 @@ namespace colonnade::tablespace {
 namespace {
 
 constexpr int kMaxValueBytes = 32 << 20;
+constexpr int kMaxLikeBytes = 4000;        // Matching takes stack for each wildcard.
 constexpr int kMaxExpressionDepth = 1000;  // SQLite's default, which some builds raise.
 
 constexpr std::string_view kSchemaPragmas[] = {"foreign_key_list", "index_info", "index_list",
@@ -34,6 +35,7 @@ bool IsAmong(std::string_view name, std::span<const std::string_view> names) {
 void Guard::Watch(SqliteDatabase& database) {
   sqlite3* handle = database.handle();
   sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, kMaxValueBytes);
+  sqlite3_limit(handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, kMaxLikeBytes);
   sqlite3_limit(handle, SQLITE_LIMIT_EXPR_DEPTH, kMaxExpressionDepth);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   // Others, such as sqlite_stmt, would show what the connection has run.

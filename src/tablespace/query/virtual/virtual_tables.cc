@@ -212,6 +212,12 @@ int GiveRowid(sqlite3_vtab_cursor* base, sqlite3_int64* rowid) {
   return WithCursor(base, [&](VirtualCursor& cursor) { *rowid = cursor.Rowid(); });
 }
 
+// With this, a write gets as far as the Guard, which says why it is refused.
+int RefuseUpdate(sqlite3_vtab* /*table*/, int /*count*/, sqlite3_value** /*values*/,
+                 sqlite3_int64* /*rowid*/) {
+  return SQLITE_READONLY;
+}
+
 constexpr sqlite3_module kModule = {.iVersion = 1,
                                     .xCreate = CreateTable,
                                     .xConnect = ConnectTable,
@@ -224,7 +230,8 @@ constexpr sqlite3_module kModule = {.iVersion = 1,
                                     .xNext = AdvanceCursor,
                                     .xEof = HasEnded,
                                     .xColumn = GiveColumn,
-                                    .xRowid = GiveRowid};
+                                    .xRowid = GiveRowid,
+                                    .xUpdate = RefuseUpdate};
 
 }  // namespace
 
