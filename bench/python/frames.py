@@ -98,12 +98,12 @@ def measure_frames(
     del table, frame, ingest
 
     for library, ours, theirs in [
-        ("pandas", lambda: db.execute(QUERY).to_pandas(), lambda: duck.execute(QUERY).df()),
-        ("Polars", lambda: db.execute(QUERY).to_polars(), lambda: duck.execute(QUERY).pl()),
+        ("pandas", lambda: db.execute(QUERY).to_pandas(), lambda: duck.sql(QUERY).df()),
+        ("Polars", lambda: db.execute(QUERY).to_polars(), lambda: duck.sql(QUERY).pl()),
         (
             "Arrow",
             lambda: db.execute(QUERY).to_arrow(),
-            lambda: duck.execute(QUERY).to_arrow_table(),
+            lambda: duck.sql(QUERY).to_arrow_table(),
         ),
     ]:
         measure(f"to {library}", ours, theirs)

@@ -64,6 +64,8 @@ def _preview(rows: _native.Rows) -> _Preview:
         rows.check()
     except InterfaceError:
         return _Preview([], [], [], "Closed")
+    if rows.claimed():
+        return _Preview([], [], [], "Already read")
     columns = rows.columns()
     if not columns:
         outcome = f"{_rows(rows.count())} written" if rows.count() >= 0 else "No rows"

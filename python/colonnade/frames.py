@@ -40,7 +40,7 @@ def to_pandas(table: pyarrow.Table) -> pandas.DataFrame:
     # By place, since names may repeat.
     numbered = table.rename_columns([str(place) for place in exact])
     plain = numbered.select([place for place, dtype in exact.items() if dtype is None])
-    converted = plain.to_pandas(date_as_object=False, split_blocks=True)
+    converted = plain.to_pandas(date_as_object=False)
     columns = {
         place: converted[str(place)] if dtype is None else dtype.__from_arrow__(table[place])
         for place, dtype in exact.items()

@@ -117,8 +117,8 @@ class _Table:
 class Result(_Table):
     """A statement's rows, computed as they are read, from the snapshot at which it began.
 
-    Each row is read once: every way of reading goes on from where the last one stopped. Showing a
-    result, at the prompt or in a notebook, takes no rows from it.
+    Each row is read once. A conversion to Arrow or a data frame takes all that have not been
+    fetched. Showing a result, at the prompt or in a notebook, takes none.
     """
 
     arraysize = 1

@@ -84,7 +84,8 @@ class ArrowOffer::Source final : public BatchSource {
   explicit Source(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}
 
   std::optional<Batch> Next() override try {
-    const std::optional<RowRun> run = shared_->rows->Take(kBatchRows);
+    if (!std::exchange(started_, true)) shared_->rows->Claim();
+    const std::optional<RowRun> run = shared_->rows->Take(kBatchRows, Rows::Taker::kClaimant);
     if (!run) return std::nullopt;
     return run->batch->Slice(run->begin, run->count);
   } catch (const nb::python_error& interruption) {
@@ -98,6 +99,7 @@ class ArrowOffer::Source final : public BatchSource {
 
  private:
   const std::shared_ptr<Shared> shared_;
+  bool started_ = false;
 };
 
 // The engine's stream, but read without the GIL, which some consumers hold.
@@ -151,10 +153,7 @@ class ArrowOffer::Reader {
 ArrowOffer::ArrowOffer(std::shared_ptr<Rows> rows, std::optional<ArrowTime> unit, bool watching,
                        const std::vector<std::string>& names)
     : shared_(std::make_shared<Shared>()) {
-  if (rows->Peek(1).empty() && rows->Taken() > 0) {
-    Fail(ErrorCode::kInvalid,
-         "The result's rows have all been read. Run the query again, or keep them with hold()");
-  }
+  if (rows->Peek(1).empty() && rows->Taken() > 0) RefuseSecondReading();
   shared_->columns = rows->columns();
   for (size_t i = 0; i < names.size(); ++i) shared_->columns.at(i).name = names[i];
   shared_->unit = unit ? *unit : UnitOfFirstRows(*rows);

@@ -13,12 +13,19 @@ namespace {
 constexpr std::chrono::milliseconds kReadAheadTime(2);
 constexpr size_t kReadAheadRows = 32 * kBatchRows;
 
+constexpr const char* kClosed = "The cursor or result is closed";
+
 RowRun WholeOf(Batch batch) {
   const size_t rows = batch.rows;
   return {std::make_shared<const Batch>(std::move(batch)), 0, rows};
 }
 
 }  // namespace
+
+void RefuseSecondReading() {
+  Fail(ErrorCode::kInvalid,
+       "The result has already been read. Run the query again, or keep its rows with hold()");
+}
 
 std::shared_ptr<Rows> Rows::Of(const std::shared_ptr<Link>& link,
                                const std::function<Result(Session&)>& statement) {
@@ -56,7 +63,7 @@ uint64_t Rows::Taken() const {
 
 void Rows::Check() const {
   if (link_) link_->Check();
-  if (closed_) throw Unusable("The cursor or result is closed");
+  if (closed_) throw Unusable(kClosed);
 }
 
 void Rows::Compute(size_t wanted) {
@@ -81,6 +88,7 @@ void Rows::Compute(size_t wanted) {
       lock.unlock();
       return DropSource();
     }
+    if (failure_) return;  // The rows were abandoned meanwhile.
     computed_ += batch->rows;
     waiting_.push_back(WholeOf(*std::move(batch)));
   }
@@ -93,8 +101,9 @@ void Rows::DropSource() {
   if (source != nullptr) link_->Discard(source);
 }
 
-std::unique_lock<std::mutex> Rows::Await(size_t wanted) {
+std::unique_lock<std::mutex> Rows::Await(size_t wanted, Taker taker) {
   Check();
+  if (claimed_ && taker != Taker::kClaimant) RefuseSecondReading();
   if (columns_.empty()) {
     Fail(ErrorCode::kInvalid, "There are no rows to read: no statement has returned a table");
   }
@@ -105,12 +114,13 @@ std::unique_lock<std::mutex> Rows::Await(size_t wanted) {
     lock.lock();
   }
   Check();
-  if (failure_ && computed_ - taken_ < wanted) std::rethrow_exception(failure_);
+  if (failure_ && (waiting_.empty() || computed_ - taken_ < wanted))
+    std::rethrow_exception(failure_);
   return lock;
 }
 
-std::optional<RowRun> Rows::Take(size_t most) {
-  const auto lock = Await(1);
+std::optional<RowRun> Rows::Take(size_t most, Taker taker) {
+  const auto lock = Await(1, taker);
   if (waiting_.empty()) return std::nullopt;
   RowRun& first = waiting_.front();
   RowRun run{first.batch, first.begin, std::min(most, first.count)};
@@ -145,10 +155,17 @@ HeldRows Rows::Hold() {
 void Rows::Close() {
   closed_ = true;
   // A thread that a fork left behind may hold the lock.
-  if (link_ && link_->forked()) return;
+  if (!link_ || !link_->forked()) Abandon(std::make_exception_ptr(Unusable(kClosed)));
+}
+
+void Rows::Claim() {
+  if (claimed_.exchange(true)) RefuseSecondReading();
+}
+
+void Rows::Abandon(std::exception_ptr cause) {
   {
     const std::scoped_lock lock(mutex_);
-    if (source_ != nullptr) failure_ = std::make_exception_ptr(Unusable("The result is closed"));
+    if (!failure_) failure_ = std::move(cause);
     waiting_.clear();
   }
   DropSource();

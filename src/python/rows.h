@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <exception>
@@ -28,11 +29,15 @@ struct RowRun {
   size_t count = 0;
 };
 
+[[noreturn]] void RefuseSecondReading();
+
 // What is left of a statement's result. Thread-safe, with or without the GIL: each row goes to one
 // reader. Readers throw what the query throws, after the rows that came before it, and again at
 // every later call.
 class Rows {
  public:
+  enum class Taker : uint8_t { kAnyone, kClaimant };
+
   // Runs `statement` on the link's session, and computes the first rows.
   static std::shared_ptr<Rows> Of(const std::shared_ptr<Link>& link,
                                   const std::function<Result(Session&)>& statement);
@@ -52,7 +57,13 @@ class Rows {
   // Throws Unusable once this or its link is closed.
   void Check() const;
   // Takes from 1 to `most` rows, or nothing at the end.
-  std::optional<RowRun> Take(size_t most);
+  std::optional<RowRun> Take(size_t most, Taker taker = Taker::kAnyone);
+  // Leaves the rest to one reader, since what it reads ahead would be missing for any other. Throws
+  // kInvalid if they are claimed already, as other readers then do.
+  void Claim();
+  bool claimed() const { return claimed_; }
+  // For a reader that loses rows it has taken. No more are given, lest they pass for the whole.
+  void Abandon(std::exception_ptr cause);
   // The next rows, which stay unread: at least `wanted`, if there are so many.
   std::vector<Batch> Peek(size_t wanted);
   HeldRows Hold();
@@ -60,7 +71,7 @@ class Rows {
 
  private:
   // Returns once `wanted` rows are waiting, or there will be no more. Holds `mutex_` then.
-  std::unique_lock<std::mutex> Await(size_t wanted);
+  std::unique_lock<std::mutex> Await(size_t wanted, Taker taker = Taker::kAnyone);
   // Requires the session.
   void Compute(size_t wanted);
   void DropSource();
@@ -70,6 +81,7 @@ class Rows {
   std::vector<std::string> notices_;
   std::optional<uint64_t> rows_affected_;
   std::atomic<bool> closed_ = false;
+  std::atomic<bool> claimed_ = false;
 
   // Never held while waiting for the engine or the GIL. Guards what follows.
   mutable std::mutex mutex_;

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -33,9 +35,10 @@ std::string WholePath(const std::string& location) {
 }
 
 // The store's threads serve the whole process, and a forked one would wait for them for ever.
+constexpr uint32_t kNotStarted = UINT32_MAX;
+std::atomic<uint32_t> started_at_depth = kNotStarted;
+
 void RequireOwnThreads(const std::string& folder) {
-  constexpr uint32_t kNotStarted = UINT32_MAX;
-  static std::atomic<uint32_t> started_at_depth = kNotStarted;
   std::error_code ignored;
   if (std::filesystem::is_socket(ServerSocket(folder), ignored)) return;
   uint32_t depth = kNotStarted;
@@ -48,6 +51,16 @@ void RequireOwnThreads(const std::string& folder) {
 }
 
 }  // namespace
+
+void SkipInheritedThreadsAtExit() {
+  if (started_at_depth == kNotStarted || started_at_depth == ForkDepth()) return;
+  on_exit(
+      [](int status, void*) {
+        std::fflush(nullptr);
+        std::_Exit(status);
+      },
+      nullptr);
+}
 
 OpenDatabase OpenShared(const std::string& location, const DatabaseOptions& options) {
   if (remote::IsUrl(location)) {

@@ -17,4 +17,8 @@ struct OpenDatabase {
 // database must go before it does. Thread-safe.
 OpenDatabase OpenShared(const std::string& location, const DatabaseOptions& options);
 
+// For the end of Python. In a process forked from one that had opened a folder, the store's static
+// destructors would crash joining threads that are not there, so the exit stops short of them.
+void SkipInheritedThreadsAtExit();
+
 }  // namespace colonnade::python

@@ -48,16 +48,26 @@ Handle<Rows> ExecuteMany(const LinkHandle& link, nb::handle statement, nb::handl
   })};
 }
 
+void AppendRows(Rows& rows, size_t most, nb::list& fetched) {
+  while (most > 0) {
+    const std::optional<RowRun> run = rows.Take(most);
+    if (!run) return;
+    for (size_t i = 0; i < run->count; ++i)
+      fetched.append(RowToPython(*run->batch, run->begin + i));
+    most -= run->count;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }
+}
+
 nb::list Fetch(const Handle<Rows>& rows, std::optional<size_t> most) {
   rows->Check();
   nb::list fetched;
-  for (size_t left = most.value_or(SIZE_MAX); left > 0;) {
-    const std::optional<RowRun> run = rows->Take(left);
-    if (!run) break;
-    for (size_t i = 0; i < run->count; ++i)
-      fetched.append(RowToPython(*run->batch, run->begin + i));
-    left -= run->count;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  try {
+    AppendRows(*rows.shared, most.value_or(SIZE_MAX), fetched);
+  } catch (const nb::python_error&) {
+    rows->Abandon(std::make_exception_ptr(
+        Error(ErrorCode::kCancelled, "Reading the result was interrupted. Run the query again")));
+    throw;
   }
   return fetched;
 }
@@ -108,6 +118,7 @@ void BindRows(nb::module_& module) {
            })
       .def("count", [](Self rows) { return rows->Count(); })
       .def("taken", [](Self rows) { return rows->Taken(); })
+      .def("claimed", [](Self rows) { return rows->claimed(); })
       .def("check", [](Self rows) { rows->Check(); })
       .def("uses", [](Self rows, const LinkHandle& link) { return rows->link() == link.shared; })
       .def("fetch", Fetch, "most"_a.none())
