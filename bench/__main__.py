@@ -7,9 +7,17 @@ from bench.harness.report import Report, describe_machine
 from bench.live import command as live
 from bench.python import command as python
 from bench.server import command as server
+from bench.serving import command as serving
 from bench.sql import command as sql
 
-BENCHMARKS = {"live": live, "cells": cells, "server": server, "sql": sql, "python": python}
+BENCHMARKS = {
+    "live": live,
+    "cells": cells,
+    "server": server,
+    "sql": sql,
+    "python": python,
+    "serving": serving,
+}
 
 
 def main() -> int:
