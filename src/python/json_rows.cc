@@ -103,8 +103,10 @@ class JsonReader {
       const auto found = index_by_name_.find(key);
       if (found != index_by_name_.end() && !Store(value, slots_[found->second])) return false;
     }
-    // Python names a partition that is missing.
-    return !partition_ || slots_[*partition_].present;
+    if (!partition_) return true;
+    // Python names a partition that is missing or empty.
+    const Slot& key = slots_[*partition_];
+    return key.physical == Physical::kBytes ? !key.text.empty() : key.present;
   }
 
   // Returns whether the row is wanted.

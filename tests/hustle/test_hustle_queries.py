@@ -10,6 +10,7 @@ from colonnade import (
     cat,
     h_combine,
     h_count,
+    h_min,
     h_sum,
     insert,
     select,
@@ -74,6 +75,11 @@ def test_lists(ads, owners):
     sites = select(owners.site, where=owners)
     assert list(select(h_count(), where=ads.site << sites)) == [(3,)]
     assert list(select(ads.cost, where=ads.adId >> (n for n in range(2, 100_000)))) == [(1000,)]
+    evens, odds = (ads.adId << range(start, 30_000, 2) for start in (0, 1))
+    assert list(select(h_count(), where=evens & odds)) == [(0,)]
+    texts = [*map(str, range(20_000)), "c.org"]
+    joined = select(owners.owner, where=(ads.site << texts, owners), join="site")
+    assert list(joined) == [("Cy",)]
     either = ads.cost == 0
     for n in range(1, 1500):
         either |= ads.cost == n
@@ -136,6 +142,22 @@ def test_python_functions_may_give_any_object(ads):
         select(parts(ads.site), where=ads, distinct=True)
     ids = Aggregation("ids", ads.adId, f=lambda a, v: a | {v}, default=set)
     assert list(select(ids, ads.site, where=ads, order_by=1, limit=1)) == [({1, 2}, "a.com")]
+
+
+def test_a_function_is_taken_at_its_results_and_not_its_declaration(make):
+    t = make("t", ["uint64 n"], [(1,), (2,)])
+    half, date = ColumnFn()(lambda n: n / 2), ColumnFn()(lambda n: f"201{n}-01-01")
+    totals = h_sum(half(t.n)), h_min(half(t.n)), h_min(year(date(t.n)))
+    assert list(select(*totals, where=t)) == [(1.5, 0.5, 2011)]
+
+
+def test_a_function_of_each_type_that_sql_has(sql):
+    sql("""CREATE TABLE t AS SELECT 0.1F f, double('NaN') d, 1.50 n, CAST('a' AS char(3)) c, true b,
+        DATE '2014-01-02' dt, TIMESTAMP '2014-01-02 03:04:05.123456789' ts, unhex('ff') x,
+        CAST(unhex('ff') AS string) s""")
+    t = Table.from_tag("t")
+    for column in star(t):
+        assert list(select(h_sum(ColumnFn()(lambda _: 1)(column)), where=t)) == [(1,)], column
 
 
 def test_a_python_aggregate_in_a_nested_table(ads):

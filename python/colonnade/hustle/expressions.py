@@ -20,12 +20,22 @@ if TYPE_CHECKING:
     from colonnade.hustle.table import Table
 
 
-class Step(NamedTuple):
-    """A column function."""
+class EngineStep(NamedTuple):
+    """A column function that SQL has."""
 
-    function: str | Callable[[Any], Any]
-    """SQL with `{}` for its argument, or a user's Python."""
+    template: Callable[[ColumnType], str]
+    """Gives the SQL for an argument of a type, with `{}` in its place."""
     result: ColumnType
+
+
+class PythonStep(NamedTuple):
+    """A user's column function, whose results need not have the type that it declares."""
+
+    function: Callable[[Any], Any]
+    result: ColumnType
+
+
+Step = EngineStep | PythonStep
 
 
 class Column:
@@ -79,7 +89,7 @@ class Column:
 
     @property
     def runs_python(self) -> bool:
-        return any(callable(step.function) for step in self.steps)
+        return any(isinstance(step, PythonStep) for step in self.steps)
 
     @property
     def identity(self) -> Hashable:
@@ -90,13 +100,11 @@ class Column:
         """Returns the column under another name."""
         return _changed(self, alias=alias)
 
-    def through(
-        self, function: str | Callable[[Any], Any], result: ColumnType, index: int | None = None
-    ) -> Self:
+    def through(self, step: Step, index: int | None = None) -> Self:
         """Returns the column with one more function applied."""
         index = self.index_indicator if index is None else index
-        steps = (*self.steps, Step(function, result))
-        return _changed(self, steps=steps, type=result, index_indicator=index, declared=False)
+        steps = (*self.steps, step)
+        return _changed(self, steps=steps, type=step.result, index_indicator=index, declared=False)
 
     def argument(self) -> Self:
         """Returns the column without its last function."""
@@ -287,18 +295,27 @@ class Aggregation:
 
 
 class EngineAggregation(Aggregation):
-    """An aggregate that SQL has. `template` has `{}` for the column, and a `?` for each value."""
+    """An aggregate that SQL has.
+
+    For an argument of a type, `plan` gives the SQL and its result's type. The SQL has `{}` for the
+    argument, and a `?` for each of `values`.
+    """
 
     def __init__(
-        self, name: str, column: Column, template: str, result: ColumnType, *values: Any
+        self,
+        name: str,
+        column: Column,
+        plan: Callable[[ColumnType], tuple[str, ColumnType]],
+        *values: Any,
     ) -> None:
-        super().__init__(name, column, result_spec=Column(name, type_indicator=result))
-        self.template = template
+        super().__init__(name, column)
+        self.result_spec = Column(name, type_indicator=plan(column.type)[1])
+        self.plan = plan
         self.values = values
 
     @property
     def identity(self) -> Hashable:
-        return self.column.identity, self.template, self.values
+        return self.name, self.column.identity, self.values
 
 
 Projection = Column | Aggregation

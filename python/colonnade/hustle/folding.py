@@ -27,9 +27,7 @@ def needs_folding(query: Query) -> bool:
 def fold(session: Connection, query: Query) -> list[Row]:
     positions = keys, in_engine, in_python = _positions(query)
     translation = Translation(session, query)
-    types = [*translation.types]
-    for i, aggregate in in_python.items():
-        types[i] = aggregate.column.type
+    types = translation.types
     result = session.execute(*_statement(translation, positions))
 
     def start(row: Row) -> list[Any]:

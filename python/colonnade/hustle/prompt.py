@@ -1,6 +1,7 @@
 """A Python prompt with Hustle's API and every table at hand."""
 
 import argparse
+import ast
 import code
 import contextlib
 import inspect
@@ -42,10 +43,6 @@ class _Console(code.InteractiveConsole):
         else:
             super().showtraceback()
 
-    def showsyntaxerror(self, *arguments: Any, **keywords: Any) -> None:
-        self.failed = True
-        super().showsyntaxerror(*arguments, **keywords)
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -67,8 +64,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _line_editing(names):
             console.interact("Hustle on Colonnade. Try commands() or tables().", "")
         return 0
-    for line in [*sys.stdin.read().splitlines(), ""]:
-        console.push(line)
+    for statement in ast.parse(sys.stdin.read(), "<stdin>").body:
+        console.runcode(compile(ast.Interactive([statement]), "<stdin>", "single"))
     return int(console.failed)
 
 

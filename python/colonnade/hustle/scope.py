@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from colonnade.connection import Connection
 from colonnade.hustle import sql
 from colonnade.hustle.column_types import ColumnType, type_holding
-from colonnade.hustle.expressions import Column, Comparison, Expr, Junction
+from colonnade.hustle.expressions import Column, Comparison, EngineStep, Expr, Junction
 from colonnade.hustle.query import Source
 from colonnade.hustle.results import whole_number
 from colonnade.hustle.sql import Sql
@@ -65,13 +65,13 @@ class Scope:
             return Operand("1", column.type)
         text = stored_value(column, f"{self._alias_of[column.table._name.lower()]}.")
         operand = Operand(text, column.table._field_by_name[column.name].type)
-        for function, result in column.steps:
-            if isinstance(function, str):
-                operand = Operand(function.format(operand.text), result)
+        for step in column.steps:
+            if isinstance(step, EngineStep):
+                operand = Operand(step.template(operand.type).format(operand.text), step.result)
                 continue
-            key = operand.text, function
+            key = operand.text, step.function
             if key not in self._looked_up:
-                self._looked_up[key] = self._look_up(operand, function, result)
+                self._looked_up[key] = self._look_up(operand, *step)
             operand = self._looked_up[key]
         return operand
 

@@ -12,7 +12,7 @@ from colonnade.errors import AlreadyExistsError
 from colonnade.hustle import nesting, printing, sql
 from colonnade.hustle.column_types import type_holding
 from colonnade.hustle.databases import Database, database_for
-from colonnade.hustle.expressions import Column, Projection
+from colonnade.hustle.expressions import Column, Projection, PythonStep
 from colonnade.hustle.folding import fold, needs_folding
 from colonnade.hustle.futures import Future
 from colonnade.hustle.query import Join, Query, SortKey, Where, make_query
@@ -105,8 +105,12 @@ def _without_last_functions(query: Query) -> tuple[Query, list[Finisher]]:
     if query.is_grouped or query.distinct or query.order_by:
         return query, functions
     for i, each in enumerate(projections):
-        if isinstance(each, Column) and each.steps and callable(last := each.steps[-1].function):
-            projections[i], functions[i] = each.argument(), functools.cache(last)
+        if (
+            isinstance(each, Column)
+            and each.steps
+            and isinstance(last := each.steps[-1], PythonStep)
+        ):
+            projections[i], functions[i] = each.argument(), functools.cache(last.function)
     return dataclasses.replace(query, projections=projections), functions
 
 

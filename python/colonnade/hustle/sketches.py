@@ -20,17 +20,17 @@ _MINHASH_MARK = b"MH\1"
 
 def h_cardinality(col: Column) -> Aggregation:
     """The estimated number of distinct members in a column of `HyperLogLog` sketches."""
-    return EngineAggregation("cardinality", col, "hll_count({})", TYPES["int64"])
+    return EngineAggregation("cardinality", col, lambda _: ("hll_count({})", TYPES["int64"]))
 
 
 def h_union(col: Column) -> Aggregation:
     """A column of `HyperLogLog` sketches, merged into one."""
-    return EngineAggregation("union", col, "hll_merge({})", TYPES["binary"])
+    return EngineAggregation("union", col, lambda _: ("hll_merge({})", TYPES["binary"]))
 
 
 def h_minhash_merge(col: Column) -> Aggregation:
     """A column of `MinHash` sketches, merged into one."""
-    return EngineAggregation("minhash_merge", col, "minhash_merge({})", TYPES["binary"])
+    return EngineAggregation("minhash_merge", col, lambda _: ("minhash_merge({})", TYPES["binary"]))
 
 
 class HyperLogLog:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from colonnade.connection import Connection
 from colonnade.hustle import sql
+from colonnade.hustle.column_types import ColumnType
 from colonnade.hustle.expressions import Column, EngineAggregation, Projection
 from colonnade.hustle.query import Query
 from colonnade.hustle.scope import Operand, Scope, new_aliases
@@ -22,14 +23,15 @@ class Translation:
             scopes[0].join(scopes.pop(), *keys)
         columns = [each if isinstance(each, Column) else each.column for each in query.projections]
         if len(scopes) == 1:
-            self._operands = [scopes[0].operand(column) for column in columns]
+            operands = [scopes[0].operand(column) for column in columns]
             self.clauses = scopes[0].clauses()
         else:
-            self._operands, self.clauses = _concatenate(scopes, columns)
-        pairs = list(zip(query.projections, self._operands, strict=True))
-        self.types = [(arg if isinstance(each, Column) else each).type for each, arg in pairs]
-        self.outputs = [_output(each, operand) for each, operand in pairs]
-        """For each projection its value, or for a Python aggregate its argument."""
+            operands, self.clauses = _concatenate(scopes, columns)
+        pairs = list(zip(query.projections, operands, strict=True))
+        # For each projection its value, or for a Python aggregate its argument.
+        planned = [_output(each, operand) for each, operand in pairs]
+        self.outputs = [output for output, _ in planned]
+        self.types = [output_type for _, output_type in planned]
         keys_text = ", ".join(arg.text for each, arg in pairs if isinstance(each, Column))
         self.grouping = Sql(f"GROUP BY {keys_text}" if query.is_grouped and keys_text else "")
 
@@ -60,10 +62,11 @@ def unique_names(projections: Sequence[Projection]) -> list[str]:
     return list(names.values())
 
 
-def _output(projection: Projection, operand: Operand) -> Sql:
-    if isinstance(projection, EngineAggregation):
-        return Sql(projection.template.format(operand.text), projection.values)
-    return Sql(operand.text)
+def _output(projection: Projection, operand: Operand) -> tuple[Sql, ColumnType]:
+    if not isinstance(projection, EngineAggregation):
+        return Sql(operand.text), operand.type
+    template, result = projection.plan(operand.type)
+    return Sql(template.format(operand.text), projection.values), result
 
 
 def _concatenate(scopes: Sequence[Scope], columns: Sequence[Column]) -> tuple[list[Operand], Sql]:

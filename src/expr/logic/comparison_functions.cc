@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "expr/function_table.h"
 #include "types/decimal.h"
+#include "types/nested.h"
 
 namespace colonnade {
 namespace {
@@ -127,6 +128,8 @@ std::pair<int64_t, int64_t> KeyOf(Int128 value) { return {value >> 64, value}; }
 // IN with a list of constants.
 template <typename T>
 ExprPtr BindInSet(Call& call) {
+  // A scan walks its filter for each segment, so a longer list becomes one argument.
+  constexpr size_t kMaxListedArguments = 10'000;
   struct List {
     Vector values;  // Owns the strings.
     absl::flat_hash_set<decltype(KeyOf(T{}))> keys;
@@ -144,6 +147,13 @@ ExprPtr BindInSet(Call& call) {
     }
   }
   call.bound_args = list->values.size();
+  if (call.bound_args > kMaxListedArguments) {
+    std::string array;
+    for (size_t i = 0; i < list->values.size(); ++i) AppendItem(array, list->values, i);
+    call.name = "in_array";
+    call.args = {call.args[0], MakeConstant(std::move(array), Type::Array(call.type(0)))};
+    call.bound_args = 1;
+  }
   return call.Map(kBoolean, [list](T value) -> std::optional<bool> {
     if (list->keys.contains(KeyOf(value))) return true;
     return list->has_null ? std::nullopt : std::optional(false);
