@@ -1,6 +1,7 @@
 """The catalog, the rows of wide tables, saved queries and the sample."""
 
 import random
+import subprocess
 
 import pytest
 from api_client import b64
@@ -144,3 +145,17 @@ def test_sample_data(api):
     api.refused(409, "POST", "sample-data")
     api.rows("DROP TABLE flights; DROP TABLE carriers")
     assert api.call("GET", "databases/default/tables") == {"tables": [], "wideTables": []}
+
+
+def test_a_tablespace_is_listed_like_a_database(api, colonnade, tmp_path):
+    cities, out = tmp_path / "cities.csv", colonnade.db / "warehouse/out"
+    cities.write_text("Oslo,NOR\nLima,PER\nBergen,NOR\n")
+    flags = "-tb world -t city -sep , -s name:string,country:string -pby country -p 2".split()
+    for command in (
+        ["simple-generate", "-i", cities, "-o", out, *flags],
+        ["deploy", "-q", api.server.url, "-root", out, "-ts", "world"],
+    ):
+        subprocess.run([colonnade.program, "tablespace", *command], check=True, env=colonnade.env)
+    detail = api.call("GET", "databases/world/tables/city")
+    assert (detail["table"]["kind"], detail["rows"]) == ("tablespace", 3)
+    assert "world" in [database["name"] for database in api.call("GET", "databases")]
