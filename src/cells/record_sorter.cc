@@ -27,7 +27,9 @@ constexpr size_t kMarkBytes = size_t{8} << 10;
 constexpr size_t kMergeBatchRecords = 512;
 constexpr size_t kPrefixBytes = sizeof(uint64_t);
 
-SortRecord ReadRecord(ByteReader& in) { return {in.Sized(), in.Varint(), in.Varint(), in.Sized()}; }
+[[gnu::flatten]] SortRecord ReadRecord(ByteReader& in) {
+  return {in.Sized(), in.Varint(), in.Varint(), in.Sized()};
+}
 
 bool Precedes(const SortRecord& a, const SortRecord& b) {
   if (const int order = a.key.compare(b.key); order != 0) return order < 0;
@@ -44,14 +46,33 @@ char* PutSized(char* out, std::string_view bytes) {
   return std::ranges::copy(bytes, PutVarint(out, bytes.size())).out;
 }
 
+uint64_t WordAt(const char* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
 // The eight bytes of `key` from `depth`, padded with zeros, as a number in the same order.
 // Buffers and runs end in padding, so that eight bytes can always be read.
 uint64_t PrefixAt(std::string_view key, size_t depth) {
   if (depth >= key.size()) return 0;
-  uint64_t prefix = 0;
-  std::memcpy(&prefix, key.data() + depth, kPrefixBytes);
   const size_t beyond = kPrefixBytes - std::min(kPrefixBytes, key.size() - depth);
-  return __builtin_bswap64(prefix) & (UINT64_MAX << (8 * beyond));
+  return __builtin_bswap64(WordAt(&key[depth])) & (UINT64_MAX << (8 * beyond));
+}
+
+// The first byte from `depth` on in which the padded keys differ, or SIZE_MAX.
+[[gnu::always_inline]] inline size_t FirstDifference(std::string_view a, std::string_view b,
+                                                     size_t depth) {
+  for (const size_t both = std::min(a.size(), b.size()); depth + kPrefixBytes <= both;
+       depth += kPrefixBytes) {
+    const uint64_t difference = WordAt(&a[depth]) ^ WordAt(&b[depth]);
+    if (difference != 0) return depth + std::countr_zero(difference) / 8;
+  }
+  for (const size_t end = std::max(a.size(), b.size()); depth < end; depth += kPrefixBytes) {
+    const uint64_t difference = PrefixAt(a, depth) ^ PrefixAt(b, depth);
+    if (difference != 0) return depth + std::countl_zero(difference) / 8;
+  }
+  return SIZE_MAX;
 }
 
 // An offset-value code says where a key first differs from an earlier one, and holds four bytes
@@ -61,24 +82,17 @@ constexpr size_t kCodeBytes = sizeof(uint32_t);
 constexpr uint64_t kSameKey = 0;
 constexpr uint64_t kNoKey = UINT64_MAX;
 
-uint64_t CodeAt(std::string_view key, size_t depth) {
-  return (UINT32_MAX - 1 - depth / kCodeBytes) << 32 | PrefixAt(key, depth) >> 32;
+// `difference` is as FirstDifference gives it.
+uint64_t CodeAt(std::string_view key, size_t difference) {
+  if (difference == SIZE_MAX) return kSameKey;
+  const size_t word = difference / kCodeBytes;
+  return (UINT32_MAX - 1 - word) << 32 | PrefixAt(key, word * kCodeBytes) >> 32;
 }
 
 size_t DepthOf(uint64_t code) { return (UINT32_MAX - 1 - (code >> 32)) * kCodeBytes; }
 
-// The first multiple of kCodeBytes, from `depth` on, at which the padded keys differ.
-std::optional<size_t> FirstDifference(std::string_view a, std::string_view b, size_t depth) {
-  for (const size_t end = std::max(a.size(), b.size()); depth < end; depth += kPrefixBytes) {
-    const uint64_t difference = PrefixAt(a, depth) ^ PrefixAt(b, depth);
-    if (difference != 0) return depth + (difference >> 32 == 0 ? kCodeBytes : 0);
-  }
-  return std::nullopt;
-}
-
 uint64_t CodeAfter(std::string_view earlier, std::string_view key) {
-  const std::optional<size_t> depth = FirstDifference(earlier, key, 0);
-  return depth ? CodeAt(key, *depth) : kSameKey;
+  return CodeAt(key, FirstDifference(earlier, key, 0));
 }
 
 }  // namespace
@@ -132,8 +146,16 @@ class RecordSorter::Buffer {
 
   void Sort() {
     spare_.resize(slots_.size());
-    TakePrefixes(slots_, 0);
-    Sort(slots_, 0);
+    Sort(slots_, 0, 0);
+  }
+
+  // For a loop over `slots` that has reached `index`.
+  void Prefetch(std::span<const Slot> slots, size_t index) const {
+    constexpr size_t kDistance = 16;
+    if (index + kDistance >= slots.size()) return;
+    const std::string_view soon = BytesOf(slots[index + kDistance]);
+    __builtin_prefetch(&soon.front());
+    __builtin_prefetch(&soon.back());
   }
 
   void Clear() {
@@ -172,35 +194,46 @@ class RecordSorter::Buffer {
     }
   }
 
-  // Sorts slots whose prefixes are taken at `depth`, and whose keys agree before it.
-  void Sort(std::span<Slot> slots, size_t depth) {
-    constexpr size_t kMaxDepth = 256;
+  // Sorts slots whose keys agree before `depth`, eight bytes at a time.
+  void Sort(std::span<Slot> slots, size_t depth, int level) {
+    constexpr int kMaxLevels = 32;
+    const std::optional<size_t> start = FirstDisagreement(slots, depth);
+    if (!start || level == kMaxLevels) {
+      const auto record = [&](const Slot& slot) { return RecordOf(slot); };
+      if (std::ranges::is_sorted(slots, Precedes, record)) return;
+      std::ranges::sort(slots, Precedes, record);
+      return;
+    }
+    for (size_t i = 0; i < slots.size(); ++i) {
+      Prefetch(slots, i);
+      slots[i].prefix = PrefixAt(KeyOf(slots[i]), *start);
+    }
     SortByPrefix(slots);
-    while (!slots.empty()) {
-      const auto differs = [&](const Slot& slot) { return slot.prefix != slots.front().prefix; };
-      const std::span<Slot> ties(slots.begin(), std::ranges::find_if(slots, differs));
-      slots = slots.subspan(ties.size());
-      if (ties.size() == 1) continue;
-      if (depth < kMaxDepth && TakePrefixes(ties, depth + kPrefixBytes)) {
-        Sort(ties, depth + kPrefixBytes);
-      } else {
-        const auto record = [&](const Slot& slot) { return RecordOf(slot); };
-        if (!std::ranges::is_sorted(ties, Precedes, record))
-          std::ranges::sort(ties, Precedes, record);
+    size_t fetched = 0;
+    for (size_t begin = 0, end = 1; begin < slots.size(); begin = end++) {
+      while (end < slots.size() && slots[end].prefix == slots[begin].prefix) ++end;
+      if (end - begin == 1) continue;
+      // The next ties are fetched while these are sorted.
+      for (fetched = std::max(fetched, end); fetched < std::min(end + 32, slots.size());
+           ++fetched) {
+        __builtin_prefetch(&bytes_[slots[fetched].offset + *start + kPrefixBytes]);
       }
+      Sort(slots.subspan(begin, end - begin), *start + kPrefixBytes, level + 1);
     }
   }
 
-  // Returns whether any key reaches `depth`.
-  bool TakePrefixes(std::span<Slot> slots, size_t depth) const {
-    bool reached = false;
-    for (Slot& slot : slots) {
-      const std::string_view key = ByteReader(BytesOf(slot)).Sized();
-      slot.prefix = PrefixAt(key, depth);
-      reached |= key.size() > depth;
+  // The first byte from `depth` on in which any two of the padded keys differ.
+  std::optional<size_t> FirstDisagreement(std::span<const Slot> slots, size_t depth) const {
+    const std::string_view first = KeyOf(slots.front());
+    size_t agreed = SIZE_MAX;
+    for (size_t i = 1; i < slots.size() && agreed > depth; ++i) {
+      Prefetch(slots, i);
+      agreed = std::min(agreed, FirstDifference(first, KeyOf(slots[i]), depth));
     }
-    return reached;
+    return agreed == SIZE_MAX ? std::nullopt : std::optional(agreed);
   }
+
+  std::string_view KeyOf(const Slot& slot) const { return ByteReader(BytesOf(slot)).Sized(); }
 
   ZeroedArray<char> bytes_;
   size_t capacity_ = 0;
@@ -251,7 +284,6 @@ void RecordSorter::Add(size_t count, const std::function<SortRecord(size_t)>& re
 }
 
 void RecordSorter::Spill(Buffer& buffer) {
-  constexpr size_t kPrefetchDistance = 16;
   const std::span<const Buffer::Slot> slots = buffer.slots();
   if (slots.empty()) return;
   buffer.Sort();
@@ -265,10 +297,7 @@ void RecordSorter::Spill(Buffer& buffer) {
   std::string pending;
   size_t written = 0;
   for (size_t i = 0; i < slots.size(); ++i) {
-    const std::string_view soon =
-        buffer.BytesOf(slots[std::min(i + kPrefetchDistance, slots.size() - 1)]);
-    __builtin_prefetch(&soon.front());
-    __builtin_prefetch(&soon.back());
+    buffer.Prefetch(slots, i);
     const size_t offset = written + pending.size();
     if (i == 0 || offset >= run->marks.back() + kMarkBytes) run->marks.push_back(offset);
     pending += buffer.BytesOf(slots[i]);
@@ -369,12 +398,12 @@ inline void RecordSorter::Merger::Play(Player& winner, Player& loser) const {
   if (loser.code == winner.code && winner.code != kNoKey) {
     const SortRecord& a = fronts_[winner.front].record;
     const SortRecord& b = fronts_[loser.front].record;
-    const std::optional<size_t> depth =
-        winner.code == kSameKey ? std::nullopt
-                                : FirstDifference(a.key, b.key, DepthOf(winner.code) + kCodeBytes);
-    const uint64_t code_a = depth ? CodeAt(a.key, *depth) : kSameKey;
-    const uint64_t code_b = depth ? CodeAt(b.key, *depth) : kSameKey;
-    swapped = depth ? code_b < code_a : Precedes(b, a);
+    const size_t depth = winner.code == kSameKey
+                             ? SIZE_MAX
+                             : FirstDifference(a.key, b.key, DepthOf(winner.code) + kCodeBytes);
+    const uint64_t code_a = CodeAt(a.key, depth);
+    const uint64_t code_b = CodeAt(b.key, depth);
+    swapped = depth != SIZE_MAX ? code_b < code_a : Precedes(b, a);
     loser.code = std::max(code_a, code_b);
   } else {
     const uint64_t codes = (winner.code ^ loser.code) & -uint64_t{swapped};

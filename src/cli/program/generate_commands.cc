@@ -10,6 +10,7 @@
 #include "cli/progress_bar.h"
 #include "cli/terminal.h"
 #include "remote/shells/remote_workbench.h"
+#include "tablespace/client/server_link.h"
 #include "tablespace/generate/generate.h"
 
 namespace colonnade {
@@ -58,6 +59,15 @@ class QueriedDatabase {
   std::atomic<SqlShell*> cancellable_ = nullptr;
 };
 
+tablespace::PartitionMap AskForMap(const std::string& url, const std::string& name) {
+  const tablespace::ServerLink server(url);
+  if (auto map = generate::ServedMap(server.Ask("GET", tablespace::TablespacePath(name))))
+    return *map;
+  Fail(ErrorCode::kNotFound,
+       "{} does not serve it, so it has no partition map to reuse. Leave out --qnode",
+       server.name());
+}
+
 void WriteReport(const generate::Report& report) {
   for (const generate::Report::Table& table : report.tables) {
     WriteMessage(fmt::format("{}: {}", table.name, CountOf(table.rows, "row")));
@@ -92,6 +102,7 @@ void RunGenerate(std::span<const generate::Descriptor> descriptors, const Genera
                               .memory_bytes = arguments.database.memory_bytes,
                               .run_query = std::bind_front(&QueriedDatabase::Run, &database),
                               .progress = std::bind_front(&ProgressBar::Show, &bar)};
+    if (!flags.qnode.empty()) options.known_map = std::bind_front(AskForMap, flags.qnode);
     reports = generate::Generate(descriptors, options, cancel);
   }
   for (const generate::Report& report : reports) WriteReport(report);
@@ -126,6 +137,8 @@ void AddGenerate(CLI::App& tablespace, Arguments& arguments) {
   command.add_option("--tf,--tablespacefile", flags->files, "A descriptor; may be repeated")
       ->required()
       ->option_text("FILE");
+  command.add_option("-q,--qnode", flags->qnode, "Keep the partition map that this server serves")
+      ->option_text("URL");
   command.add_option("-p,--parallelism", "Accepted for Splout's scripts; see --threads")
       ->option_text("N");
   command.callback([flags, &arguments] {

@@ -175,4 +175,11 @@ Descriptor ReadDescriptor(const std::filesystem::path& file) {
   return Within(file.string(), [&] { return ParseDescriptor(text); });
 }
 
+std::optional<PartitionMap> ServedMap(std::string_view reply) {
+  const Json json = Json::parse(reply, nullptr, /*allow_exceptions=*/false);
+  if (json.is_null()) return std::nullopt;
+  Expect(json.contains("partitionMap"), "The server's reply", "an object with a partitionMap");
+  return PartitionMap::FromJson(json["partitionMap"].dump());
+}
+
 }  // namespace colonnade::tablespace::generate

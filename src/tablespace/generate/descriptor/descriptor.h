@@ -6,7 +6,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "tablespace/format/partition_map.h"
 
 namespace colonnade::tablespace::generate {
 
@@ -61,5 +64,8 @@ struct Descriptor {
 
 // Reads Splout's JSON. Throws kNotFound, or kInvalid with the file and the field at fault.
 Descriptor ReadDescriptor(const std::filesystem::path& file);
+
+// From a server's reply about one tablespace. Returns nothing if it serves none of that name.
+std::optional<PartitionMap> ServedMap(std::string_view reply);
 
 }  // namespace colonnade::tablespace::generate

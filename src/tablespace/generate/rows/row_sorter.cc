@@ -61,9 +61,7 @@ void RowSorter::Add(const RowLayout& layout, size_t source, const Records& rows,
   for (const KeyColumn& key : layout.order) {
     WriteOrdered(batch.columns[key.column], key.descending, {ends.data()});
   }
-  for (size_t row = 0; row < batch.rows; ++row) {
-    ends[row] = WriteOrderedInteger(rows.lines[row], WriteOrderedInteger(source, ends[row]));
-  }
+  WritePlaces(source, rows.lines, {ends.data()});
   const std::vector<char*> key_ends = ends;
   for (const size_t column : layout.others) WritePlain(batch.columns[column], {ends.data()});
   sorter_.Add(batch.rows, [&](size_t row) {

@@ -50,7 +50,15 @@ int64_t TakeInteger(uint8_t tag, uint8_t invert, const char*& in) {
   return static_cast<int64_t>(bits);
 }
 
-char* PutPlain(int64_t value, char* out) { return WriteOrderedInteger(value, out); }
+char* PutInteger(int64_t value, char* out) {
+  const auto bits = static_cast<uint64_t>(value);
+  const int bytes = static_cast<int>(std::bit_width(value < 0 ? ~bits : bits) + 7) / 8;
+  *out++ = static_cast<char>(value < 0 ? kZeroTag - 1 - bytes : kZeroTag + bytes);
+  PutRaw(__builtin_bswap64(bits << ((64 - 8 * bytes) % 64)), out);
+  return out + bytes;
+}
+
+char* PutPlain(int64_t value, char* out) { return PutInteger(value, out); }
 char* PutPlain(double value, char* out) { return PutRaw(value, PutRaw(kValueTag, out)); }
 char* PutPlain(Int128 value, char* out) { return PutRaw(value, PutRaw(kValueTag, out)); }
 char* PutPlain(std::string_view text, char* out) {
@@ -60,7 +68,7 @@ char* PutPlain(std::string_view text, char* out) {
   return std::ranges::copy(text, out).out;
 }
 
-char* PutOrdered(int64_t value, char* out) { return WriteOrderedInteger(value, out); }
+char* PutOrdered(int64_t value, char* out) { return PutInteger(value, out); }
 char* PutOrdered(double value, char* out) {
   if (value != value) return PutRaw(kNullTag, out);
   const auto bits = std::bit_cast<uint64_t>(value + 0.0);
@@ -96,7 +104,7 @@ std::string_view TakeOrderedString(uint8_t invert, const char*& in, const char* 
 }
 
 template <typename T, typename Put>
-void WriteValues(const Vector& values, Cursors<char> out, const Put& put) {
+[[gnu::flatten]] void WriteValues(const Vector& values, Cursors<char> out, const Put& put) {
   const T* in = values.values<T>();
   const uint8_t* nulls = values.nulls();
   for (size_t row = 0, rows = values.size(); row < rows; ++row) {
@@ -107,7 +115,8 @@ void WriteValues(const Vector& values, Cursors<char> out, const Put& put) {
 
 // `take(tag, cursor, row)` reads what follows a tag that is not NULL's.
 template <typename T, typename Take>
-void ReadValues(Vector& values, uint8_t invert, Cursors<const char> in, const Take& take) {
+[[gnu::flatten]] void ReadValues(Vector& values, uint8_t invert, Cursors<const char> in,
+                                 const Take& take) {
   T* out = values.mutable_values<T>();
   for (size_t row = 0, rows = values.size(); row < rows; ++row) {
     const char* at = in[row];
@@ -120,12 +129,10 @@ void ReadValues(Vector& values, uint8_t invert, Cursors<const char> in, const Ta
 
 }  // namespace
 
-char* WriteOrderedInteger(int64_t value, char* out) {
-  const auto bits = static_cast<uint64_t>(value);
-  const int bytes = static_cast<int>(std::bit_width(value < 0 ? ~bits : bits) + 7) / 8;
-  *out++ = static_cast<char>(value < 0 ? kZeroTag - 1 - bytes : kZeroTag + bytes);
-  PutRaw(__builtin_bswap64(bits << ((64 - 8 * bytes) % 64)), out);
-  return out + bytes;
+void WritePlaces(size_t source, std::span<const uint64_t> lines, Cursors<char> out) {
+  for (size_t row = 0; row < lines.size(); ++row) {
+    out[row] = PutInteger(lines[row], PutInteger(source, out[row]));
+  }
 }
 
 void WritePlain(const Vector& values, Cursors<char> out) {

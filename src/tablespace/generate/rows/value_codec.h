@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "types/vector.h"
 
@@ -34,7 +35,7 @@ void WriteOrdered(const Vector& values, bool descending, Cursors<char> out);
 Vector ReadOrdered(const Type& type, bool descending, size_t rows, Cursors<const char> in,
                    const char* const* ends);
 
-// Writes the ordered form of one integer, ascending, and returns its end.
-char* WriteOrderedInteger(int64_t value, char* out);
+// Writes `source` and each row's line as two ordered integers.
+void WritePlaces(size_t source, std::span<const uint64_t> lines, Cursors<char> out);
 
 }  // namespace colonnade::tablespace::generate
