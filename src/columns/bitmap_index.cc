@@ -6,6 +6,7 @@
 #include <roaring/roaring.hh>
 
 #include "columns/segment_writer.h"
+#include "columns/value_order.h"
 
 namespace colonnade {
 namespace {
@@ -15,36 +16,6 @@ enum BinField : uint8_t { kLowestValue, kRowsSoFar, kBitmap };
 // Rare values share a bin up to this many rows. Fewer would cost more in bitmap headers than in
 // rows, and more would be read only to be rejected.
 constexpr size_t kSharedBinRows = 64;
-
-// Numbers that order as the values do, though unequal values may get the same one.
-template <typename T>
-auto SortingPrefix(std::span<const T> values, std::span<const uint32_t> entries) {
-  if constexpr (std::is_same_v<T, std::string_view>) {
-    std::string_view common = values[entries.front()];
-    for (const uint32_t entry : entries) {
-      common = {common.begin(), std::ranges::mismatch(common, values[entry]).in1};
-    }
-    return [skipped = common.size()](std::string_view text) {
-      uint64_t word = 0;
-      text.copy(reinterpret_cast<char*>(&word), sizeof word, skipped);
-      return __builtin_bswap64(word);
-    };
-  } else {
-    return std::identity();
-  }
-}
-
-template <typename T>
-void SortByValue(std::span<const T> values, std::span<uint32_t> entries) {
-  const auto prefix = SortingPrefix(values, entries);
-  std::vector<std::pair<std::decay_t<decltype(prefix(T()))>, uint32_t>> keyed;
-  keyed.reserve(entries.size());
-  for (const uint32_t entry : entries) keyed.emplace_back(prefix(values[entry]), entry);
-  std::sort(keyed.begin(), keyed.end(), [values](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : values[a.second] < values[b.second];
-  });
-  std::ranges::copy(keyed | std::views::values, entries.begin());
-}
 
 struct Binning {
   static constexpr uint32_t kNoBin = UINT32_MAX;
@@ -58,12 +29,7 @@ struct Binning {
 template <typename T>
 Binning CutIntoBins(const Vector& vector, std::span<const uint32_t> entry_rows) {
   const std::span values(vector.values<T>(), vector.size());
-  std::vector<uint32_t> entries;
-  for (uint32_t entry = 0; entry < values.size(); ++entry) {
-    if (!vector.IsNull(entry)) entries.push_back(entry);
-  }
-  if (entries.empty()) return {};
-  SortByValue<T>(values, entries);
+  const std::vector<uint32_t> entries = AscendingPlaces(vector);
   Binning bins{std::vector(values.size(), Binning::kNoBin)};
   for (size_t first = 0, end = 0; first < entries.size(); first = end) {
     uint32_t rows = 0;

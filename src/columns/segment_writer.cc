@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <numeric>
 #include <unordered_map>
 
 #include "base/checksum.h"
@@ -13,6 +12,7 @@
 #include "columns/bitmap_index.h"
 #include "columns/format.h"
 #include "columns/narrowing.h"
+#include "columns/value_order.h"
 
 namespace colonnade {
 namespace {
@@ -196,24 +196,20 @@ class Encoder {
 
   // Returns the code to store for each of `distinct`.
   std::vector<uint32_t> AddDictionary(const Vector& distinct, ColumnHeader& header) {
-    std::vector<uint32_t> order(distinct.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::erase_if(order, [&](uint32_t i) { return distinct.IsNull(i); });
     if (distinct.type().physical() == Physical::kInt) {
       SetIntegerBounds(distinct, header);
-      if (Distance(header.min, header.max) < kMaxRangePerValue * order.size()) {
+      if (Distance(header.min, header.max) < kMaxRangePerValue * distinct.size() &&
+          header.min <= header.max) {
         header.encoding = Encoding::kRange;
         header.distinct = static_cast<uint32_t>(header.max - header.min + 1);
         std::vector<uint32_t> codes(distinct.size(), header.distinct);
-        for (const uint32_t i : order) codes[i] = distinct.values<int64_t>()[i] - header.min;
+        for (size_t i = 0; i < codes.size(); ++i) {
+          if (!distinct.IsNull(i)) codes[i] = distinct.values<int64_t>()[i] - header.min;
+        }
         return codes;
       }
     }
-    WithPhysical(distinct.type().physical(), [&]<typename T>(T) {
-      const T* values = distinct.values<T>();
-      std::sort(order.begin(), order.end(),
-                [values](uint32_t a, uint32_t b) { return SqlLess(values[a], values[b]); });
-    });
+    const std::vector<uint32_t> order = AscendingPlaces(distinct);
     header.encoding = Encoding::kDictionary;
     header.distinct = static_cast<uint32_t>(order.size());
     header.dictionary = PlainBlock(distinct.Take(order));

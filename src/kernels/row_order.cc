@@ -1,7 +1,15 @@
 #include "kernels/row_order.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <ranges>
+#include <utility>
+
+#include "columns/value_order.h"
+#include "kernels/group_table.h"
 
 namespace colonnade {
 namespace {
@@ -18,9 +26,8 @@ int Compare(const Vector& column, const SortKey& key, uint32_t a, uint32_t b) {
   return static_cast<int>(SqlLess(right, left)) - static_cast<int>(SqlLess(left, right));
 }
 
-}  // namespace
-
-Batch SortRows(const Batch& rows, std::span<const SortKey> keys, size_t limit) {
+std::vector<uint32_t> OrderByComparing(const Batch& rows, std::span<const SortKey> keys,
+                                       size_t limit) {
   std::vector<decltype(&Compare<int64_t>)> comparers;
   for (const SortKey& key : keys) {
     comparers.push_back(WithPhysical(rows.columns[key.column].type().physical(),
@@ -40,7 +47,92 @@ Batch SortRows(const Batch& rows, std::span<const SortKey> keys, size_t limit) {
     order.resize(limit);
   }
   std::ranges::sort(order, before);
-  return rows.Take(order);
+  return order;
+}
+
+// A number for each row that orders as the row should.
+struct Ranks {
+  std::vector<uint64_t> of_row;
+  unsigned bits = 0;
+};
+
+// Writes ascending ranks for the rows that are not NULL, and returns the highest.
+uint64_t RankValues(const Vector& column, std::span<uint64_t> ranks) {
+  if (column.type().physical() == Physical::kInt) {
+    const std::span values(column.values<int64_t>(), column.size());
+    const auto [min, max] = std::ranges::minmax(values);
+    const auto rank = [min = static_cast<uint64_t>(min)](uint64_t value) { return value - min; };
+    if (rank(max) <= UINT32_MAX) {
+      std::ranges::transform(values, ranks.begin(), rank);
+      return rank(max);
+    }
+  }
+  OperandIndex distinct(column.type());
+  std::vector<uint32_t> ids(column.size());
+  distinct.Intern({column}, column.size(), ids.data());
+  std::vector<uint32_t> rank_of_id(distinct.size());
+  uint32_t next = 0;
+  for (const uint32_t id : AscendingPlaces(distinct.values())) rank_of_id[id] = next++;
+  std::ranges::transform(ids, ranks.begin(), [&](uint32_t id) { return rank_of_id[id]; });
+  return distinct.size() - 1;
+}
+
+Ranks RanksOf(const Vector& column, const SortKey& key) {
+  std::vector<uint64_t> ranks(column.size());
+  uint64_t highest = RankValues(column, ranks);
+  if (key.descending) {
+    for (uint64_t& rank : ranks) rank = highest - rank;
+  }
+  if (const uint8_t* nulls = column.nulls()) {
+    const uint64_t before_values = key.nulls_first ? 1 : 0;
+    const uint64_t null_rank = key.nulls_first ? 0 : highest + 1;
+    for (size_t i = 0; i < ranks.size(); ++i) {
+      ranks[i] = nulls[i] != 0 ? null_rank : ranks[i] + before_values;
+    }
+    ++highest;
+  }
+  return {std::move(ranks), static_cast<unsigned>(std::bit_width(highest))};
+}
+
+// Sorts words that hold ranks above a row's place. When the keys' ranks do not fit one word, the
+// last keys are sorted first, since each pass leaves ties as they were.
+std::vector<uint32_t> OrderByRanks(const Batch& rows, std::span<const SortKey> keys) {
+  const unsigned place_bits = std::bit_width(rows.rows);
+  std::vector<uint32_t> order(rows.rows);
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<uint64_t> words(order.begin(), order.end());
+  unsigned used_bits = place_bits;
+  const auto sort = [&] {
+    hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
+    std::vector<uint32_t> sorted(words.size());
+    for (size_t i = 0; i < words.size(); ++i) {
+      sorted[i] = order[std::exchange(words[i], i) & ((uint64_t{1} << place_bits) - 1)];
+    }
+    order = std::move(sorted);
+    used_bits = place_bits;
+  };
+  for (const SortKey& key : std::views::reverse(keys)) {
+    const Ranks ranks = RanksOf(rows.columns[key.column], key);
+    if (ranks.bits == 0) continue;
+    if (used_bits + ranks.bits > 64) sort();
+    for (size_t i = 0; i < words.size(); ++i) words[i] |= ranks.of_row[order[i]] << used_bits;
+    used_bits += ranks.bits;
+  }
+  sort();
+  return order;
+}
+
+}  // namespace
+
+Batch SortRows(const Batch& rows, std::span<const SortKey> keys, size_t limit) {
+  constexpr size_t kMinRanked = 128;
+  // Selecting a few rows compares each of the others only once or twice.
+  constexpr size_t kRowsPerSelected = 16;
+  if (rows.rows < kMinRanked || limit < rows.rows / kRowsPerSelected) {
+    return rows.Take(OrderByComparing(rows, keys, limit));
+  }
+  const std::vector<uint32_t> order = OrderByRanks(rows, keys);
+  return rows.Take(std::span(order).first(std::min(limit, order.size())));
 }
 
 }  // namespace colonnade

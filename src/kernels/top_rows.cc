@@ -11,8 +11,9 @@
 namespace colonnade {
 namespace {
 
-// Beyond this, a parallel sort is faster.
-constexpr size_t kMaxHeldRows = 200'000;
+// Beyond these, a parallel sort is faster. A scan can have the kernels' own, and a stream DuckDB's.
+constexpr size_t kMaxHeldOfScan = 200'000;
+constexpr size_t kMaxHeldOfStream = 4'000'000;
 
 struct TopRequest {
   const ScanSource& source;
@@ -102,8 +103,8 @@ class Candidates {
   // What a row must meet to be worth adding. May be nullptr.
   const ExprPtr& threshold() const { return threshold_; }
   // Sorting holds the rows three times: as read, joined and in order.
-  bool Fits(size_t memory_bytes) const {
-    return rows_ <= kMaxHeldRows && 3 * bytes_ <= memory_bytes;
+  bool Fits(size_t max_rows, size_t memory_bytes) const {
+    return rows_ <= max_rows && 3 * bytes_ <= memory_bytes;
   }
   Batch Held() const { return Batch::Concat(held_); }
 
@@ -142,7 +143,7 @@ bool ReadPiece(const Piece& piece, const TopRequest& request, Candidates& candid
     scan.Start({&range, 1});
     while (BatchReader* rows = scan.Next()) {
       if (candidates.Add(outputs.ComputeAll(*rows))) scan.Tighten(candidates.threshold());
-      if (!candidates.Fits(context.memory_bytes / context.threads)) return false;
+      if (!candidates.Fits(kMaxHeldOfScan, context.memory_bytes / context.threads)) return false;
     }
   }
   return true;
@@ -154,7 +155,7 @@ std::optional<Batch> TopRows(const ScanSource& source, std::span<const ExprPtr> 
                              std::span<const SortKey> keys, size_t limit,
                              const ScanContext& context) {
   if (limit == 0) return NoRows(outputs);
-  if (!source.filter && std::min(limit, source.table->LiveRows()) > kMaxHeldRows) return {};
+  if (limit > kMaxHeldOfScan && EstimateRows(source) > kMaxHeldOfScan) return {};
   const TopRequest request{source, outputs, keys, context};
   std::vector<Piece> pieces = SplitForThreads(source, context.threads);
   OrderBestFirst(pieces, request);
@@ -183,7 +184,7 @@ std::optional<Batch> TopRows(BatchSource& rows, std::span<const SortKey> keys, s
     const ExprPtr& threshold = candidates.threshold();
     if (threshold) batch = RowsWhere(*threshold, *batch);
     if (batch->rows > 0) candidates.Add(*std::move(batch));
-    if (!candidates.Fits(memory_bytes)) return std::nullopt;
+    if (!candidates.Fits(kMaxHeldOfStream, memory_bytes)) return std::nullopt;
   }
   return SortRows(candidates.Held(), keys, limit);
 }

@@ -27,7 +27,28 @@ class MappedStream final : public BatchSource {
   Map next_;
 };
 
+class ChainedStreams final : public BatchSource {
+ public:
+  explicit ChainedStreams(std::vector<std::unique_ptr<BatchSource>> inputs)
+      : inputs_(std::move(inputs)) {}
+
+  std::optional<Batch> Next() override {
+    for (; current_ < inputs_.size(); inputs_[current_++].reset()) {
+      if (std::optional<Batch> batch = inputs_[current_]->Next()) return batch;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<std::unique_ptr<BatchSource>> inputs_;
+  size_t current_ = 0;
+};
+
 }  // namespace
+
+std::unique_ptr<BatchSource> Chained(std::vector<std::unique_ptr<BatchSource>> inputs) {
+  return std::make_unique<ChainedStreams>(std::move(inputs));
+}
 
 std::unique_ptr<BatchSource> Transformed(std::unique_ptr<BatchSource> input,
                                          std::function<Batch(Batch)> transform) {

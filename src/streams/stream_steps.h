@@ -17,6 +17,7 @@ std::unique_ptr<BatchSource> Projected(std::unique_ptr<BatchSource> input,
                                        std::vector<ExprPtr> exprs);
 std::unique_ptr<BatchSource> Limited(std::unique_ptr<BatchSource> input, uint64_t offset,
                                      uint64_t count);
+std::unique_ptr<BatchSource> Chained(std::vector<std::unique_ptr<BatchSource>> inputs);
 std::unique_ptr<BatchSource> Transformed(std::unique_ptr<BatchSource> input,
                                          std::function<Batch(Batch)> transform);
 

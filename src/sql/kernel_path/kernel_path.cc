@@ -68,6 +68,11 @@ std::optional<FusedScan> Fuse(const Plan& plan) {
   return fused;
 }
 
+// Such rows come as one stream, which the kernels would group on one thread.
+bool ReadsSeveralTables(const Plan& plan) {
+  return !plan.inputs.empty() && (plan.inputs.size() > 1 || ReadsSeveralTables(*plan.inputs[0]));
+}
+
 // Each method returns nullptr if the kernels run out of memory.
 class Runner {
  public:
@@ -78,6 +83,11 @@ class Runner {
   Stream Run(const Plan& plan, size_t wanted) const {
     if (const std::optional<FusedScan> fused = Fuse(plan)) return Scan(SourceOf(*fused), *fused);
     if (const auto* values = std::get_if<ValuesStep>(&plan.step)) return StreamOf(values->rows);
+    if (IsAnyOf<SetStep>(plan)) {
+      std::vector<Stream> parts;
+      for (const PlanPtr& part : plan.inputs) parts.push_back(Run(*part, wanted));
+      return Chained(std::move(parts));
+    }
     const Plan& input = *plan.inputs.front();
     if (const auto* grouping = std::get_if<AggregateStep>(&plan.step))
       return Group(*grouping, input);
@@ -170,9 +180,18 @@ class Runner {
 
 bool KernelsCanRun(const Plan& plan) {
   if (plan.inputs.empty()) return true;
+  if (const auto* set = std::get_if<SetStep>(&plan.step)) {
+    // Plain scans hold no memory, and so can all be open at once.
+    return set->kind == SetStep::Kind::kUnion && set->all &&
+           std::ranges::all_of(plan.inputs, [](const PlanPtr& part) {
+             return KernelsCanRun(*part) && (IsAnyOf<SetStep>(*part) || Fuse(*part));
+           });
+  }
   if (!IsAnyOf<FilterStep, ProjectStep, AggregateStep, SortStep, LimitStep>(plan)) return false;
   const auto* grouping = std::get_if<AggregateStep>(&plan.step);
-  bool can = grouping == nullptr || std::ranges::all_of(grouping->aggregates, KernelsCanAggregate);
+  bool can =
+      grouping == nullptr ||
+      (std::ranges::all_of(grouping->aggregates, KernelsCanAggregate) && !ReadsSeveralTables(plan));
   ForEachSubquery(plan, [&](const Expr& /*subquery*/) { can = false; });
   return can && KernelsCanRun(*plan.inputs.front());
 }
