@@ -8,24 +8,19 @@
 #include "api/instance.h"
 #include "base/error.h"
 #include "cli/terminal.h"
-#include "net/http.h"
-#include "remote/client/url.h"
+#include "tablespace/client/server_link.h"
 
 namespace colonnade {
 namespace {
 
 std::string AskServer(const std::string& location, std::string_view method, std::string_view path) {
-  if (remote::IsUrl(location)) {
-    const auto [address, credentials] = remote::ParseUrl(location);
-    const bool is_v6 = address.host.find(':') != std::string::npos;
-    const std::string host = is_v6 ? "[" + address.host + "]" : address.host;
-    return net::HttpRequest(*net::Connect(address), {method, host, path, credentials});
-  }
+  using tablespace::ServerLink;
+  if (remote::IsUrl(location)) return ServerLink(location).Ask(method, path);
   if (!std::filesystem::exists(ServerSocket(location))) {
     Fail(ErrorCode::kNotFound, "No server has {} open. Give its folder or its URL with --db",
          location);
   }
-  return net::HttpRequest(*net::Connect(ServerSocket(location)), {method, "localhost", path});
+  return ServerLink::ThroughFolder(location).Ask(method, path);
 }
 
 std::string OnOneLine(const std::string& text) {

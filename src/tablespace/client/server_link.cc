@@ -63,8 +63,7 @@ std::string ServerLink::Ask(std::string_view method, std::string_view path,
   if (response.status != 200) FailAsServerDid(response, name_);
   return std::move(response.body);
 } catch (const net::Disconnected&) {
-  Fail(ErrorCode::kIo,
-       "Lost the connection to the server at {}. `colonnade tablespace list` shows what is served",
+  Fail(ErrorCode::kIo, "Lost the connection to the server at {}. It may have done what was asked",
        name_);
 }
 

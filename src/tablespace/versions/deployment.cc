@@ -31,12 +31,18 @@ void CheckTablespaceName(const std::string& name) {
   }
 }
 
+[[noreturn]] void FailOnFile(const fs::filesystem_error& error) {
+  Fail(ErrorCode::kIo, "Cannot use {}: {}", error.path1().string(), error.code().message());
+}
+
 fs::path ResolveSource(const fs::path& source, const Access& access) try {
   return access.ResolveFile(source);
 } catch (const Error& error) {
   Fail(error.code(),
        "{}. The server's own account can deploy any folder, with `colonnade tablespace deploy`",
        error.what());
+} catch (const fs::filesystem_error& error) {
+  FailOnFile(error);
 }
 
 // Each file is resolved anew, since a link in an allowed folder may lead out of it.
@@ -137,7 +143,7 @@ void Deployment::Stage(const CancelToken& cancel, const Report& report) try {
   }
   SyncDirectory(tablespaces_.folder());
 } catch (const fs::filesystem_error& error) {
-  Fail(ErrorCode::kIo, "Cannot use {}: {}", error.path1().string(), error.code().message());
+  FailOnFile(error);
 }
 
 OpenVersionPtr Deployment::StageOne(const DeployRequest& request, const CancelToken& cancel,
