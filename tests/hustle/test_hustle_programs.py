@@ -67,6 +67,8 @@ def test_the_insert_command(make, tmp_path):
     assert (done.stdout, "one.json:2" in done.stderr) == ("Inserted 1 row into t\n", True)
     csv = ["--csv-fields", "a,n", "--delimiter", "|"]
     assert run([*INSERT, *csv, "-f", "list", "t"], cwd=tmp_path).returncode == 0
+    done = run([*INSERT, "--csv-fields", "a,n", "t", "two.csv"], cwd=tmp_path)
+    assert (done.returncode, "--delimiter" in done.stderr) == (1, True)
     done = run([*INSERT, "t", "one.json", "absent.json"], cwd=tmp_path)
     assert (done.returncode, "absent.json" in done.stderr) == (1, True)
     assert sorted(t) == [("x", 2), ("y", 2)]

@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if args.csv_fields:
         # Hustle splits the names at the delimiter.
         names = args.csv_fields.replace(args.delimiter, ",").split(",")
-        decoder = functools.partial(csv_decoder, fieldnames=names, delimiter=args.delimiter)
+        decoder = functools.partial(_decode_csv, names, args.delimiter)
     settings = {"server": args.server} if args.server else {}
     try:
         listed = args.list_file.read_text("utf-8-sig").splitlines() if args.list_file else []
@@ -42,6 +42,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     print(f"Inserted {count:,} row{'s' * (count != 1)} into {name}")
     return 1 if result.skipped and not count else 0
+
+
+def _decode_csv(names: Sequence[str], delimiter: str, line: str) -> dict[str, str]:
+    if len(names) > 1 and delimiter not in line:
+        raise ValueError(f"The line has no {delimiter!r}. Name its separator with --delimiter")
+    return csv_decoder(line, names, delimiter)
 
 
 def _parser() -> argparse.ArgumentParser:
