@@ -38,9 +38,8 @@ class SqliteFile {
   // As immutable, so that SQLite neither locks the file nor checks it for changes.
   SqliteFile(const std::filesystem::path& path, bool mapped)
       : database_("file:" + path.string() + "?immutable=1") {
-    database_.Execute(fmt::format(
-        "{}; PRAGMA mmap_size = {}; PRAGMA temp_store = MEMORY; SELECT * FROM pagecounts LIMIT 0",
-        kInitStatement, mapped ? std::filesystem::file_size(path) : 0));
+    database_.Execute(fmt::format("{}; PRAGMA mmap_size = {}; SELECT * FROM pagecounts LIMIT 0",
+                                  kInitStatement, mapped ? std::filesystem::file_size(path) : 0));
   }
 
   void Run(const Query& query, RowSink& sink) {

@@ -1,11 +1,12 @@
 #include "pagecounts.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>
-#include <unordered_set>
 
+#include "base/checksum.h"
 #include "base/file.h"
 #include "base/thread_pool.h"
 
@@ -40,10 +41,12 @@ std::string MakeName(std::mt19937_64& random) {
 
 Pages::Pages(size_t popular_count) {
   std::mt19937_64 random(1);
-  std::unordered_set<std::string> taken;
+  // A set of the names themselves would leave the heap in pieces, which slows both engines.
+  absl::flat_hash_set<uint64_t> taken;
   while (rare.size() < popular_count * kRarePerPopular) {
-    const auto [name, added] = taken.insert(MakeName(random));
-    if (added) (popular.size() < popular_count ? popular : rare).push_back(*name);
+    const std::string name = MakeName(random);
+    if (!taken.insert(Checksum(name)).second) continue;
+    (popular.size() < popular_count ? popular : rare).push_back(name);
   }
 }
 

@@ -164,7 +164,7 @@ def test_query_plans_read_as_sqlites(database, reader, sql):
         ("SELECT * FROM city, sqlite_master", "both the schema"),
         ("SELECT * FROM city WHERE id = ?", "has 1 parameters, and was given 0"),
         ("SELECT zeroblob(40000000)", "too big"),
-        ("SELECT '" + "x" * 2**20 + "'", "text passed the limit"),
+        ("SELECT '" + "x" * 2**18 + "'", "text passed the limit"),
         ("DELETE FROM city", "read-only"),
         ("UPDATE city SET id = 1", "read-only"),
         ("INSERT INTO city(id) VALUES (1) RETURNING id", "read-only"),
@@ -190,7 +190,7 @@ def test_errors_leave_nothing_behind(reader, sql, message):
 
 
 @pytest.mark.parametrize(
-    ("links", "step"), [(2, "~" * 720), (20, "~" * 900), (900, "")], ids=["short", "long", "linked"]
+    ("links", "step"), [(2, "~" * 460), (20, "~" * 900), (900, "")], ids=["short", "long", "linked"]
 )
 def test_deep_queries_fit_the_stack(reader, links, step):
     chain = ",".join(f"t{i + 1} AS(SELECT {step}x x FROM t{i})" for i in range(links))
@@ -248,6 +248,8 @@ def test_limits_of_time_and_memory(reader):
     assert "time limit" in reader.error("SELECT max(text) FROM numbers", millis=0)
     assert reader.error("SELECT 1", millis=-1) == "Cancelled"
     assert "memory limit" in reader.error("SELECT length(randomblob(2000000))", memory=2**20)
+    many = ", ".join(f"(SELECT max(id) + {i} FROM city)" for i in range(200))
+    assert "memory limit" in reader.error(f"SELECT {many}", memory=2**22)
     assert "result passed" in reader.error("SELECT * FROM numbers", memory=2**16)
     assert "no partition 1" in reader.error("SELECT 1", shard=1)
 

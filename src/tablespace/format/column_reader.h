@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "columns/segment.h"
@@ -11,40 +12,50 @@
 namespace colonnade::tablespace {
 
 // Reads single values of a column of one block where they lie, in a few nanoseconds each. They last
-// as long as the segment.
+// as long as the segment. It copies what it needs of the column's headers, since a lookup's time
+// goes mostly to cache misses.
 class BlockValues {
  public:
   // Throws kDamaged.
   BlockValues(const Column& column, size_t rows);
+  BlockValues(const BlockValues&) = delete;
+  BlockValues& operator=(const BlockValues&) = delete;
 
-  const Column& column() const { return *column_; }
-  bool has_codes() const { return header_->encoding != segment_format::Encoding::kPlain; }
-  uint32_t CodeAt(size_t row) const { return block_->base + codes_[row]; }
+  const Column& column() const { return column_; }
+  // Whether it has codes, and few enough to list.
+  bool coded() const { return coded_; }
+  uint32_t null_code() const { return null_code_; }
+  uint32_t CodeAt(size_t row) const { return first_code_ + codes_[row]; }
 
   Datum OfCode(uint32_t code) const {
-    if (code == header_->distinct) return {};
-    return header_->encoding == segment_format::Encoding::kRange ? OfInteger(header_->min + code)
-                                                                 : OfPlain(code);
+    if (code == null_code_) return {};
+    return encoding_ == segment_format::Encoding::kRange ? OfInteger(least_ + code) : OfPlain(code);
   }
   Datum At(size_t row) const {
-    if (has_codes()) return OfCode(CodeAt(row));
-    return block_->has_nulls != 0 && plain_.IsNull(row) != 0 ? Datum() : OfPlain(row);
+    if (encoding_ != segment_format::Encoding::kPlain) return OfCode(CodeAt(row));
+    return plain_entry_.has_nulls != 0 && plain_.IsNull(row) != 0 ? Datum() : OfPlain(row);
   }
 
  private:
   Datum OfInteger(int64_t value) const {
-    return header_->physical == Physical::kInt ? Datum::Integer(value) : Datum::Spelling(value);
+    return physical_ == Physical::kInt ? Datum::Integer(value) : Datum::Spelling(value);
   }
   Datum OfPlain(size_t index) const {
-    if (column_->holds_integers()) return OfInteger(plain_.At<int64_t>(index));
-    return header_->physical == Physical::kDouble ? Datum::Real(plain_.At<double>(index))
-                                                  : Datum::Text(plain_.At<std::string_view>(index));
+    if (holds_integers_) return OfInteger(plain_.At<int64_t>(index));
+    return physical_ == Physical::kDouble ? Datum::Real(plain_.At<double>(index))
+                                          : Datum::Text(plain_.At<std::string_view>(index));
   }
 
-  const Column* column_;
-  const segment_format::ColumnHeader* header_;
-  const segment_format::Block* block_;
+  const Column& column_;
+  segment_format::Encoding encoding_;
+  Physical physical_;
+  bool holds_integers_;
+  bool coded_;
+  uint32_t null_code_;
+  uint32_t first_code_;
+  int64_t least_;
   PackedInts codes_;
+  segment_format::Block plain_entry_;
   PlainBlock plain_;  // The dictionary, if there are codes.
 };
 
@@ -64,7 +75,7 @@ class ColumnReader {
   const BlockValues* stored() const { return values_ && !misfits_ ? &*values_ : nullptr; }
   // The same, or nullptr unless it has few enough codes to list.
   const BlockValues* coded() const {
-    return stored() != nullptr && values_->column().coded() ? &*values_ : nullptr;
+    return stored() != nullptr && values_->coded() ? &*values_ : nullptr;
   }
 
   // The first row of [begin, end) whose value is not `before`, as those at the start all are.
@@ -91,8 +102,8 @@ class ColumnReader {
  private:
   Datum MixedAt(size_t row) const;
 
+  std::unique_ptr<const BlockValues> misfits_;
   std::optional<BlockValues> values_;
-  std::optional<BlockValues> misfits_;
   int64_t first_ = 0;
 };
 

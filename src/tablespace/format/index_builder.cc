@@ -38,7 +38,7 @@ class NeighbourOrder {
   }
 
  private:
-  ColumnReader reader_;
+  const ColumnReader& reader_;
   KeyColumn part_;
   std::vector<uint32_t> codes_;
   std::vector<Datum> dictionary_;
@@ -80,13 +80,12 @@ void AddEntries(const StoredRun& table, std::span<const KeyColumn> key, RecordSo
   std::string values;
   for (size_t segment = 0; segment < table.segment_count(); ++segment) {
     cancel.ThrowIfCancelled();
-    std::vector<ColumnReader> readers;
-    for (const KeyColumn& part : key) readers.push_back(table.Read(segment, part.column));
+
     sorter.Add(table.segment(segment)->rows(), [&](size_t row) {
       sort_key.clear();
       values.clear();
       for (size_t i = 0; i < key.size(); ++i) {
-        const Datum value = readers[i].At(row);
+        const Datum value = table.Read(segment, key[i].column).At(row);
         AppendSortKey(sort_key, value, key[i].collation, key[i].descending);
         AppendDatum(values, value);
       }

@@ -42,9 +42,18 @@ const std::shared_ptr<const Segment>& StoredRun::segment(size_t segment) const {
   return slot.segment;
 }
 
-ColumnReader StoredRun::Read(size_t segment, size_t column) const {
-  return {*this->segment(segment), column,
-          mixed(column) ? std::optional(number_column() + 1 + column) : std::nullopt};
+void StoredRun::MakeReaders(size_t segment) const {
+  const Segment& opened = *this->segment(segment);
+  Slot& slot = slots_[segment];
+  std::call_once(slot.making_readers, [&] {
+    const size_t count = std::min(opened.column_count(), number_column() + 1);
+    slot.readers = std::make_unique<std::optional<ColumnReader>[]>(count);
+    for (size_t i = 0; i < count; ++i) {
+      slot.readers[i].emplace(opened, i,
+                              mixed(i) ? std::optional(number_column() + 1 + i) : std::nullopt);
+    }
+    slot.has_readers.store(true, std::memory_order_release);
+  });
 }
 
 StoredIndex::StoredIndex(const std::shared_ptr<const PartitionBytes>& bytes, const StoredRun& table,

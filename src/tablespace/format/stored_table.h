@@ -3,6 +3,7 @@
 // A partition's tables and indexes, as queries read them. All are thread-safe.
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -58,13 +59,23 @@ class StoredRun {
   size_t number_column() const { return layout_.mixed.size(); }
   // Whether a column has values of another storage class than its type's.
   bool mixed(size_t column) const { return column < number_column() && layout_.mixed[column] != 0; }
-  ColumnReader Read(size_t segment, size_t column) const;
+  // The first call for a segment checks all its columns.
+  const ColumnReader& Read(size_t segment, size_t column) const {
+    const Slot& slot = slots_[segment];
+    if (!slot.has_readers.load(std::memory_order_acquire)) MakeReaders(segment);
+    return *slot.readers[column];
+  }
 
  private:
   struct Slot {
     std::once_flag opened;
     std::shared_ptr<const Segment> segment;
+    std::once_flag making_readers;
+    std::atomic<bool> has_readers = false;
+    std::unique_ptr<std::optional<ColumnReader>[]> readers;
   };
+
+  void MakeReaders(size_t segment) const;
 
   std::shared_ptr<const PartitionBytes> bytes_;
   RunLayout layout_;

@@ -20,6 +20,10 @@ void Budget::FailRows() const {
        limits().rows);
 }
 
+void Budget::FailMemory() const {
+  Fail(ErrorCode::kLimit, "The query passed the memory limit of {} bytes", limits().memory_bytes);
+}
+
 void Budget::Begin(std::span<const std::string_view> labels) {
   for (const std::string_view label : labels) least_row_bytes_ += label.size() + sizeof(int64_t);
   sink_.Begin(labels);

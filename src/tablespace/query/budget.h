@@ -25,6 +25,7 @@ class Budget final : public RowSink {
   // Throws kLimit or kCancelled.
   void CheckTime();
   [[noreturn]] void FailRows() const;
+  [[noreturn]] void FailMemory() const;
 
   void Begin(std::span<const std::string_view> labels) override;
   void Row(std::span<const Datum> values) override;

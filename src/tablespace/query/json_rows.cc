@@ -11,11 +11,21 @@
 namespace colonnade::tablespace {
 namespace {
 
+void AppendText(std::string& out, std::string_view text) {
+  const auto is_plain = [](uint8_t byte) {
+    return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+  };
+  if (!std::ranges::all_of(text, is_plain)) return AppendUtf8JsonString(out, text);
+  out += '"';
+  out += text;
+  out += '"';
+}
+
 void AppendJsonValue(std::string& out, const Datum& value) {
   if (value.is_null()) {
     out += "null";
   } else if (value.is_text()) {
-    AppendUtf8JsonString(out, value.bytes());
+    AppendText(out, value.bytes());
   } else if (value.has_bytes()) {
     AppendJsonString(out, absl::Base64Escape(value.bytes()));
   } else if (value.kind() == StorageClass::kReal && std::isinf(value.real())) {
@@ -32,7 +42,7 @@ void JsonRows::Begin(std::span<const std::string_view> labels) {
   for (size_t i = 0; i < labels.size(); ++i) {
     if (std::find(labels.begin() + i + 1, labels.end(), labels[i]) != labels.end()) continue;
     std::string start(1, members_.empty() ? '{' : ',');
-    AppendUtf8JsonString(start, labels[i]);
+    AppendText(start, labels[i]);
     start += ':';
     members_.push_back({std::move(start), i});
   }

@@ -12,11 +12,11 @@ namespace colonnade::tablespace {
 namespace {
 
 constexpr size_t kMaxIdleConnections = 16;
-constexpr size_t kMaxSqlBytes = size_t{1} << 20;
+constexpr size_t kMaxSqlBytes = size_t{256} << 10;
 // SQLite limits the depth of each expression, but not of the one that it makes by merging
 // subqueries, and recurses through that. It can be as deep as the text is long.
-constexpr size_t kShortSqlBytes = 1536;
-constexpr size_t kStackBytesPerSqlByte = 512;
+constexpr size_t kShortSqlBytes = 1024;
+constexpr size_t kStackBytesPerSqlByte = 1024;
 constexpr size_t kLeastStackBytes = size_t{1} << 20;
 
 }  // namespace

@@ -47,13 +47,13 @@ class DirectRun {
   }
 
   // Empty if it sorts by an aggregate.
-  KeyColumns SortKey() const {
-    KeyColumns key;
+  std::span<const KeyColumn> SortKey() {
+    sort_key_.clear();
     for (const auto& [term, descending] : query_.order) {
       if (query_.terms[term].aggregate != Aggregate::kNone) return {};
-      key.push_back({.column = query_.terms[term].column, .descending = descending});
+      sort_key_.push_back({.column = query_.terms[term].column, .descending = descending});
     }
-    return key;
+    return sort_key_;
   }
 
   bool RunRows() {
@@ -110,7 +110,8 @@ class DirectRun {
 
   std::optional<uint64_t> StartDistinct() {
     const bool sorts = !query_.order.empty();
-    const AccessPath path = PathFor(sorts ? SortKey() : group_key_, !sorts);
+    const AccessPath path =
+        PathFor(sorts ? SortKey() : std::span<const KeyColumn>(group_key_), !sorts);
     if (path.index) {
       const StoredIndex& index = table_.typical->index(*path.index);
       size_t parts = 0;
@@ -140,7 +141,7 @@ class DirectRun {
       query_.order.push_back({term, directed && query_.order[i].descending});
     }
     // In the result's order, a group is complete once a later one has begun.
-    const KeyColumns order = bounded_ ? SortKey() : KeyColumns();
+    const auto order = bounded_ ? SortKey() : std::span<const KeyColumn>();
     Start(PathFor(order));
     return !order.empty() && request_.path.ordered ? std::optional(wanted_ + 1) : std::nullopt;
   }
@@ -201,6 +202,7 @@ class DirectRun {
   bool bounded_ = false;  // Whether LIMIT keeps the result within the limit on rows.
   uint64_t read_ = 0;
   KeyColumns group_key_;
+  KeyColumns sort_key_;
   ScanRequest request_;
   TableScan scan_;
 };

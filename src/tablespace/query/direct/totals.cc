@@ -42,9 +42,15 @@ bool Totals::AddUp(TableScan& scan, const uint32_t* groups) {
   if (coded != nullptr && serial_ == scan.serial()) {
     const T* values = dictionary_.values<T>();
     const uint32_t* codes = scan.Codes(*coded);
-    const uint32_t null_code = coded->column().header().distinct;
-    for (size_t i = 0; i < rows; ++i) {
-      if (codes[i] != null_code) overflowed |= sums[groups[i]].Add(values[codes[i]]);
+    const uint32_t null_code = coded->null_code();
+    // A group's rows often lie together, and its sum then stays in registers.
+    for (size_t i = 0; i < rows;) {
+      const uint32_t group = groups[i];
+      Sum sum = sums[group];
+      do {
+        if (codes[i] != null_code) overflowed |= sum.Add(values[codes[i]]);
+      } while (++i < rows && groups[i] == group);
+      sums[group] = sum;
     }
     return !overflowed;
   }

@@ -38,7 +38,6 @@ void TableScan::Start(const TableView& table, const ScanRequest& request) {
   parts_begun_ = 0;
   ranges_.clear();
   run_ = nullptr;
-  columns_.resize(table.schema().rowid_column() + 1);
 }
 
 void TableScan::Seek(size_t part) {
@@ -53,9 +52,9 @@ void TableScan::Seek(size_t part) {
   } else {
     rows_before_ = part == 0 ? 0 : rows_before_ + parts[part - 1]->run().rows();
   }
-  index_ = path.index          ? &part_->index(*path.index)
-           : parts.size() == 1 ? part_->rowid_index()
-                               : nullptr;
+  index_ = path.index       ? &part_->index(*path.index)
+           : StoresRowids() ? part_->rowid_index()
+                            : nullptr;
   positions_cover_ = {};
   ranges_ = {{0, part_->run().rows()}};
   filters_.clear();
@@ -186,7 +185,7 @@ void TableScan::TakeRowsOfEntries() {
     const uint64_t entry = reverse ? range.end - 1 : range.begin;
     if (entry < positions_cover_.begin || entry >= positions_cover_.end) {
       const size_t segment = entries.SegmentOf(entry);
-      positions_.emplace(entries.Read(segment, entries.number_column()));
+      positions_ = &entries.Read(segment, entries.number_column());
       positions_cover_ = {entries.first_row(segment), entries.first_row(segment + 1)};
     }
     const auto position =
@@ -238,33 +237,25 @@ const uint32_t* TableScan::Codes(const BlockValues& coded) {
   return picked_codes_.data();
 }
 
-ColumnReader TableScan::RowidsOf(size_t segment) const {
-  const StoredRun& run = part_->run();
-  if (part_->rowid_index() != nullptr && table_->parts.size() == 1) {
-    return run.Read(segment, run.number_column());
-  }
-  return ColumnReader(static_cast<int64_t>(rows_before_ + run.first_row(segment)) + 1);
-}
-
-const ColumnReader& TableScan::Open(uint32_t column) {
-  OpenColumn& open = columns_[column];
-  size_t stored = column;
+const ColumnReader& TableScan::ReadOther(uint32_t column) {
   if (run_ != &part_->run()) {
-    stored = std::ranges::find(index_->key(), column, &KeyColumn::column) - index_->key().begin();
+    const std::vector<KeyColumn>& key = index_->key();
+    return run_->Read(segment_, std::ranges::find(key, column, &KeyColumn::column) - key.begin());
   }
-  open.reader.emplace(column == table_->schema().rowid_column() ? RowidsOf(segment_)
-                                                                : run_->Read(segment_, stored));
-  open.serial = serial_;
-  return *open.reader;
+  if (StoresRowids()) return run_->Read(segment_, run_->number_column());
+  return counted_rowids_.emplace(static_cast<int64_t>(rows_before_ + run_->first_row(segment_)) +
+                                 1);
 }
 
 int64_t TableScan::Rowid(size_t i) {
   const StoredRun& table = part_->run();
-  if (run_ == &table) return At(table_->schema().rowid_column(), i).integer();
-  const auto position =
-      static_cast<uint64_t>(At(run_->Read(segment_, run_->number_column()), i).integer());
+  if (run_ == &table) return At(table.number_column(), i).integer();
+  const int64_t position = At(run_->Read(segment_, run_->number_column()), i).integer();
+  if (!StoresRowids()) return static_cast<int64_t>(rows_before_) + position + 1;
   const size_t segment = table.SegmentOf(position);
-  return RowidsOf(segment).At(position - table.first_row(segment)).integer();
+  return table.Read(segment, table.number_column())
+      .At(position - table.first_row(segment))
+      .integer();
 }
 
 }  // namespace colonnade::tablespace

@@ -41,10 +41,11 @@ class TableScan {
   // Changes whenever the segment does.
   uint64_t serial() const { return serial_; }
 
-  // These read the columns that the path was chosen for. Values last as long as the partitions.
+  // These read the columns that the path was chosen for. A reader serves the chunk, and values last
+  // as long as the partitions.
   const ColumnReader& Read(uint32_t column) {
-    OpenColumn& open = columns_[column];
-    return open.serial == serial_ ? *open.reader : Open(column);
+    return run_ == &part_->run() && column < run_->number_column() ? run_->Read(segment_, column)
+                                                                   : ReadOther(column);
   }
   Datum At(const ColumnReader& reader, size_t i) const {
     return reader.At(batch_ * kBatchRows + rows_[i]);
@@ -56,11 +57,6 @@ class TableScan {
   int64_t Rowid(size_t i);
 
  private:
-  struct OpenColumn {
-    OpenColumn() {}  // NOLINT: with `= default`, a vector would first fill it with zeros.
-    uint64_t serial = 0;
-    std::optional<ColumnReader> reader;
-  };
   // A condition that the index does not settle.
   struct Filter {
     const Condition* condition = nullptr;
@@ -77,8 +73,9 @@ class TableScan {
   // Makes the batch of `position` the chunk's, and returns the batch's positions.
   RowRange MoveTo(const StoredRun& run, uint64_t position);
   void Apply(Filter& filter);
-  const ColumnReader& Open(uint32_t column);
-  ColumnReader RowidsOf(size_t segment) const;
+  // The rowid, or a column of an index that has its own run.
+  const ColumnReader& ReadOther(uint32_t column);
+  bool StoresRowids() const { return part_->rowid_index() != nullptr && table_->parts.size() == 1; }
 
   Budget& budget_;
   const TableView* table_ = nullptr;
@@ -90,7 +87,7 @@ class TableScan {
   uint64_t rows_before_ = 0;            // In earlier parts.
   RowRanges ranges_;                    // Of the index's entries. The next is the last.
   absl::InlinedVector<Filter, 2> filters_;
-  std::optional<ColumnReader> positions_;  // Of a segment of the index.
+  const ColumnReader* positions_ = nullptr;  // Of a segment of the index.
   RowRange positions_cover_;
 
   const StoredRun* run_ = nullptr;
@@ -98,7 +95,7 @@ class TableScan {
   size_t batch_ = 0;
   uint64_t serial_ = 0;
   std::span<const uint32_t> rows_;  // Within the batch.
-  std::vector<OpenColumn> columns_;
+  std::optional<ColumnReader> counted_rowids_;
   std::array<uint32_t, kBatchRows> picked_rows_;
   alignas(32) std::array<uint32_t, kBatchRows> batch_codes_;
   std::array<uint32_t, kBatchRows> picked_codes_;

@@ -151,8 +151,7 @@ void SqlConnection::Run(const Query& query, std::span<const TableView> tables, B
     if (running.failure) std::rethrow_exception(running.failure);
     if (guard_.refusal != nullptr) throw Error(ErrorCode::kInvalid, guard_.refusal);
     if (error.what() != std::string_view(sqlite3_errstr(SQLITE_NOMEM))) throw;
-    Fail(ErrorCode::kLimit, "The query passed the memory limit of {} bytes",
-         query.limits.memory_bytes);
+    budget.FailMemory();
   }
 }
 

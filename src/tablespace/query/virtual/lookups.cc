@@ -32,7 +32,7 @@ std::vector<uint64_t> Lookups::Build(const StoredRun& run, uint32_t column) {
   entries.reserve(run.rows());
   for (size_t segment = 0; segment < run.segment_count(); ++segment) {
     budget_.CheckTime();
-    const ColumnReader reader = run.Read(segment, column);
+    const ColumnReader& reader = run.Read(segment, column);
     const uint64_t first = run.first_row(segment);
     for (uint64_t position = first; position < run.first_row(segment + 1); ++position) {
       const Datum value = reader.At(position - first);

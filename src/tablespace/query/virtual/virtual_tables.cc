@@ -25,7 +25,12 @@ class VirtualCursor : public sqlite3_vtab_cursor {
       : sqlite3_vtab_cursor{},
         query_(*table.owner.query),
         table_(query_.tables[table.table]),
-        scan_(query_.budget) {}
+        scan_(query_.budget) {
+    if (query_.cursor_bytes + sizeof(*this) > query_.budget.limits().memory_bytes)
+      query_.budget.FailMemory();
+    query_.cursor_bytes += sizeof(*this);
+  }
+  ~VirtualCursor() { query_.cursor_bytes -= sizeof(*this); }
 
   RunningQuery& query() { return query_; }
   bool ended() const { return ended_; }
@@ -96,10 +101,10 @@ class VirtualCursor : public sqlite3_vtab_cursor {
     conditions_.push_back(condition);
   }
 
-  static std::optional<Datum> AsNumber(sqlite3_value* text) {
+  std::optional<Datum> AsNumber(sqlite3_value* text) const {
     const std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)> copy(sqlite3_value_dup(text),
                                                                         sqlite3_value_free);
-    if (!copy) Fail(ErrorCode::kLimit, "out of memory");
+    if (!copy) query_.budget.FailMemory();
     if (sqlite3_value_numeric_type(copy.get()) == SQLITE_TEXT) return std::nullopt;
     return DatumOf(copy.get());
   }
@@ -111,6 +116,7 @@ class VirtualCursor : public sqlite3_vtab_cursor {
   std::optional<Condition> sought_;
   ScanRequest request_;
   TableScan scan_;
+
   size_t row_ = 0;
   bool ended_ = true;
 };

@@ -34,6 +34,7 @@ struct RunningQuery {
   std::span<const TableView> tables;
   Budget& budget;
   Lookups lookups;
+  size_t cursor_bytes = 0;    // Which SQLite does not count.
   bool reads_tables = false;  // Known once the statement is prepared.
   std::exception_ptr failure;
 };
