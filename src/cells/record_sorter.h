@@ -34,7 +34,7 @@ class RecordSorter {
   explicit RecordSorter(Resources& resources);
   ~RecordSorter();
 
-  // Copies `record_at(i)` for each i below `count`. Thread-safe.
+  // Copies `record_at(i)` for each i below `count`, in order. Thread-safe.
   void Add(size_t count, const std::function<SortRecord(size_t)>& record_at);
 
   // Returns all the records in order if they are few, and otherwise nullopt.

@@ -69,6 +69,24 @@ def test_rows_land_in_order_whatever_the_threads_and_memory(gen, order):
     assert [file.read_bytes() for file in again.files] == files
 
 
+@pytest.mark.parametrize("flags", [["--threads=1"], ["--threads=8", "--memory=64MiB"]])
+def test_series_whose_rows_come_in_order_of_time(gen, flags):
+    """The files overlap in time, one page is busy, one goes backwards and one has a long row."""
+    chance = random.Random(1)
+    pages = ["busy"] * 20 + ["backwards", *(f"page {i}" for i in range(40))]
+    parts = []
+    for part in range(4):
+        timed = [(chance.choice(pages), time // 7) for time in range(25_000)]
+        parts.append([(k, -t if k == "backwards" else t, f"from {part}") for k, t in timed])
+    parts[1].append(("page 1", 5, "long" * 20_000))
+    schema, order = "k:string,t:int,s:string", "k:desc,t:asc"
+    table = gen.table(*map(lines, parts), schema=schema, insertionOrderBy=order)
+    space = gen.run(table, partitions=2, flags=flags)
+    rows = sorted((row for part in parts for row in part), key=lambda row: row[1])
+    rows.sort(key=lambda row: row[0], reverse=True)
+    assert space.by_shard() == [[r for r in rows if space.shard_of(r[0]) == n] for n in range(2)]
+
+
 def test_a_sample_of_sorted_input_is_even_and_repeatable(gen):
     table = gen.table("".join(f"{n:07}\t1\n" for n in range(400_000)))
     space = gen.run(table, partitions=4, flags=["--threads=4"])

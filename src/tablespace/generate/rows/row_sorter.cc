@@ -1,5 +1,6 @@
-// A row's key is its stream, then in the ordered form its sorting columns, its source and its line.
-// Its payload is its other columns, in the plain form.
+// A row's head is its stream and its first sorting column. Its tail is its other sorting columns,
+// its source and its line. Those are in the ordered form. Its payload is the rest, in the plain
+// one.
 
 #include "tablespace/generate/rows/row_sorter.h"
 
@@ -39,7 +40,9 @@ RowLayout::RowLayout(std::span<const Field> columns, std::vector<KeyColumn> inse
 }
 
 RowSorter::RowSorter(Resources& resources, size_t stream_count)
-    : prefix_bytes_((std::bit_width(stream_count) + 7) / 8), sorter_(resources) {}
+    : resources_(resources),
+      prefix_bytes_((std::bit_width(stream_count) + 7) / 8),
+      sorter_(resources) {}
 
 std::string RowSorter::PrefixOf(uint32_t stream) const {
   std::string prefix;
@@ -58,39 +61,62 @@ void RowSorter::Add(const RowLayout& layout, size_t source, const Records& rows,
     for (size_t i = prefix_bytes_; i-- > 0;) *out++ = static_cast<char>(streams[row] >> (8 * i));
     ends[row] = out;
   }
+  std::vector<char*> head_ends = ends;
   for (const KeyColumn& key : layout.order) {
     WriteOrdered(batch.columns[key.column], key.descending, {ends.data()});
+    if (&key == layout.order.data()) head_ends = ends;
   }
   WritePlaces(source, rows.lines, {ends.data()});
-  const std::vector<char*> key_ends = ends;
+  const std::vector<char*> tail_ends = ends;
   for (const size_t column : layout.others) WritePlain(batch.columns[column], {ends.data()});
-  sorter_.Add(batch.rows, [&](size_t row) {
-    return SortRecord{.key = {&bytes[starts[row]], key_ends[row]},
-                      .payload = {key_ends[row], ends[row]}};
+  std::vector<EncodedRow> encoded;
+  encoded.reserve(batch.rows);
+  for (size_t row = 0; row < batch.rows; ++row) {
+    encoded.push_back({{&bytes[starts[row]], head_ends[row]},
+                       {head_ends[row], tail_ends[row]},
+                       {tail_ends[row], ends[row]}});
+  }
+  PackerOfThisThread().Add(encoded);
+}
+
+RowPacker& RowSorter::PackerOfThisThread() {
+  const std::scoped_lock lock(mutex_);
+  const size_t share = resources_.segment_bytes() / resources_.pool.threads();
+  return packers_.try_emplace(std::this_thread::get_id(), sorter_, share).first->second;
+}
+
+void RowSorter::EndAdding() {
+  resources_.pool.ForEach(packers_.size(), [&](size_t i, size_t /*worker*/) {
+    std::next(packers_.begin(), i)->second.Flush();
   });
+  packers_.clear();
+  sorter_.Partition();
 }
 
 void RowSorter::Read(const RowLayout& layout, uint32_t stream,
                      const std::function<void(const Batch&)>& consume) const {
-  RecordSorter::Merger merger(sorter_, {PrefixOf(stream), PrefixOf(stream + 1)});
-  std::vector<const char*> keys;
-  std::vector<const char*> key_ends;
-  std::vector<const char*> payloads;
-  for (auto records = merger.NextBatch(); !records.empty(); records = merger.NextBatch()) {
-    const size_t rows = records.size();
-    for (auto* cursors : {&keys, &key_ends, &payloads}) cursors->resize(rows);
-    for (size_t row = 0; row < rows; ++row) {
-      keys[row] = records[row].key.data() + prefix_bytes_;
-      key_ends[row] = records[row].key.data() + records[row].key.size();
-      payloads[row] = records[row].payload.data();
+  RowUnpacker unpacker(sorter_, {PrefixOf(stream), PrefixOf(stream + 1)});
+  std::vector<const char*> cursors(kBatchRows);
+  std::vector<const char*> ends(kBatchRows);
+  for (auto rows = unpacker.Next(); !rows.empty(); rows = unpacker.Next()) {
+    const auto start_at = [&](std::string_view EncodedRow::* part, size_t offset) {
+      for (size_t row = 0; row < rows.size(); ++row) {
+        const std::string_view bytes = rows[row].*part;
+        cursors[row] = bytes.data() + offset;
+        ends[row] = bytes.data() + bytes.size();
+      }
+    };
+    Batch batch{.columns = std::vector<Vector>(layout.types.size()), .rows = rows.size()};
+    for (size_t i = 0; i < layout.order.size(); ++i) {
+      if (i == 0) start_at(&EncodedRow::head, prefix_bytes_);
+      if (i == 1) start_at(&EncodedRow::tail, 0);
+      const KeyColumn& key = layout.order[i];
+      batch.columns[key.column] = ReadOrdered(layout.types[key.column], key.descending, batch.rows,
+                                              {cursors.data()}, ends.data());
     }
-    Batch batch{.columns = std::vector<Vector>(layout.types.size()), .rows = rows};
-    for (const KeyColumn& key : layout.order) {
-      batch.columns[key.column] = ReadOrdered(layout.types[key.column], key.descending, rows,
-                                              {keys.data()}, key_ends.data());
-    }
+    start_at(&EncodedRow::payload, 0);
     for (const size_t column : layout.others) {
-      batch.columns[column] = ReadPlain(layout.types[column], rows, {payloads.data()});
+      batch.columns[column] = ReadPlain(layout.types[column], batch.rows, {cursors.data()});
     }
     consume(batch);
   }

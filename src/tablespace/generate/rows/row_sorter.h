@@ -3,13 +3,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <mutex>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "cells/record_sorter.h"
 #include "load/source_file.h"
 #include "tablespace/format/schema.h"
+#include "tablespace/generate/rows/row_packer.h"
 
 namespace colonnade::tablespace::generate {
 
@@ -23,7 +27,8 @@ struct RowLayout {
   std::vector<size_t> others;
 };
 
-// Deals the rows of all tables into streams, and sorts each, within Resources::sort_bytes().
+// Deals the rows of all tables into streams, and sorts each, within Resources::sort_bytes() and
+// segment_bytes().
 // Rows that tie keep the order of their sources and lines, whatever the threads do.
 class RowSorter {
  public:
@@ -32,7 +37,7 @@ class RowSorter {
   // Thread-safe. `streams` has a stream for each row.
   void Add(const RowLayout& layout, size_t source, const Records& rows,
            std::span<const uint32_t> streams);
-  void EndAdding() { sorter_.Partition(); }
+  void EndAdding();
 
   // After EndAdding, on any number of threads. Each batch lasts as long as the sorter.
   void Read(const RowLayout& layout, uint32_t stream,
@@ -41,8 +46,14 @@ class RowSorter {
  private:
   std::string PrefixOf(uint32_t stream) const;
 
+  RowPacker& PackerOfThisThread();
+
+  Resources& resources_;
   const size_t prefix_bytes_;
   RecordSorter sorter_;
+  std::mutex mutex_;
+  // A thread keeps its own, since it reads its file in order. Guarded by mutex_.
+  std::map<std::thread::id, RowPacker> packers_;
 };
 
 }  // namespace colonnade::tablespace::generate
