@@ -1,8 +1,8 @@
 #include "columns/bitmap_index.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
-#include <ranges>
 #include <roaring/roaring.hh>
 
 #include "columns/segment_writer.h"
@@ -95,11 +95,24 @@ std::string BuildBitmapIndex(const Vector& values, std::span<const uint32_t> cod
 }
 
 uint32_t BitmapIndex::BinsStartingBy(const Value& value) const {
-  const auto all = std::views::iota(uint32_t{0}, static_cast<uint32_t>(bins_.rows()));
-  const auto after = std::ranges::partition_point(all, [&](uint32_t bin) {
-    return bins_.column(kLowestValue).Take({&bin, 1}, type_).Get(0) <= value;
-  });
-  return static_cast<uint32_t>(after - all.begin());
+  // Probes that are read together wait for memory together.
+  constexpr size_t kProbes = 16;
+  size_t begin = 0;
+  size_t end = bins_.rows();
+  while (begin < end) {
+    std::array<uint32_t, kProbes> probes;
+    const size_t count = std::min(kProbes, end - begin);
+    for (size_t i = 0; i < count; ++i) probes[i] = begin + (end - begin) * (i + 1) / (count + 1);
+    const Vector lowest = bins_.column(kLowestValue).Take({probes.data(), count}, type_);
+    const size_t passed = WithPhysical(type_.physical(), [&]<typename T>(T) -> size_t {
+      using Held = std::conditional_t<std::is_same_v<T, std::string_view>, std::string, T>;
+      const T* values = lowest.values<T>();
+      return std::upper_bound(values, values + count, T(std::get<Held>(value))) - values;
+    });
+    if (passed < count) end = probes[passed];
+    if (passed > 0) begin = probes[passed - 1] + 1;
+  }
+  return static_cast<uint32_t>(begin);
 }
 
 BitmapIndex::Bins BitmapIndex::Find(const Value& low, const Value& high) const {

@@ -44,6 +44,10 @@ void PlainBlock::Pick(size_t batch, std::span<const uint32_t> rows, Vector& out)
   WithPhysical(out.type().physical(), [&]<typename T>(T) {
     T* values = out.mutable_values<T>();
     for (size_t i = 0; i < rows.size(); ++i) values[i] = At<T>(first + rows[i]);
+    // Scattered strings are about to be read, and can be waited for together.
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      for (size_t i = 0; i < rows.size(); ++i) __builtin_prefetch(values[i].data());
+    }
   });
   if (entry_.has_nulls == 0) return;
   uint8_t* nulls = out.mutable_nulls();

@@ -242,7 +242,12 @@ Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
       }
     }
   });
-  if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
+  if (StoredPhysical() == Physical::kBytes) {
+    stored.Keep(segment_->owner_);
+    for (const auto text : std::span(stored.values<std::string_view>(), rows.size())) {
+      __builtin_prefetch(text.data());
+    }
+  }
   return Widen(stored, *header_, type);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/zeroed_array.h"
+#include "columns/value_index.h"
 #include "kernels/row_packing.h"
 #include "scan/column_summary.h"
 #include "scan/part_scan.h"
@@ -22,6 +23,28 @@ constexpr size_t kSortBuckets = size_t{1} << kBucketBits;
 constexpr double kMaxCachedGroups = 1 << 22;
 
 enum class Repeats : uint8_t { kKept, kDropped };
+
+// Drops the words that it has seen before, for as long as it can remember them in the cache.
+class RepeatFilter {
+ public:
+  // Moves the others to the front, and returns them.
+  template <typename Word>
+  std::span<Word> Unseen(std::span<Word> words) {
+    constexpr size_t kMaxRemembered = size_t{1} << 16;
+    const size_t known = seen_.size();
+    if (known > kMaxRemembered) return words;
+    Vector wide(TypeId::kBigInt, words.size());
+    std::ranges::copy(words, wide.mutable_values<uint64_t>());
+    CodeBuffer unused;
+    seen_.Intern(wide, unused.data());
+    const Vector all = seen_.values();
+    std::copy(all.values<uint64_t>() + known, all.values<uint64_t>() + all.size(), words.begin());
+    return words.first(all.size() - known);
+  }
+
+ private:
+  ValueIndex seen_{TypeId::kBigInt};
+};
 
 template <typename Word>
 class PackedSort final : public BatchSource {
@@ -82,9 +105,11 @@ class PackedSort final : public BatchSource {
     scan.Start(piece.ranges);
     RowPacking::Packer<Word> packer(packing_, scan.columns());
     PackedPiece packed{ZeroedArray<Word>(piece.rows)};
+    RepeatFilter repeats;
     while (BatchReader* rows = scan.Next()) {
-      const std::span words(packed.words.data() + packed.rows, rows->size());
+      std::span words(packed.words.data() + packed.rows, rows->size());
       packer.Pack(*rows, words.data());
+      if (repeats_ == Repeats::kDropped) words = repeats.Unseen(words);
       for (const Word word : words) ++packed.by_bucket[word >> bucket_shift_];
       packed.rows += words.size();
     }

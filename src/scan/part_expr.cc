@@ -149,7 +149,7 @@ Vector PartExpr::Read(const Input& input, PartRows& rows) {
 Operand PartExpr::Compute(PartRows& rows) {
   const LookupTable* lookup = table();
   if (lookup == nullptr) return {ComputeFlat(rows)};
-  return {lookup->values, rows.JointCodes(lookup->space, joint_codes_), lookup->first_of_run};
+  return {lookup->values, Codes(rows), lookup->first_of_run};
 }
 
 Vector PartExpr::ComputeFlat(PartRows& rows) {

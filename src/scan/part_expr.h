@@ -45,6 +45,8 @@ class PartExpr {
   // Codes last until the next call.
   Operand Compute(PartRows& rows);
   Vector ComputeFlat(PartRows& rows);
+  // Each row's place in table(), which must exist.
+  const uint32_t* Codes(PartRows& rows) { return rows.JointCodes(table()->space, joint_codes_); }
 
   // Numbers that order as the expression's values in one block do, if zone maps tell that.
   std::optional<Zone> ZoneOf(size_t block) const;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <utility>
 
 #include "scan/part_outputs.h"
 #include "scan/part_scan.h"
+#include "scan/row_gatherer.h"
 
 namespace colonnade {
 namespace {
@@ -27,29 +29,25 @@ class PieceReader final : public SharedScan::Reader {
  public:
   explicit PieceReader(PieceQueue& queue) : queue_(queue) {}
 
-  // Returns false if none is left.
-  bool TakePiece() {
-    const size_t taken = queue_.next++;
-    if (taken >= queue_.pieces.size()) return false;
-    piece_ = taken;
-    const Piece& piece = queue_.pieces[piece_];
-    if (!part_ || &part_->scan.columns().part() != piece.part) {
-      part_ = std::make_unique<PreparedPart>(queue_, *piece.part);
+  // Reads so many pieces in a row, and returns false if none was left.
+  bool ReadPieces(size_t count, const RowGatherer::Emit& emit) {
+    const size_t first = queue_.next.fetch_add(count);
+    const size_t end = std::min(first + count, queue_.pieces.size());
+    for (size_t piece = first; piece < end; ++piece) {
+      StartPiece(piece);
+      while (NextInPiece()) part_->gatherer.Add(*rows_, emit);
+      if (piece + 1 == end || queue_.pieces[piece + 1].part != queue_.pieces[piece].part) {
+        part_->gatherer.Flush(emit);
+      }
     }
-    part_->scan.Start(piece.ranges);
-    return true;
+    return first < end;
   }
-
-  bool NextInPiece() {
-    rows_ = part_ ? part_->scan.Next() : nullptr;
-    return rows_ != nullptr;
-  }
-
-  Batch ComputeAll() { return part_->outputs.ComputeAll(*rows_); }
 
   size_t Next() override {
     while (!NextInPiece()) {
-      if (!TakePiece()) return 0;
+      const size_t piece = queue_.next++;
+      if (piece >= queue_.pieces.size()) return 0;
+      StartPiece(piece);
     }
     return rows_->size();
   }
@@ -65,11 +63,28 @@ class PieceReader final : public SharedScan::Reader {
  private:
   struct PreparedPart {
     PreparedPart(const PieceQueue& queue, const TablePart& part)
-        : scan(queue.source, part), outputs(queue.outputs, scan.columns()) {}
+        : scan(queue.source, part),
+          outputs(queue.outputs, scan.columns()),
+          gatherer(outputs, queue.outputs.size()) {}
 
     PartScan scan;
     PartOutputs outputs;
+    RowGatherer gatherer;
   };
+
+  void StartPiece(size_t index) {
+    piece_ = index;
+    const Piece& piece = queue_.pieces[piece_];
+    if (!part_ || &part_->scan.columns().part() != piece.part) {
+      part_ = std::make_unique<PreparedPart>(queue_, *piece.part);
+    }
+    part_->scan.Start(piece.ranges);
+  }
+
+  bool NextInPiece() {
+    rows_ = part_ ? part_->scan.Next() : nullptr;
+    return rows_ != nullptr;
+  }
 
   PieceQueue& queue_;
   size_t piece_ = 0;
@@ -117,6 +132,7 @@ class RowStream final : public BatchSource {
       : queue_(std::move(source), std::move(outputs), kBlockRows), context_(context) {
     const size_t threads = UsefulThreads(queue_.pieces, context.threads);
     for (size_t i = 0; i < threads; ++i) readers_.emplace_back(queue_);
+    strides_.resize(threads, 1);
   }
 
   std::optional<Batch> Next() override {
@@ -130,20 +146,26 @@ class RowStream final : public BatchSource {
 
  private:
   static constexpr size_t kMaxQuotaPerThread = size_t{2} << 20;
+  static constexpr size_t kMaxStride = 16;
 
   void ReadWave() {
     std::mutex mutex;
     std::atomic<size_t> bytes = 0;
     context_.pool.ForEach(readers_.size(), [&](size_t index, size_t /*worker*/) {
       PieceReader& reader = readers_[index];
-      while (bytes < quota_ && reader.TakePiece()) {
+      size_t found = 0;
+      const RowGatherer::Emit emit = [&](Batch batch) {
+        found += batch.rows;
+        bytes += batch.ByteSize() + batch.rows;
+        const std::scoped_lock lock(mutex);
+        ready_.emplace_back(reader.piece(), std::move(batch));
+      };
+      // While pieces yield few rows, more are read at once.
+      size_t& stride = strides_[index];
+      while (bytes < quota_ && reader.ReadPieces(stride, emit)) {
         context_.cancel.ThrowIfCancelled();
-        while (reader.NextInPiece()) {
-          Batch batch = reader.ComputeAll();
-          bytes += batch.ByteSize() + batch.rows;
-          const std::scoped_lock lock(mutex);
-          ready_.emplace_back(reader.piece(), std::move(batch));
-        }
+        const bool few = std::exchange(found, 0) < kBlockRows / 2;
+        stride = std::clamp<size_t>(few ? 2 * stride : stride / 2, 1, kMaxStride);
       }
     });
     std::ranges::stable_sort(ready_, {}, &PlacedBatch::first);
@@ -155,6 +177,7 @@ class RowStream final : public BatchSource {
   PieceQueue queue_;
   ScanContext context_;
   std::deque<PieceReader> readers_;
+  std::vector<size_t> strides_;  // For each reader.
   std::deque<PlacedBatch> ready_;
   size_t quota_ = 1;
 };

@@ -1,0 +1,37 @@
+#include "scan/row_gatherer.h"
+
+#include <utility>
+
+namespace colonnade {
+
+void RowGatherer::Add(PartRows& rows, const Emit& emit) {
+  const size_t size = rows.size();
+  const bool is_long = size > kBatchRows / 2;
+  if (is_long || rows_ + size > kBatchRows) Flush(emit);
+  if (is_long) return emit(outputs_.ComputeAll(rows));
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    PartExpr& output = outputs_[i];
+    if (output.table() != nullptr) {
+      const uint32_t* codes = output.Codes(rows);
+      columns_[i].codes.insert(columns_[i].codes.end(), codes, codes + size);
+    } else {
+      columns_[i].values.push_back(output.ComputeFlat(rows));
+    }
+  }
+  rows_ += size;
+}
+
+void RowGatherer::Flush(const Emit& emit) {
+  if (rows_ == 0) return;
+  Batch batch{.rows = std::exchange(rows_, 0)};
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    auto& [codes, values] = columns_[i];
+    batch.columns.push_back(values.empty() ? outputs_[i].table()->Decode(codes.data(), batch.rows)
+                                           : Vector::Concat(values));
+    codes.clear();
+    values.clear();
+  }
+  emit(std::move(batch));
+}
+
+}  // namespace colonnade
