@@ -35,7 +35,7 @@ struct ServerOptions {
       {Port::Protocol::kThrift2, "thrift2", "HBase Thrift 2", 9091},
       {Port::Protocol::kHive, "hive", "HiveServer2", 10000},
       {Port::Protocol::kRest, "rest", "HBase REST", 8080},
-      {Port::Protocol::kHttp, "http", "Colonnade's own clients, health and metrics", 4412},
+      {Port::Protocol::kHttp, "http", "The console, the HTTP APIs and Colonnade's clients", 4412},
       {Port::Protocol::kFlight, "flight", "Arrow Flight SQL", 32010},
   }};
   std::filesystem::path tls_certificate;

@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <absl/strings/strip.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -57,6 +58,14 @@ double ResidentBytes() {
   double resident_pages = 0;
   std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
   return resident_pages * static_cast<double>(::sysconf(_SC_PAGESIZE));
+}
+
+// Browsers refuse the addresses that stand for every interface.
+std::string ConsoleUrl(std::string_view address, bool has_tls) {
+  std::string_view loopback;
+  if (absl::ConsumePrefix(&address, "0.0.0.0")) loopback = "127.0.0.1";
+  if (absl::ConsumePrefix(&address, "[::]")) loopback = "[::1]";
+  return fmt::format("{}://{}{}/", has_tls ? "https" : "http", loopback, address);
 }
 
 std::vector<Entrance> OpenPorts(const ServerOptions& options) {
@@ -120,6 +129,9 @@ class Server {
     std::string lines;
     for (const auto& [port, listener] : entrances_) {
       lines += fmt::format("{} {}\n", port.name, listener->address());
+      if (port.protocol == Port::Protocol::kHttp) {
+        lines += fmt::format("console {}\n", ConsoleUrl(listener->address(), tls_.has_value()));
+      }
     }
     return lines;
   }

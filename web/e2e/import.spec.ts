@@ -101,6 +101,16 @@ test("a failed import can be mended, and a row key makes a wide table", async ({
   await ui.button("Create table").click();
   await expect(page.getByText("Imported 2 rows into pets")).toBeVisible();
   expect(server.run(["hbase", "-e", "get 'pets', 'tom'"])).toContain("value=many");
+
+  await ui.button("Import another file").click();
+  await page
+    .getByLabel("File", { exact: true })
+    .setInputFiles(server.writeFile("pets.csv", "name,legs\ntom,4\n"));
+  await expect(ui.button("Create table")).toBeDisabled();
+  await page.getByLabel("pets already exists").check();
+  await ui.button("Add the rows").click();
+  await expect(page.getByText("Imported 1 row into pets")).toBeVisible();
+  expect(server.sql("SELECT * FROM pets ORDER BY name")).toBe("rex\t4\ntom\t4\n");
 });
 
 test("a header with no rows makes an empty table", async ({ page, server, ui }) => {

@@ -123,6 +123,11 @@ test("history and saved queries outlast the page", async ({ page, server, ui }) 
   await ui.tab("Saved");
   await ui.button("The answer / 100%").click();
   await expect(ui.editor).toHaveText("SELECT 6 * 7");
+
+  await ui.type("SELECT 'kept nowhere else'");
+  await ui.button("Close The answer / 100%").click();
+  await ui.confirm("Discard");
+  await expect(ui.editor).not.toContainText("nowhere");
 });
 
 test("a long query can be cancelled, or killed from the status page", async ({

@@ -30,7 +30,7 @@ export class Server {
     });
     this.#process = child;
     for await (const line of createInterface(child.stdout)) {
-      if (line.startsWith("http ")) this.url = `http://${line.slice("http ".length)}`;
+      if (line.startsWith("console ")) this.url = new URL(line.slice("console ".length)).origin;
       if (line === "ready") return;
     }
     throw new Error("colonnade serve ended before it was ready");

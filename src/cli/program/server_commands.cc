@@ -107,7 +107,7 @@ void AddServe(CLI::App& app, Arguments& arguments) {
   AddLimits(command, settings->options);
   AddTablespaceOptions(command, settings->options.tablespaces);
   command.allow_config_extras(CLI::config_extras_mode::error);
-  command.footer("It prints a line `NAME ADDRESS` for each port, and then `ready`.");
+  command.footer("It prints a line `NAME ADDRESS` for each port, the console's URL, and `ready`.");
   command.callback([&arguments, &command, settings] {
     if (!settings->config.empty()) {
       // CLI11 looks for a file only at the top level. This fills in the options that are not set,

@@ -30,6 +30,11 @@ export interface Drawing {
 /** As many as tokens.css has. */
 export const SERIES_COLOURS = 8;
 
+/** No line leads to such a point, so only a dot would show it. */
+function standsAlone(points: Point[], index: number): boolean {
+  return [points[index - 1], points[index + 1]].every((point) => Number.isNaN(point?.y ?? NaN));
+}
+
 function scale({ title, format, min, max, step }: Axis, gridLines: boolean, maxRotation: number) {
   const color = token("muted");
   return {
@@ -69,7 +74,10 @@ export function configure({
       backgroundColor: colour + (isArea ? "1c" : kind === "scatter" ? "99" : ""),
       fill: isArea,
       borderWidth: kind === "line" ? 1.75 : 0,
-      pointRadius: kind === "scatter" || points.length === 1 ? 3 : 0,
+      pointRadius:
+        kind === "scatter"
+          ? 3
+          : ({ dataIndex }: { dataIndex: number }) => (standsAlone(points, dataIndex) ? 2 : 0),
       borderRadius: 3,
       maxBarThickness: 56,
     };

@@ -91,9 +91,16 @@ export function Grid({
   const onKeyDown = (event: KeyboardEvent) => {
     if (data.rowCount === 0 || event.altKey) return;
     const mod = event.ctrlKey || event.metaKey;
-    const first = { row: 0, column: 0 };
+
     const pageRows = Math.floor((event.currentTarget.clientHeight - HEAD_HEIGHT) / ROW_HEIGHT);
-    const place = placeAfterKey(data, selection?.active ?? first, event.key, mod, pageRows);
+    // With nothing selected, a step in any direction leads to the first cell.
+    const place = placeAfterKey(
+      data,
+      selection?.active ?? { row: -1, column: -1 },
+      event.key,
+      mod,
+      pageRows,
+    );
     if (place) {
       select(place, event.shiftKey);
       rows.scrollToIndex(place.row);
@@ -101,7 +108,7 @@ export function Grid({
     } else if (mod && event.key === "a") {
       onSelect({
         anchor: { row: data.rowCount - 1, column: data.columns.length - 1 },
-        active: first,
+        active: { row: 0, column: 0 },
       });
     } else if (mod && event.key === "c" && selection) {
       copyText(spreadsheetText(data, selection));

@@ -165,9 +165,13 @@ export function ImportForm({
         <ErrorNotice error={importing.error} />
         {importing.isPending ? (
           <div className="row">
-            <Button onClick={importing.cancel}>Cancel</Button>
+            <Button key="cancel" onClick={importing.cancel}>
+              Cancel
+            </Button>
             <span className="muted" role="status">
-              Importing{progress && `: ${progress.stage}, ${formatSeconds(progress.seconds)}`}
+              {progress
+                ? `${progress.stage}, ${formatSeconds(Math.ceil(progress.seconds))}`
+                : "Importing"}
             </span>
             {progress?.fraction === undefined ? (
               <div className="spinner" />

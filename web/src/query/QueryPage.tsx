@@ -1,10 +1,9 @@
-import { Plus, X } from "lucide-react";
 import { useRef, useState } from "react";
 import type { EditorHandle } from "../editor/Editor";
-import { IconButton } from "../ui/Button";
 import { WithSidebar } from "../ui/panes";
 import { Tabs } from "../ui/Tabs";
 import { useDrafts } from "./drafts";
+import { DraftTabs } from "./DraftTabs";
 import { QueryTab } from "./QueryTab";
 import { HistoryList } from "./sidebar/HistoryList";
 import { SavedList } from "./sidebar/SavedList";
@@ -16,23 +15,6 @@ const SIDE_TABS = [
   ["saved", "Saved"],
   ["history", "History"],
 ] as const;
-
-function DraftTabs() {
-  const { all, active, select, add, close } = useDrafts();
-  return (
-    <nav className="draft-tabs" aria-label="Open queries">
-      {all.map(({ id, name }) => (
-        <div key={id} className={id === active.id ? "draft-tab active" : "draft-tab"}>
-          <button className="clip" aria-current={id === active.id} onClick={() => select(id)}>
-            {name}
-          </button>
-          <IconButton icon={X} label={`Close ${name}`} onClick={() => close(id)} />
-        </div>
-      ))}
-      <IconButton icon={Plus} label="New query" onClick={add} />
-    </nav>
-  );
-}
 
 export function QueryPage({ visible }: { visible: boolean }) {
   const { all, active } = useDrafts();

@@ -19,7 +19,7 @@ export interface ExactNumber {
 export function parseExactly(text: string, isWanted: (key: string) => boolean): unknown {
   if (!("rawJSON" in JSON))
     throw new Error("This browser would round 64-bit numbers. Use a newer one.");
-  return JSON.parse(text, (key: string, value: unknown, { source }) =>
+  return JSON.parse(text, (key, value: unknown, { source }) =>
     typeof value === "number" && source !== undefined && isWanted(key)
       ? JSON.rawJSON(source)
       : value,
