@@ -61,7 +61,7 @@ using OwnedSchema = Owned<ArrowSchema>;
 using OwnedArray = Owned<ArrowArray>;
 using Buffers = std::vector<const void*>;
 
-std::string FormatOf(const Type& type, ArrowTime unit) {
+std::string FormatOf(const Type& type, ArrowForms forms) {
   switch (type.id) {
     case TypeId::kVoid:
       return "n";
@@ -81,21 +81,20 @@ std::string FormatOf(const Type& type, ArrowTime unit) {
       return "g";
     case TypeId::kDecimal:
       return fmt::format("d:{},{}", type.precision, type.scale);
-    // With 64-bit offsets, since a batch of large cells can pass 2 GB.
     case TypeId::kString:
     case TypeId::kVarchar:
     case TypeId::kChar:
-      return "U";
+      return forms.large_strings ? "U" : "u";
     case TypeId::kBinary:
-      return "Z";
+      return forms.large_strings ? "Z" : "z";
     case TypeId::kDate:
       return "tdD";
     case TypeId::kTimestamp:
-      return unit == ArrowTime::kNanoseconds ? "tsn:" : "tsu:";
+      return forms.unit == ArrowTime::kNanoseconds ? "tsn:" : "tsu:";
     case TypeId::kTimestampLocal:
-      return unit == ArrowTime::kNanoseconds ? "tsn:UTC" : "tsu:UTC";
+      return forms.unit == ArrowTime::kNanoseconds ? "tsn:UTC" : "tsu:UTC";
     case TypeId::kIntervalDayTime:
-      return unit == ArrowTime::kNanoseconds ? "tDn" : "tDu";
+      return forms.unit == ArrowTime::kNanoseconds ? "tDn" : "tDu";
     // With days and nanoseconds too, since few readers know the interval of months alone.
     case TypeId::kIntervalYearMonth:
       return "tin";
@@ -116,11 +115,11 @@ Type EntryTypeOf(const Type& map) {
   return Type::Nested(TypeId::kStruct, {{"key", map.field(0)}, {"value", map.field(1)}});
 }
 
-ArrowSchema ExportField(const std::string& name, const Type& type, ArrowTime unit) {
+ArrowSchema ExportField(const std::string& name, const Type& type, ArrowForms forms) {
   auto owned = std::make_unique<OwnedSchema>();
   if (type.id == TypeId::kMap) {
     ArrowSchema& entries =
-        owned->children.emplace_back(ExportField("entries", EntryTypeOf(type), unit));
+        owned->children.emplace_back(ExportField("entries", EntryTypeOf(type), forms));
     entries.flags = entries.children[0]->flags = 0;
   } else if (type.is_nested()) {
     for (const Field& field : *type.fields) {
@@ -128,10 +127,10 @@ ArrowSchema ExportField(const std::string& name, const Type& type, ArrowTime uni
                                     ? fmt::format("tag_{}", owned->children.size())
                                 : type.id == TypeId::kArray ? "item"
                                                             : field.name;
-      owned->children.push_back(ExportField(child, field.type, unit));
+      owned->children.push_back(ExportField(child, field.type, forms));
     }
   }
-  const ArrowSchema schema{.format = owned->Keep(FormatOf(type, unit)).c_str(),
+  const ArrowSchema schema{.format = owned->Keep(FormatOf(type, forms)).c_str(),
                            .name = owned->Keep(name).c_str(),
                            .flags = ARROW_FLAG_NULLABLE};
   return OwnedSchema::Attach(schema, std::move(owned));
@@ -140,16 +139,21 @@ ArrowSchema ExportField(const std::string& name, const Type& type, ArrowTime uni
 // The stretches of one column, which become one array.
 using Parts = std::span<const Vector>;
 
-size_t RowsIn(Parts parts) {
-  size_t rows = 0;
-  for (const Vector& part : parts) rows += part.size();
-  return rows;
+// A NULL's slot may hold anything, such as another user's data, and so becomes zero.
+template <typename To, typename From, typename Through = To>
+void ConvertPart(const Vector& part, To* out) {
+  Vectorised([out, in = part.values<From>(), nulls = part.nulls(), size = part.size()] {
+    for (size_t row = 0; row < size; ++row) out[row] = static_cast<Through>(in[row]);
+    for (size_t row = 0; row < size && nulls != nullptr; ++row) {
+      out[row] = nulls[row] != 0 ? 0 : out[row];
+    }
+  });
 }
 
 // The buffers of one batch lie together, since large allocations fault in far faster.
 class BufferArena {
  public:
-  explicit BufferArena(size_t bytes) : block_bytes_(bytes) {}
+  void Expect(size_t bytes) { block_bytes_ += bytes; }
 
   // Uninitialised, and kept by `owned`.
   template <typename T>
@@ -175,34 +179,10 @@ class BufferArena {
     free_ = {static_cast<std::byte*>(start), bytes};
   }
 
-  size_t block_bytes_;  // Of the first block.
+  size_t block_bytes_ = 0;  // Of the next block.
   std::shared_ptr<std::byte[]> block_;
   std::span<std::byte> free_;
 };
-
-size_t TextBytesIn(Parts parts) {
-  size_t bytes = 0;
-  for (const Vector& part : parts) {
-    for (const auto& text : std::span(part.values<std::string_view>(), part.size())) {
-      bytes += text.size();
-    }
-  }
-  return bytes;
-}
-
-// At least what the buffers of a column that is not nested take.
-size_t BufferBytesOf(Parts parts) {
-  const Type& type = parts.front().type();
-  const size_t rows = RowsIn(parts);
-  const size_t width =
-      type.id == TypeId::kDecimal || type.id == TypeId::kIntervalYearMonth               ? 16
-      : type.id <= TypeId::kTinyInt                                                      ? 1
-      : type.id <= TypeId::kInt || type.id == TypeId::kFloat || type.id == TypeId::kDate ? 4
-                                                                                         : 8;
-  const bool is_string = type.physical() == Physical::kBytes && !type.is_nested();
-  return rows * width + rows / 8 + (is_string ? TextBytesIn(parts) : 0) +
-         4 * BufferArena::kAlignment;
-}
 
 // Short strings are the commonest, and a call to copy one costs more than the copying.
 char* CopyText(std::string_view text, char* out) {
@@ -227,12 +207,25 @@ char* CopyText(std::string_view text, char* out) {
 // Makes one array.
 class ArrayExport {
  public:
-  ArrayExport(Parts parts, ArrowTime unit, BufferArena& arena)
-      : parts_(parts),
-        type_(parts.front().type()),
-        rows_(RowsIn(parts)),
-        unit_(unit),
-        arena_(arena) {}
+  ArrayExport(Parts parts, ArrowForms forms, BufferArena& arena)
+      : parts_(parts), type_(parts.front().type()), forms_(forms), arena_(arena) {
+    for (const Vector& part : parts) {
+      rows_ += part.size();
+      if (is_string()) text_bytes_ += part.ByteSize() - part.size() * sizeof(std::string_view);
+    }
+  }
+
+  // At least what its buffers take, unless it is nested.
+  size_t BufferBytes() const {
+    const TypeId id = type_.id;
+    const bool is_narrow = id <= TypeId::kInt || id == TypeId::kFloat || id == TypeId::kDate ||
+                           (is_string() && !forms_.large_strings);
+    const size_t width = id == TypeId::kDecimal || id == TypeId::kIntervalYearMonth ? 16
+                         : id <= TypeId::kTinyInt                                   ? 1
+                         : is_narrow                                                ? 4
+                                                                                    : 8;
+    return rows_ * width + rows_ / 8 + text_bytes_ + 4 * BufferArena::kAlignment;
+  }
 
   ArrowArray Finish() && {
     ArrowArray array{.length = static_cast<int64_t>(rows_)};
@@ -253,6 +246,8 @@ class ArrayExport {
   }
 
  private:
+  bool is_string() const { return type_.physical() == Physical::kBytes && !type_.is_nested(); }
+
   template <typename T>
   T* Allocate(size_t count) {
     return arena_.Allocate<T>(count, *owned_);
@@ -266,39 +261,34 @@ class ArrayExport {
     return count;
   }
 
-  // `test` takes a part and a row of it.
-  template <typename Test>
-  const void* Bitmap(const Test& test) {
-    auto* words = Allocate<uint64_t>(rows_ / 64 + 1);
-    uint64_t word = 0;
-    size_t at = 0;
-    for (const Vector& part : parts_) {
-      for (size_t row = 0; row < part.size(); ++row) {
-        word |= uint64_t{test(part, row)} << (at % 64);
-        if (++at % 64 == 0) words[at / 64 - 1] = std::exchange(word, 0);
-      }
-    }
-    words[at / 64] = word;
-    return words;
+  // `mark` takes a part, and sets a byte to 0 or 1 for each of its rows.
+  template <typename Mark>
+  const void* Bitmap(const Mark& mark) {
+    std::vector<uint64_t> eights((rows_ + 7) / 8);
+    auto* flags = reinterpret_cast<uint8_t*>(eights.data());
+    for (const Vector& part : parts_) mark(part, std::exchange(flags, flags + part.size()));
+    auto* bits = Allocate<uint8_t>(eights.size());
+    // The product has the lowest bit of each byte in its highest byte.
+    std::ranges::transform(eights, bits, [](uint64_t eight) {
+      return static_cast<uint8_t>(eight * 0x0102'0408'1020'4080U >> 56);
+    });
+    return bits;
   }
 
   const void* ValidRows() {
-    return Bitmap([](const Vector& part, size_t row) { return !part.IsNull(row); });
+    return Bitmap([](const Vector& part, uint8_t* flags) {
+      const uint8_t* nulls = part.nulls();
+      for (size_t row = 0, size = part.size(); row < size; ++row)
+        flags[row] = nulls == nullptr || nulls[row] == 0;
+    });
   }
 
-  // A NULL's slot may hold anything, such as another user's data, and so becomes zero.
   template <typename To, typename From, typename Through = To>
   const void* Converted() {
     To* const start = Allocate<To>(rows_);
     To* next = start;
     for (const Vector& part : parts_) {
-      Vectorised([out = next, in = part.values<From>(), nulls = part.nulls(), size = part.size()] {
-        for (size_t row = 0; row < size; ++row) out[row] = static_cast<Through>(in[row]);
-        for (size_t row = 0; row < size && nulls != nullptr; ++row) {
-          out[row] = nulls[row] != 0 ? 0 : out[row];
-        }
-      });
-      next += part.size();
+      ConvertPart<To, From, Through>(part, std::exchange(next, next + part.size()));
     }
     return start;
   }
@@ -309,8 +299,9 @@ class ArrayExport {
     int64_t* out = start;
     for (const Vector& part : parts_) {
       const auto* times = part.values<Int128>();
-      for (size_t row = 0; row < part.size(); ++row) {
-        const Int128 time = part.IsNull(row) ? 0 : times[row];
+      const uint8_t* nulls = part.nulls();
+      for (size_t row = 0, size = part.size(); row < size; ++row) {
+        const Int128 time = nulls != nullptr && nulls[row] != 0 ? 0 : times[row];
         const auto ticks = static_cast<int64_t>(FloorDivide(time, kNanosPerTick));
         if (Int128{ticks} * kNanosPerTick != time) RefuseTime(part, row);
         *out++ = ticks;
@@ -323,13 +314,15 @@ class ArrayExport {
     std::string text;
     AppendDisplayText(text, times, row);
     Fail(ErrorCode::kLimit, "{} does not fit in 64 bits of {}. Use the other unit, or cast it",
-         text, unit_ == ArrowTime::kNanoseconds ? "nanoseconds" : "microseconds");
+         text, forms_.unit == ArrowTime::kNanoseconds ? "nanoseconds" : "microseconds");
   }
 
+  template <typename Offset>
   Buffers StringBuffers() {
-    auto* const offsets = Allocate<int64_t>(rows_ + 1);
-    char* const bytes = Allocate<char>(TextBytesIn(parts_));
-    int64_t* offset = offsets;
+    if (!std::in_range<Offset>(text_bytes_)) Fail(ErrorCode::kLimit, "a value is over 2 GiB");
+    auto* const offsets = Allocate<Offset>(rows_ + 1);
+    char* const bytes = Allocate<char>(text_bytes_);
+    Offset* offset = offsets;
     char* end = bytes;
     *offset++ = 0;
     for (const Vector& part : parts_) {
@@ -337,18 +330,22 @@ class ArrayExport {
       size_t row = 0;
       for (const std::string_view text : std::span(part.values<std::string_view>(), part.size())) {
         if (nulls == nullptr || nulls[row++] == 0) end = CopyText(text, end);
-        *offset++ = end - bytes;
+        *offset++ = static_cast<Offset>(end - bytes);
       }
     }
-    if (type_.is_text() && !AreUtf8({bytes, end}, {offsets, rows_})) {
+    if (type_.is_text() && !AreUtf8<Offset>({bytes, end}, {offsets, rows_})) {
       Fail(ErrorCode::kInvalid, "a value is not UTF-8. Select it with CAST(... AS BINARY)");
     }
     return {offsets, bytes};
   }
 
-  static bool AreUtf8(std::string_view bytes, std::span<const int64_t> starts) {
-    char high_bits = 0;
-    for (const char byte : bytes) high_bits |= byte;
+  template <typename Offset>
+  static bool AreUtf8(std::string_view bytes, std::span<const Offset> starts) {
+    const char high_bits = Vectorised([bytes] {
+      char all = 0;
+      for (const char byte : bytes) all |= byte;
+      return all;
+    });
     const auto is_inside_character = [&](int64_t start) {
       return start < std::ssize(bytes) && (bytes[start] & 0xc0) == 0x80;
     };
@@ -358,7 +355,7 @@ class ArrayExport {
 
   void AddChildren(const Unnested& nested, OwnedArray& parent) const {
     for (const Vector& child : nested.children) {
-      parent.children.push_back(ArrayExport({&child, 1}, unit_, arena_).Finish());
+      parent.children.push_back(ArrayExport({&child, 1}, forms_, arena_).Finish());
     }
   }
 
@@ -390,11 +387,12 @@ class ArrayExport {
   // Those that follow the bitmap of NULLs.
   Buffers ValueBuffers() {
     if (type_.is_nested()) return NestedBuffers();
-    if (type_.physical() == Physical::kBytes) return StringBuffers();
+    if (is_string())
+      return forms_.large_strings ? StringBuffers<int64_t>() : StringBuffers<int32_t>();
     switch (type_.id) {
       case TypeId::kBoolean:
-        return {Bitmap([](const Vector& part, size_t row) {
-          return part.values<int64_t>()[row] != 0 && !part.IsNull(row);
+        return {Bitmap([](const Vector& part, uint8_t* flags) {
+          ConvertPart<uint8_t, int64_t>(part, flags);
         })};
       case TypeId::kTinyInt:
         return {Converted<int8_t, int64_t>()};
@@ -416,40 +414,41 @@ class ArrayExport {
         return {type_.physical() == Physical::kWide ? Converted<Int128, Int128>()
                                                     : Converted<Int128, int64_t>()};
       default:
-        return {unit_ == ArrowTime::kNanoseconds ? Ticks<1>() : Ticks<1000>()};
+        return {forms_.unit == ArrowTime::kNanoseconds ? Ticks<1>() : Ticks<1000>()};
     }
   }
 
   const Parts parts_;
   const Type& type_;
-  const size_t rows_;
-  const ArrowTime unit_;
+  size_t rows_ = 0;
+  size_t text_bytes_ = 0;
+  const ArrowForms forms_;
   BufferArena& arena_;
   std::unique_ptr<OwnedArray> owned_ = std::make_unique<OwnedArray>();
 };
 
 }  // namespace
 
-ArrowSchema ExportArrowSchema(const std::vector<Field>& columns, ArrowTime unit) {
+ArrowSchema ExportArrowSchema(const std::vector<Field>& columns, ArrowForms forms) {
   auto table = std::make_unique<OwnedSchema>();
   for (const Field& column : columns)
-    table->children.push_back(ExportField(column.name, column.type, unit));
+    table->children.push_back(ExportField(column.name, column.type, forms));
   return OwnedSchema::Attach({.format = "+s", .name = ""}, std::move(table));
 }
 
 ArrowArray ExportArrowBatch(const std::vector<Field>& columns, std::span<const Batch> parts,
-                            ArrowTime unit) {
+                            ArrowForms forms) {
   std::vector<std::vector<Vector>> by_column(columns.size());
-  size_t bytes = 0;
+  BufferArena arena;
+  std::vector<ArrayExport> exports;
   for (size_t i = 0; i < columns.size(); ++i) {
     for (const Batch& part : parts) by_column[i].push_back(part.columns[i]);
-    bytes += BufferBytesOf(by_column[i]);
+    arena.Expect(exports.emplace_back(by_column[i], forms, arena).BufferBytes());
   }
-  BufferArena arena(bytes);
   auto table = std::make_unique<OwnedArray>();
   for (size_t i = 0; i < columns.size(); ++i) {
     table->children.push_back(
-        InColumn(columns[i].name, [&] { return ArrayExport(by_column[i], unit, arena).Finish(); }));
+        InColumn(columns[i].name, [&] { return std::move(exports[i]).Finish(); }));
   }
   ArrowArray array{.n_buffers = 1, .buffers = table->Keep(Buffers{nullptr}).data()};
   for (const Batch& part : parts) array.length += static_cast<int64_t>(part.rows);

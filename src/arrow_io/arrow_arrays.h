@@ -10,11 +10,18 @@
 
 namespace colonnade {
 
-ArrowSchema ExportArrowSchema(const std::vector<Field>& columns, ArrowTime unit);
+// Which Arrow types are used, where there is a choice.
+struct ArrowForms {
+  ArrowTime unit = ArrowTime::kNanoseconds;
+  // Whether strings have 64-bit offsets. Without them, a column of a batch holds under 2 GiB.
+  bool large_strings = true;
+};
+
+ArrowSchema ExportArrowSchema(const std::vector<Field>& columns, ArrowForms forms);
 
 // One array of all the rows of `parts`, of which there is at least one. Throws, naming the column,
 // for a value that Arrow cannot hold.
 ArrowArray ExportArrowBatch(const std::vector<Field>& columns, std::span<const Batch> parts,
-                            ArrowTime unit);
+                            ArrowForms forms);
 
 }  // namespace colonnade

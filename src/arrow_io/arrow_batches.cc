@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "arrow_io/arrow_arrays.h"
 #include "base/thread_pool.h"
 
 namespace colonnade {
 
-ArrowBatches::ArrowBatches(Result result, ArrowTime unit, size_t batch_rows)
-    : result_(std::move(result)), unit_(unit), batch_rows_(std::max<size_t>(batch_rows, 1)) {}
+ArrowBatches::ArrowBatches(Result result, ArrowForms forms, size_t batch_rows)
+    : result_(std::move(result)), forms_(forms), batch_rows_(std::max<size_t>(batch_rows, 1)) {}
 
 ArrowBatches::~ArrowBatches() {
   for (Made& made : ready_) {
@@ -17,7 +16,7 @@ ArrowBatches::~ArrowBatches() {
   }
 }
 
-ArrowSchema ArrowBatches::Schema() const { return ExportArrowSchema(result_.columns, unit_); }
+ArrowSchema ArrowBatches::Schema() const { return ExportArrowSchema(result_.columns, forms_); }
 
 ArrowArray ArrowBatches::Next() {
   if (ready_.empty()) MakeMore();
@@ -43,7 +42,7 @@ void ArrowBatches::MakeMore() {
     Made& made = ready_[index];
     if (made.failure) return;
     try {
-      made.array = ExportArrowBatch(result_.columns, std::exchange(made.parts, {}), unit_);
+      made.array = ExportArrowBatch(result_.columns, std::exchange(made.parts, {}), forms_);
     } catch (const std::exception&) {
       made.failure = std::current_exception();
     }

@@ -5,7 +5,7 @@
 #include <exception>
 #include <vector>
 
-#include "colonnade/session.h"
+#include "arrow_io/arrow_arrays.h"
 #include "sql/statements/result.h"
 
 namespace colonnade {
@@ -14,7 +14,7 @@ namespace colonnade {
 // thread at a time. The caller must release what it returns.
 class ArrowBatches {
  public:
-  ArrowBatches(Result result, ArrowTime unit, size_t batch_rows);
+  ArrowBatches(Result result, ArrowForms forms, size_t batch_rows);
   ~ArrowBatches();
   ArrowBatches(const ArrowBatches&) = delete;
   ArrowBatches& operator=(const ArrowBatches&) = delete;
@@ -35,7 +35,7 @@ class ArrowBatches {
   bool Gather(std::vector<Batch>& parts);
 
   const Result result_;
-  const ArrowTime unit_;
+  const ArrowForms forms_;
   const size_t batch_rows_;
   Batch rest_;
   std::deque<Made> ready_;

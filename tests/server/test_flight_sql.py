@@ -309,6 +309,7 @@ def test_tls(serve, tmp_path):
         assert run(secure, "SELECT space(100000)") == [(" " * 100_000,)]
     with flight.connect(address(server)) as plain, pytest.raises(flight.FlightUnavailableError):
         plain.list_actions()
+    server.stop()
     assert all(line.startswith("{") for line in server.log().splitlines())
 
 

@@ -73,7 +73,7 @@ class ClientCall final : public Call {
     Started started{.rows_affected =
                         result.rows_affected ? static_cast<int64_t>(*result.rows_affected) : -1};
     if (!columns.empty()) {
-      running->rows.emplace(std::move(result), session_.time_unit, kLargeArrowBatch);
+      running->rows.emplace(std::move(result), Forms(), kLargeArrowBatch);
       started.ticket = link_->Hold(running);
     }
     started.columns = SchemaOf(columns);
@@ -185,8 +185,11 @@ class ClientCall final : public Call {
     return session_.sql().WithState(use);
   }
 
+  // No message of gRPC needs large offsets.
+  ArrowForms Forms() const { return {session_.time_unit, /*large_strings=*/false}; }
+
   ArrowSchema SchemaOf(const std::vector<Field>& columns) const {
-    return ExportArrowSchema(columns, session_.time_unit);
+    return ExportArrowSchema(columns, Forms());
   }
 
   Prepared Find(const StatementName& name) {

@@ -7,6 +7,19 @@
 #include "service/gate.h"
 
 namespace colonnade::flight {
+namespace {
+
+// Returns the id that has to make room, if any.
+std::optional<std::string> Remember(std::deque<std::string>& ids, const std::string& id) {
+  constexpr size_t kMaxIds = 256;
+  ids.push_back(id);
+  if (ids.size() <= kMaxIds) return std::nullopt;
+  std::string oldest = std::move(ids.front());
+  ids.pop_front();
+  return oldest;
+}
+
+}  // namespace
 
 Link::Use::Use(std::shared_ptr<Link> link) : link_(std::move(link)) {
   const std::scoped_lock lock(link_->mutex_);
@@ -22,7 +35,7 @@ Link::Use::~Use() {
 
 Link::~Link() {
   for (const std::string& ticket : tickets_) commons_.results.Remove(ticket);
-  Leave(own_);
+  for (const std::string& token : tokens_) Leave(token);
 }
 
 Link::Login Link::LogIn(std::string_view authorization, bool is_handshake) {
@@ -39,9 +52,10 @@ Link::Login Link::LogIn(std::string_view authorization, bool is_handshake) {
   const std::scoped_lock lock(mutex_);
   if (is_handshake || !own_.session || own_.session->access().user != access.user ||
       own_.session->access().grants != access.grants) {
-    Leave(std::exchange(own_, {}));
+    own_ = {};
     auto session = std::make_shared<ClientSession>(service, access, std::move(password));
     own_ = {commons_.sessions.Add(session, access), session};
+    if (const auto oldest = Remember(tokens_, own_.token)) Leave(*oldest);
   }
   return own_;
 }
@@ -71,20 +85,16 @@ void Link::EndSession(const std::string& token) {
   if (own_.token == token) own_ = {};
 }
 
-void Link::Leave(const Login& login) {
-  if (login.session && !login.session->token_used) commons_.sessions.Remove(login.token);
+void Link::Leave(const std::string& token) {
+  const std::shared_ptr<ClientSession> session = commons_.sessions.Find(token);
+  if (session && !session->token_used) commons_.sessions.Remove(token);
 }
 
 std::string Link::Hold(const std::shared_ptr<Running>& result) {
-  constexpr size_t kMaxTickets = 256;
   const Access& owner = result->session->access();
   std::string ticket = commons_.results.Add(result, owner);
   const std::scoped_lock lock(mutex_);
-  tickets_.push_back(ticket);
-  if (tickets_.size() > kMaxTickets) {
-    commons_.results.Remove(tickets_.front());
-    tickets_.pop_front();
-  }
+  if (const auto oldest = Remember(tickets_, ticket)) commons_.results.Remove(*oldest);
   return ticket;
 }
 

@@ -80,13 +80,15 @@ class Link {
 
  private:
   Login Resume(const std::string& token);
-  void Leave(const Login& login);
+  // Ends the session unless its client could come back to it.
+  void Leave(const std::string& token);
 
   Commons& commons_;
   const net::Connection& connection_;
 
-  std::mutex mutex_;  // Guards what follows.
-  Login own_;         // For requests without a token.
+  std::mutex mutex_;                // Guards what follows.
+  Login own_;                       // For requests without a token.
+  std::deque<std::string> tokens_;  // Of the sessions opened here.
   std::deque<std::string> tickets_;
   size_t calls_ = 0;
   std::condition_variable call_ended_;

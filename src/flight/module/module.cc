@@ -6,6 +6,9 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
+#include <chrono>
+#include <tuple>
+
 #include "flight/module/sql_service.h"
 
 namespace colonnade::flight {
@@ -43,7 +46,7 @@ class GrpcModule final : public Module {
 
   ~GrpcModule() override {
     const auto now = std::chrono::system_clock::now();
-    service_->Shutdown(&now).Warn();
+    std::ignore = service_->Shutdown(&now);
   }
 
   void Adopt(int descriptor) override {
