@@ -28,7 +28,8 @@ struct SortRecord {
 
 // An external merge sort within Resources::sort_bytes(). Each adding thread fills a buffer and
 // spills it as a sorted run, and then any number of threads merge separate key ranges.
-// The records that it gives back last as long as it does.
+// The records that it gives back last as long as it does. Eight bytes past the end of one
+// may be read.
 class RecordSorter {
  public:
   explicit RecordSorter(Resources& resources);

@@ -162,11 +162,9 @@ std::optional<RowEditor::Tally> RowEditor::FindTally(uint32_t family, std::strin
 }
 
 void RowEditor::KeepTally(const Edit& edit, const Tally& tally) {
-  std::string bytes;
-  AppendRaw(bytes, tally);
   Entry entry = Entry::TallyOf(edit.family, edit.qualifier);
   entry.column = edit.column;
-  entry.value = entries_.Own(std::move(bytes));
+  entry.value = entries_.Own({reinterpret_cast<const char*>(&tally), sizeof(tally)});
   entries_.Insert(entry);
 }
 

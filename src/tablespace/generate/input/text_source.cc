@@ -47,6 +47,16 @@ TextFormat Settled(TextFormat format) {
   return format;
 }
 
+// A file whose lines end in CR alone would be read as one line, and perhaps skipped as a header.
+void RefuseCarriageReturns(const NamedFile& file) {
+  ChunkReader reader(file.path, file.name);
+  const std::optional<Chunk> first = reader.Next();
+  if (!first || reader.next_line() > 2 || reader.Next()) return;
+  if (first->text().find('\r') >= first->size - 2) return;
+  Fail(ErrorCode::kUnsupported, R"({}: its lines end in CR alone. Convert it: tr '\r' '\n')",
+       file.name);
+}
+
 Chunk WithUtf8(const Chunk& chunk, std::string_view file, Losses& losses) {
   if (IsUtf8(chunk.text())) return chunk;
   const auto mended = std::make_shared<std::string>();
@@ -150,6 +160,7 @@ class TextFile final : public Source {
   std::vector<Field> columns() const override { return {}; }
 
   void Check(std::span<const Field> columns) const override {
+    RefuseCarriageReturns(file_);
     const size_t fields = format_.fixed_widths.size() / 2;
     if (fields == 0 || fields == columns.size()) return;
     Fail(ErrorCode::kInvalid, "The schema has {} columns, but the fixed widths give {}",

@@ -34,6 +34,21 @@ EncodedRow EntryAt(std::string_view head, const char* entry) {
 
 const char* EndOf(const EncodedRow& row) { return row.payload.data() + row.payload.size(); }
 
+// Two tails always differ before either ends, and lie in padded memory.
+bool TailPrecedes(std::string_view a, std::string_view b) {
+  uint64_t first = 0;
+  uint64_t second = 0;
+  for (size_t at = 0; first == second && at < a.size(); at += sizeof(uint64_t)) {
+    std::memcpy(&first, a.data() + at, sizeof(first));
+    std::memcpy(&second, b.data() + at, sizeof(second));
+  }
+  return __builtin_bswap64(first) < __builtin_bswap64(second);
+}
+
+constexpr auto kLaterPack = [](const auto& a, const auto& b) {
+  return TailPrecedes(b.row.tail, a.row.tail);
+};
+
 }  // namespace
 
 // The memory holds the entries twice, and as much again for the heads and their numbers.
@@ -41,7 +56,7 @@ RowPacker::RowPacker(RecordSorter& sorter, size_t memory_bytes)
     : sorter_(sorter),
       capacity_(std::min(memory_bytes / 4, kMaxPackerBytes)),
       arrived_(capacity_),
-      grouped_(capacity_) {}
+      grouped_(capacity_ + sizeof(uint64_t)) {}
 
 void RowPacker::Add(std::span<const EncodedRow> rows) {
   size_t bytes = 0;
@@ -117,7 +132,7 @@ size_t RowPacker::AddGroup(std::string_view head, std::string_view entries) {
   for (EncodedRow row = EntryAt(head, entries.data()); EndOf(row) != end; ++count) {
     if (EndOf(row) - cuts_.back() >= kPackBytes) cuts_.push_back(EndOf(row));
     const EncodedRow next = EntryAt(head, EndOf(row));
-    ascends &= row.tail < next.tail;
+    ascends &= TailPrecedes(row.tail, next.tail);
     row = next;
   }
   const bool packs = ascends && count > 1;
@@ -148,7 +163,7 @@ std::span<const EncodedRow> RowUnpacker::Next() {
                          record.payload};
     if (!open_.empty() && open_.front().row.head != row.head) {
       TakeStreak(std::nullopt);
-    } else if (!open_.empty() && open_.front().row.tail < row.tail) {
+    } else if (!open_.empty() && TailPrecedes(open_.front().row.tail, row.tail)) {
       TakeStreak(row.tail);
     } else {
       records_ = records_.subspan(1);
@@ -157,25 +172,25 @@ std::span<const EncodedRow> RowUnpacker::Next() {
         continue;
       }
       open_.push_back({EntryAt(row.head, row.payload.data()), EndOf(row)});
-      std::ranges::push_heap(open_, Pack::Later());
+      std::ranges::push_heap(open_, kLaterPack);
     }
   }
   return rows_;
 }
 
 void RowUnpacker::TakeStreak(std::optional<std::string_view> limit) {
-  std::ranges::pop_heap(open_, Pack::Later());
+  std::ranges::pop_heap(open_, kLaterPack);
   Pack& pack = open_.back();
-  if (open_.size() > 1 && (!limit || open_.front().row.tail < *limit))
+  if (open_.size() > 1 && (!limit || TailPrecedes(open_.front().row.tail, *limit)))
     limit = open_.front().row.tail;
   EncodedRow row = pack.row;
   do {
     rows_.push_back(row);
     if (EndOf(row) == pack.end) return open_.pop_back();
     row = EntryAt(row.head, EndOf(row));
-  } while (rows_.size() < kBatchRows && (!limit || row.tail < *limit));
+  } while (rows_.size() < kBatchRows && (!limit || TailPrecedes(row.tail, *limit)));
   pack.row = row;
-  std::ranges::push_heap(open_, Pack::Later());
+  std::ranges::push_heap(open_, kLaterPack);
 }
 
 }  // namespace colonnade::tablespace::generate

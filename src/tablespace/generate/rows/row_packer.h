@@ -19,7 +19,8 @@
 
 namespace colonnade::tablespace::generate {
 
-// Rows sort by head, then by tail, and no two have both the same. No head begins with another.
+// Rows sort by head, then by tail, and no two have both the same. No head begins with another,
+// and nor does a tail among those of one head.
 struct EncodedRow {
   std::string_view head;
   std::string_view tail;
@@ -63,10 +64,6 @@ class RowUnpacker {
 
  private:
   struct Pack {
-    struct Later {
-      bool operator()(const Pack& a, const Pack& b) const { return a.row.tail > b.row.tail; }
-    };
-
     EncodedRow row;  // The next.
     const char* end;
   };

@@ -29,6 +29,41 @@ std::vector<size_t> PlanRoom(const Batch& rows) {
   return room;
 }
 
+Batch DecodeRows(const RowLayout& layout, std::span<const EncodedRow> rows, size_t stream_bytes) {
+  Batch batch{.columns = std::vector<Vector>(layout.types.size()), .rows = rows.size()};
+  std::vector<const char*> cursors(rows.size());
+  std::vector<const char*> ends(rows.size());
+  const auto start = [&](size_t cursor, std::string_view bytes) {
+    cursors[cursor] = bytes.data();
+    ends[cursor] = bytes.data() + bytes.size();
+  };
+  const auto read = [&](const KeyColumn& key, size_t count) {
+    return ReadOrdered(layout.types[key.column], key.descending, count, {cursors.data()},
+                       ends.data());
+  };
+  if (!layout.order.empty()) {
+    // The rows of a pack share one head, which is read once.
+    std::vector<uint32_t> head_of(rows.size());
+    uint32_t heads = 0;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      const std::string_view head = rows[row].head;
+      if (row == 0 || head.data() != rows[row - 1].head.data())
+        start(heads++, head.substr(stream_bytes));
+      head_of[row] = heads - 1;
+    }
+    batch.columns[layout.order.front().column] = read(layout.order.front(), heads).Take(head_of);
+    for (size_t row = 0; row < rows.size(); ++row) start(row, rows[row].tail);
+    for (const KeyColumn& key : std::span(layout.order).subspan(1)) {
+      batch.columns[key.column] = read(key, rows.size());
+    }
+  }
+  for (size_t row = 0; row < rows.size(); ++row) cursors[row] = rows[row].payload.data();
+  for (const size_t column : layout.others) {
+    batch.columns[column] = ReadPlain(layout.types[column], rows.size(), {cursors.data()});
+  }
+  return batch;
+}
+
 }  // namespace
 
 RowLayout::RowLayout(std::span<const Field> columns, std::vector<KeyColumn> insertion_order)
@@ -96,29 +131,8 @@ void RowSorter::EndAdding() {
 void RowSorter::Read(const RowLayout& layout, uint32_t stream,
                      const std::function<void(const Batch&)>& consume) const {
   RowUnpacker unpacker(sorter_, {PrefixOf(stream), PrefixOf(stream + 1)});
-  std::vector<const char*> cursors(kBatchRows);
-  std::vector<const char*> ends(kBatchRows);
   for (auto rows = unpacker.Next(); !rows.empty(); rows = unpacker.Next()) {
-    const auto start_at = [&](std::string_view EncodedRow::* part, size_t offset) {
-      for (size_t row = 0; row < rows.size(); ++row) {
-        const std::string_view bytes = rows[row].*part;
-        cursors[row] = bytes.data() + offset;
-        ends[row] = bytes.data() + bytes.size();
-      }
-    };
-    Batch batch{.columns = std::vector<Vector>(layout.types.size()), .rows = rows.size()};
-    for (size_t i = 0; i < layout.order.size(); ++i) {
-      if (i == 0) start_at(&EncodedRow::head, prefix_bytes_);
-      if (i == 1) start_at(&EncodedRow::tail, 0);
-      const KeyColumn& key = layout.order[i];
-      batch.columns[key.column] = ReadOrdered(layout.types[key.column], key.descending, batch.rows,
-                                              {cursors.data()}, ends.data());
-    }
-    start_at(&EncodedRow::payload, 0);
-    for (const size_t column : layout.others) {
-      batch.columns[column] = ReadPlain(layout.types[column], batch.rows, {cursors.data()});
-    }
-    consume(batch);
+    consume(DecodeRows(layout, rows, prefix_bytes_));
   }
 }
 
