@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -34,6 +35,30 @@ class BlockValues {
   Datum At(size_t row) const {
     if (encoding_ != segment_format::Encoding::kPlain) return OfCode(CodeAt(row));
     return plain_entry_.has_nulls != 0 && plain_.IsNull(row) != 0 ? Datum() : OfPlain(row);
+  }
+
+  // As ColumnReader's. Requires codes.
+  template <typename Before>
+  size_t PartitionPoint(size_t begin, size_t end, const Before& before) const {
+    // Rows repeat their codes, so most steps need not look at the value.
+    std::array<int64_t, 2> last_code = {-1, -1};
+    const auto is_before = [&](uint32_t code) {
+      const bool verdict = code == last_code[1] || (code != last_code[0] && before(OfCode(code)));
+      last_code[verdict] = code;
+      return verdict;
+    };
+    // The codes for four steps are read together, so that their cache misses overlap.
+    std::array<uint32_t, 15> probes;
+    while (begin < end) {
+      const size_t step = CeilDiv(end - begin, probes.size() + 1);
+      const size_t count = std::min(probes.size(), (end - begin) / step);
+      for (size_t i = 0; i < count; ++i) probes[i] = CodeAt(begin + (i + 1) * step - 1);
+      const size_t passed =
+          std::partition_point(probes.begin(), probes.begin() + count, is_before) - probes.begin();
+      begin += passed * step;
+      if (passed < count) end = begin + step - 1;
+    }
+    return begin;
   }
 
  private:
@@ -82,19 +107,10 @@ class ColumnReader {
   template <typename Before>
   size_t PartitionPoint(size_t begin, size_t end, const Before& before) const {
     const BlockValues* values = coded();
-    // Rows repeat their codes, so most steps need not look at the value.
-    std::array<int64_t, 2> last_code = {-1, -1};
+    if (values != nullptr) return values->PartitionPoint(begin, end, before);
     while (begin < end) {
       const size_t middle = (begin + end) / 2;
-      bool is_before = false;
-      if (values == nullptr) {
-        is_before = before(At(middle));
-      } else {
-        const uint32_t code = values->CodeAt(middle);
-        is_before = code == last_code[1] || (code != last_code[0] && before(values->OfCode(code)));
-        last_code[is_before] = code;
-      }
-      is_before ? begin = middle + 1 : end = middle;
+      before(At(middle)) ? begin = middle + 1 : end = middle;
     }
     return begin;
   }

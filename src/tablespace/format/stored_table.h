@@ -106,8 +106,9 @@ class StoredIndex {
   uint64_t PartitionPoint(RowRange range, size_t part, const Before& before) const {
     if (range.empty()) return range.begin;
     size_t low = run_->SegmentOf(range.begin);
-    for (size_t high = run_->SegmentOf(range.end - 1); low < high;) {
-      const size_t middle = (low + high + 1) / 2;
+    size_t high = run_->SegmentOf(range.end - 1);
+    // The end of a key's rows is seldom far, so the next segment is tried first.
+    for (size_t middle = low + 1; low < high; middle = (low + high + 1) / 2) {
       before(first_keys_[middle * key_.size() + part]) ? low = middle : high = middle - 1;
     }
     const uint64_t first = run_->first_row(low);

@@ -20,7 +20,8 @@ size_t SkipWord(std::string_view text, size_t at) {
 size_t QuotedLength(std::string_view text) {
   for (size_t at = 1; at < text.size() && text[at] != '\0'; ++at) {
     if (text[at] != text.front()) continue;
-    if (++at == text.size() || text[at] != text.front()) return at;
+    ++at;
+    if (at == text.size() || text[at] != text.front()) return at;
   }
   return 0;
 }

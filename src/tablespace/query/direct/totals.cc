@@ -47,9 +47,9 @@ bool Totals::AddUp(TableScan& scan, const uint32_t* groups) {
     for (size_t i = 0; i < rows;) {
       const uint32_t group = groups[i];
       Sum sum = sums[group];
-      do {
+      for (; i < rows && groups[i] == group; ++i) {
         if (codes[i] != null_code) overflowed |= sum.Add(values[codes[i]]);
-      } while (++i < rows && groups[i] == group);
+      }
       sums[group] = sum;
     }
     return !overflowed;
