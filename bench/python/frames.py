@@ -50,7 +50,7 @@ def make_impressions(rows: int) -> pa.Table:
 
 def summary_of(frame: Any) -> Rows:
     """Reads every column."""
-    polars = pl.DataFrame(frame)
+    polars = pl.DataFrame(frame).cast({"shown": pl.Datetime("us")})
     totals = polars.select(
         pl.col("id", "ad_id", "click", "shown").cast(pl.Int64).mod(1_000_003).sum(),
         pl.col("price").sum(),
@@ -97,15 +97,15 @@ def measure_frames(
         measure(f"from {library}", ingest, partial(into_duckdb, frame))
     del table, frame, ingest
 
-    for library, ours, theirs in [
-        ("pandas", lambda: db.execute(QUERY).to_pandas(), lambda: duck.sql(QUERY).df()),
-        ("Polars", lambda: db.execute(QUERY).to_polars(), lambda: duck.sql(QUERY).pl()),
-        (
-            "Arrow",
-            lambda: db.execute(QUERY).to_arrow(),
-            lambda: duck.sql(QUERY).to_arrow_table(),
-        ),
+    def read(run: Callable[[str], Any], method: str) -> Any:
+        return getattr(run(QUERY), method)()
+
+    for library, our_method, their_method in [
+        ("pandas", "to_pandas", "df"),
+        ("Polars", "to_polars", "pl"),
+        ("Arrow", "to_arrow", "to_arrow_table"),
     ]:
+        ours, theirs = partial(read, db.execute, our_method), partial(read, duck.sql, their_method)
         measure(f"to {library}", ours, theirs)
         answers = {"Colonnade": summary_of(ours()), "DuckDB": summary_of(theirs())}
         report.compare(f"The table in {library}", {"The input": expected, **answers})

@@ -10,6 +10,8 @@ from colonnade.errors import InterfaceError
 MOST_ROWS = 20
 MOST_COLUMNS = 50
 MOST_CHARACTERS = 60
+# A lone column, such as a plan, has the line to itself.
+MOST_CHARACTERS_ALONE = 400
 
 
 class _Preview(NamedTuple):
@@ -81,10 +83,11 @@ def _preview(rows: _native.Rows) -> _Preview:
         summary += f", after {rows.taken():,} already read"
     if len(columns) > MOST_COLUMNS:
         summary += f"; first {MOST_COLUMNS} of {len(columns):,} columns"
+    most = MOST_CHARACTERS if len(columns) > 1 else MOST_CHARACTERS_ALONE
     return _Preview(
-        [_shown(column[0]) for column in columns[:MOST_COLUMNS]],
-        [_shown(column[1]) for column in columns[:MOST_COLUMNS]],
-        [list(map(_shown, row[:MOST_COLUMNS])) for row in first[:MOST_ROWS]],
+        [_shown(column[0], most) for column in columns[:MOST_COLUMNS]],
+        [_shown(column[1], most) for column in columns[:MOST_COLUMNS]],
+        [[_shown(text, most) for text in row[:MOST_COLUMNS]] for row in first[:MOST_ROWS]],
         summary,
     )
 
@@ -98,11 +101,11 @@ def _escaped(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1].replace("\\udc", "\\x") for c in text)
 
 
-def _shown(text: str | None) -> str:
+def _shown(text: str | None, most: int) -> str:
     if text is None:
         return "NULL"
-    text = _escaped(text[: MOST_CHARACTERS + 1])
-    return text if len(text) <= MOST_CHARACTERS else text[: MOST_CHARACTERS - 1] + "…"
+    text = _escaped(text[: most + 1])
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _width(text: str) -> int:

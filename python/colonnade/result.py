@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from colonnade import _native, display, frames
+from colonnade.errors import NotSupportedError
 
 if TYPE_CHECKING:
     import pandas
@@ -96,9 +97,12 @@ class _Table:
 
     def to_polars(self, time_unit: TimeUnit | None = None) -> polars.DataFrame:
         """Returns the rows as a Polars DataFrame. A second column `id` is named `id_1`."""
-        polars = frames.require("polars")
+        library = frames.require("polars")
+        for name, type_code, *_ in self._columns():
+            if "uniontype<" in type_code or "interval_year_month" in type_code:
+                raise NotSupportedError(f"Polars cannot hold column {name!r}, which is {type_code}")
         with _own_errors(self._offer(time_unit, frames.distinct_names(self.columns))) as offer:
-            frame: polars.DataFrame = polars.DataFrame(offer)
+            frame: polars.DataFrame = library.DataFrame(offer)
         return frame
 
     def __repr__(self) -> str:

@@ -38,6 +38,8 @@ def families_of(
     by_name = families if isinstance(families, Mapping) else dict.fromkeys(families)
     made = []
     for name, options in by_name.items():
+        if not isinstance(name, str):
+            raise TypeError(f"A family's name must be a str, not {name!r}")
         made.append(_native.Family())
         made[-1].name = name.removesuffix(":")
         for option, value in (options or {}).items():

@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -41,9 +42,10 @@ std::shared_ptr<Link> Link::To(OpenDatabase database) {
 void Link::CloseAll() {
   auto& links = PerProcess<OpenLinks>();
   std::unique_lock lock(links.mutex);
-  const auto all = links.all;
+  const auto values = std::views::values(links.all);
+  const std::vector<std::weak_ptr<Link>> all(values.begin(), values.end());
   lock.unlock();
-  for (const auto& [address, weak] : all) {
+  for (const std::weak_ptr<Link>& weak : all) {
     if (const auto link = weak.lock()) link->Close(kPatienceAtExit);
   }
 }

@@ -53,7 +53,9 @@ class Link {
   template <typename T>
   T* Adopt(std::shared_ptr<T> object) {
     const std::scoped_lock lock(mutex_);
-    return static_cast<T*>(adopted_.emplace(object.get(), object).first->second.get());
+    T* address = object.get();
+    adopted_.emplace(address, std::move(object));
+    return address;
   }
   // Destroys it, as soon as the session is free. Never waits, so a finaliser may call it.
   void Discard(const void* object);

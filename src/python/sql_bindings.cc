@@ -68,6 +68,9 @@ nb::list Fetch(const Handle<Rows>& rows, std::optional<size_t> most) {
     rows->Abandon(std::make_exception_ptr(
         Error(ErrorCode::kCancelled, "Reading the result was interrupted. Run the query again")));
     throw;
+  } catch (const std::exception&) {
+    if (!fetched.empty()) rows->Abandon(std::current_exception());
+    throw;
   }
   return fetched;
 }

@@ -116,6 +116,12 @@ def test_a_stream_leaves_no_part_to_pass_for_the_whole(local):
     assert len(first) + len(reader.read_all()) == 300_000
 
 
+@pytest.mark.parametrize("value", ["create_union(0, 1, 'a')", "array(INTERVAL 3 MONTHS)"])
+def test_types_that_polars_lacks(local, value):
+    with pytest.raises(colonnade.NotSupportedError, match="column 'c'"):
+        local.execute(f"SELECT {value} AS c").to_polars()
+
+
 def test_time_unit(local):
     fine = local.execute("SELECT array(TIMESTAMP '2024-01-01 00:00:00.000000001') AS at").hold()
     assert fine.to_arrow()["at"].type.value_type == pa.timestamp("ns")

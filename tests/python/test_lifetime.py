@@ -244,7 +244,7 @@ def test_other_libraries_keep_their_own_copies(python, imports):
     import {imports}
     import colonnade, duckdb, pyarrow.compute
     query = "SELECT regexp_replace('foobar', 'o+b', 'x')"
-    print(*colonnade.connect("db").execute(query).fetchone(), *duckdb.sql(query).fetchone())
+    print(*colonnade.connect("db").execute(query).fetchone(), *duckdb.sql(query).fetchall()[0])
     print(*pyarrow.compute.replace_substring_regex(["foobar"], "o+b", "x"))
     """
     assert python(script) == ["fxar fxar", "fxar"]
