@@ -50,7 +50,8 @@ class SqliteExpression final : public KeyMaker {
     }
     // An index takes only an expression of one row that always gives the same value.
     database_.Execute(fmt::format("CREATE TABLE t ({})", names));
-    SqliteStatement(database_, fmt::format("CREATE INDEX i ON t (({}\n) IS NULL)", expression));
+    const SqliteStatement check(database_,
+                                fmt::format("CREATE INDEX i ON t (({}\n) IS NULL)", expression));
     statement_.emplace(database_,
                        fmt::format("SELECT ({}\n) FROM (SELECT {})", expression, values));
   }
