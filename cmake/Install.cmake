@@ -32,11 +32,23 @@ target_link_libraries(colonnade_library INTERFACE
 
 install(TARGETS colonnade_library EXPORT Colonnade RUNTIME_DEPENDENCY_SET needed DESTINATION lib)
 install(TARGETS colonnade RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
+install(TARGETS colonnade_flight RUNTIME_DEPENDENCY_SET needed DESTINATION lib/colonnade)
 if(POLICY CMP0207)
-  install(CODE "cmake_policy(SET CMP0207 NEW)")  # Or each library's path gets a warning.
+  # Or each library's path gets a warning.
+  install(CODE "cmake_policy(SET CMP0207 NEW)" ALL_COMPONENTS)
 endif()
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/colonnade POST_EXCLUDE_REGEXES "^(/usr)?/lib")
 install(DIRECTORY include/colonnade DESTINATION include)
+
+# The compiled part of the wheel: the module, with the program and the libraries in folders beside it.
+set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
+install(TARGETS colonnade_python RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION . ${in_wheel})
+install(TARGETS colonnade RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION bin ${in_wheel})
+install(TARGETS colonnade_flight RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION lib/colonnade
+  ${in_wheel})
+# A process must have one unwinder, which is the system's.
+install(RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION lib/colonnade ${in_wheel}
+  PRE_EXCLUDE_REGEXES ^libgcc_s POST_EXCLUDE_REGEXES "^(/usr)?/lib")
 
 install(EXPORT Colonnade NAMESPACE Colonnade:: FILE ColonnadeConfig.cmake
   DESTINATION lib/cmake/Colonnade)

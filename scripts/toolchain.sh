@@ -87,6 +87,27 @@ use_other_python() {
   other_python="$folder/bin/python"
 }
 
+# in_web SCRIPT [ARG...] runs a script of web/package.json.
+in_web() {
+  if [[ ! "$root/web/node_modules/.package-lock.json" -nt "$root/web/package-lock.json" ]]; then
+    npm --prefix "$root/web" ci --prefer-offline --loglevel=error >&2
+  fi
+  npm --prefix "$root/web" run --silent "$@"
+}
+
+# conda-forge has no Chromium, so it comes from the system's packages.
+use_chromium() {
+  if [[ -n ${CHROMIUM:-} ]] || type -P chromium >/dev/null; then return; fi
+  if ((EUID != 0)) || ! type -P apt-get >/dev/null; then
+    echo "The console's tests need Chromium. Install it, or set CHROMIUM to its path." >&2
+    exit 1
+  fi
+  echo "Installing Chromium" >&2
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+    chromium fonts-dejavu-core >/dev/null
+}
+
 # Puts Java and Maven on PATH, for Hive's JDBC driver and for HBase.
 use_java() {
   local packages=(openjdk=17 maven=3.9) folder

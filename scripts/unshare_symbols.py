@@ -14,6 +14,7 @@ STB_WEAK = 2
 STB_GNU_UNIQUE = 10
 SYMBOL_BYTES = 24
 SYMBOL_INFO_OFFSET = 4
+ONLY_FOR_TOOLS = ("libLLVM", "libclang", "libnode")
 
 
 def unique_symbols(library: bytes) -> list[int]:
@@ -21,7 +22,9 @@ def unique_symbols(library: bytes) -> list[int]:
     sections, section_bytes, section_count = struct.unpack_from("<40xQ10xHH", library)
     places: list[int] = []
     for section in range(section_count):
-        kind, start, size = struct.unpack_from("<4xI16xQQ", library, sections + section * section_bytes)
+        kind, start, size = struct.unpack_from(
+            "<4xI16xQQ", library, sections + section * section_bytes
+        )
         if kind == SHT_DYNSYM:
             places += range(start + SYMBOL_INFO_OFFSET, start + size, SYMBOL_BYTES)
     return [place for place in places if library[place] >> 4 == STB_GNU_UNIQUE]
@@ -44,5 +47,5 @@ def unshare(path: Path) -> None:
 
 if __name__ == "__main__":
     for library in Path(sys.argv[1]).glob("*.so*"):
-        if not library.is_symlink():
+        if not library.is_symlink() and not library.name.startswith(ONLY_FOR_TOOLS):
             unshare(library)

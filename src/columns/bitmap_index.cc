@@ -15,7 +15,7 @@ enum BinField : uint8_t { kLowestValue, kRowsSoFar, kBitmap };
 
 // Rare values share a bin up to this many rows. Fewer would cost more in bitmap headers than in
 // rows, and more would be read only to be rejected.
-constexpr size_t kSharedBinRows = 64;
+constexpr size_t kSharedBinRows = 32;
 
 struct Binning {
   static constexpr uint32_t kNoBin = UINT32_MAX;

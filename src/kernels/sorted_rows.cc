@@ -181,8 +181,9 @@ std::unique_ptr<BatchSource> ManyDistinctRows(const ScanSource& source,
                                               const ScanContext& context) {
   double combinations = 1;
   for (const ExprPtr& output : outputs) {
-    if (output->kind != Expr::Kind::kColumn) return nullptr;
-    combinations *= static_cast<double>(Summarise(*source.table, output->id).distinct);
+    for (const ColumnId column : ColumnsOf(*output)) {
+      combinations *= static_cast<double>(Summarise(*source.table, column).distinct);
+    }
   }
   if (combinations <= kMaxCachedGroups) return nullptr;
   const size_t rows = EstimateRows(source);

@@ -302,11 +302,8 @@ HttpResponse Send(Connection& connection, const HttpRequestHead& request,
   return response;
 }
 
-// Returns the body of a response that has the `expected` status.
-std::string Ask(Connection& connection, const HttpRequestHead& request, const HttpHeaders& headers,
-                int expected) {
-  const auto [status, content_type, body] = Send(connection, request, headers);
-  if (status == expected) return body;
+[[noreturn]] void FailAsRefused(const Connection& connection, const HttpResponse& response) {
+  const auto& [status, content_type, body] = response;
   // Any other server's page would say little, at length.
   if (content_type != kPlainText) {
     Fail(ErrorCode::kIo, "{} answered with HTTP status {}. Is that Colonnade's HTTP port?",
@@ -365,14 +362,12 @@ HttpResponse SendHttp(Connection& connection, const HttpRequestHead& request) {
   return Send(connection, request, {});
 }
 
-std::string HttpRequest(Connection& connection, const HttpRequestHead& request) {
-  return Ask(connection, request, {}, 200);
-}
-
 void RequestUpgrade(Connection& connection, std::string_view host, std::string_view path,
                     std::string_view protocol, const std::optional<Credentials>& credentials) {
-  Ask(connection, {"GET", host, path, credentials},
-      {{"Connection", "Upgrade"}, {"Upgrade", std::string(protocol)}}, 101);
+  const HttpResponse response =
+      Send(connection, {"GET", host, path, credentials},
+           {{"Connection", "Upgrade"}, {"Upgrade", std::string(protocol)}});
+  if (response.status != 101) FailAsRefused(connection, response);
 }
 
 bool AcceptsGzip(const HttpExchange& request) {

@@ -89,9 +89,6 @@ struct HttpResponse {
 // Throws for no status.
 HttpResponse SendHttp(Connection& connection, const HttpRequestHead& request);
 
-// Returns the response's body. Throws the Error that any status but 200 stands for.
-std::string HttpRequest(Connection& connection, const HttpRequestHead& request);
-
 // The client's side of HttpExchange::Upgrade. Throws the Error that a refusal stands for.
 void RequestUpgrade(Connection& connection, std::string_view host, std::string_view path,
                     std::string_view protocol, const std::optional<Credentials>& credentials);

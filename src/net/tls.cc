@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
+#include <cstdlib>
 #include <new>
 #include <system_error>
 
@@ -48,7 +49,13 @@ const BIO_METHOD* QuietSocketWriter() {
 SSL_CTX& ClientTlsContext() {
   static const std::shared_ptr<SSL_CTX> context = [] {
     std::shared_ptr<SSL_CTX> client = NewTlsContext();
-    SSL_CTX_set_default_verify_paths(client.get());
+    // OpenSSL's own default is a folder on the machine that built it.
+    const char* authorities = std::getenv("SSL_CERT_FILE");
+    if (authorities != nullptr) {
+      SSL_CTX_load_verify_file(client.get(), authorities);
+    } else {
+      SSL_CTX_load_verify_dir(client.get(), "/etc/ssl/certs");
+    }
     SSL_CTX_set_verify(client.get(), SSL_VERIFY_PEER, nullptr);
     return client;
   }();

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "tables/managed/indexed_columns.h"
 #include "tables/managed/managed_changer.h"
 #include "tables/managed/managed_draft.h"
 #include "tables/managed/managed_writer.h"
@@ -78,6 +79,7 @@ void TableEditor::Alter(const std::shared_ptr<const SqlTable>& table, TableChang
     ++change.after.revision;
   }
   const auto after = std::make_shared<const SqlTable>(change.after);
+  IndexedColumns(*after);  // Refuses those that it cannot have.
   if (table->mapping) {
     Replace(table, after, nullptr);
     return;

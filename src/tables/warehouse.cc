@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tables/catalog/name_match.h"
+#include "tables/managed/indexed_columns.h"
 #include "tables/managed/managed_draft.h"
 #include "tables/managed/managed_writer.h"
 #include "tables/warehouse_state.h"
@@ -132,6 +133,7 @@ std::shared_ptr<const Snapshot> Warehouse::TakeSnapshot() { return state_->store
 
 std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const InsertOptions& options,
                                                     const CancelToken& cancel, bool replace) {
+  IndexedColumns(table);  // Refuses those that it cannot have.
   WarehouseState& state = *state_;
   const std::scoped_lock lock(state.mutex);
   // So that a name that is taken fails before any row is read.

@@ -121,7 +121,7 @@ TEST(Indexes, FollowTheirProperty) {
   const auto plan = [&](const std::string& test) {
     return db.Rows("EXPLAIN ANALYZE SELECT * FROM t WHERE " + test);
   };
-  EXPECT_THAT(plan("id = 5 AND third = 0"), Contains(HasSubstr("90000 rows, 64 found by index")));
+  EXPECT_THAT(plan("id = 5 AND third = 0"), Contains(HasSubstr("90000 rows, 32 found by index")));
   EXPECT_THAT(plan("skewed = 5"), Not(Contains(HasSubstr("by index"))));
 
   db.Rows("ALTER TABLE t SET TBLPROPERTIES ('colonnade.index.columns' = '')");
@@ -137,6 +137,12 @@ TEST(Indexes, FollowTheirProperty) {
     EXPECT_THAT([&] { db.Rows(fmt::format("ALTER TABLE t {}", statement)); },
                 testing::ThrowsMessage<Error>(HasSubstr(message)));
   }
+  const std::string mapped = fmt::format(
+      "CREATE TABLE m (k int, v int) {} WITH SERDEPROPERTIES ('hbase.columns.mapping' = "
+      "':key,f:v') "
+      "TBLPROPERTIES ('colonnade.index.columns' = 'v')",
+      kStoredByHBase);
+  EXPECT_THAT([&] { db.Rows(mapped); }, testing::ThrowsMessage<Error>(HasSubstr("Only a managed")));
 }
 
 }  // namespace

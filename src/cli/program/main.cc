@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <clocale>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "base/version.h"
@@ -22,6 +23,8 @@ int Main(int argc, char** argv) {
   // All text is UTF-8, whatever the user's locale.
   std::setlocale(LC_CTYPE, "C.UTF-8");
   std::signal(SIGPIPE, SIG_IGN);
+  // The bundled ncurses knows only a folder on the machine that built it.
+  ::setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:", /*replace=*/0);
 
   Arguments arguments;
   CLI::App app("Colonnade: versioned wide rows, with fast SQL over the same live rows.",
