@@ -129,7 +129,8 @@ class Server {
     std::string lines;
     for (const auto& [port, listener] : entrances_) {
       lines += fmt::format("{} {}\n", port.name, listener->address());
-      if (port.protocol == Port::Protocol::kHttp) {
+      // The folder's socket speaks HTTP too.
+      if (port.name == "http") {
         lines += fmt::format("console {}\n", ConsoleUrl(listener->address(), tls_.has_value()));
       }
     }

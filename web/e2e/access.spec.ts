@@ -46,6 +46,7 @@ test("a page of another origin can neither change the database nor frame the con
   await once(other.listen(0, "127.0.0.1"), "listening");
   try {
     await page.goto(`http://127.0.0.1:${(other.address() as AddressInfo).port}`);
+    const reply = page.waitForResponse("**/api/v1/sql");
     await page.evaluate(async (url) => {
       await fetch(`${url}/api/v1/sql`, {
         method: "POST",
@@ -53,6 +54,7 @@ test("a page of another origin can neither change the database nor frame the con
         body: "CREATE TABLE t (a int)",
       }).catch(() => undefined);
     }, server.url);
+    expect((await reply).status()).toBe(403);
     expect(server.sql("SHOW TABLES")).toBe("");
     expect(page.frames()[1]?.url()).toMatch(/^chrome-error:/);
   } finally {

@@ -31,7 +31,9 @@ export class Server {
     this.#process = child;
     for await (const line of createInterface(child.stdout)) {
       if (line.startsWith("console ")) this.url = new URL(line.slice("console ".length)).origin;
-      if (line === "ready") return;
+      if (line !== "ready") continue;
+      if (this.url.startsWith("http://127.0.0.1:")) return;
+      throw new Error(`The console's address should be on loopback, and is "${this.url}"`);
     }
     throw new Error("colonnade serve ended before it was ready");
   }
