@@ -145,3 +145,14 @@ def colonnade(tmp_path):
 @pytest.fixture
 def hql(colonnade):
     return Hql(colonnade)
+
+
+@pytest.fixture(scope="session")
+def long_run():
+    """Whether the reliability tests take their full length, as they do before a release."""
+    return os.environ.get("COLONNADE_LONG") == "1"
+
+
+@pytest.fixture(scope="session")
+def seed():
+    return int(os.environ.get("COLONNADE_SEED", "1"))
