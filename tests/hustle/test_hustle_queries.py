@@ -135,6 +135,17 @@ def test_a_column_function_sees_each_surviving_value_once(ads, owners):
     assert (list(rows), sorted(seen)) == ([(4,)], ["a.com", "c.org"])
 
 
+def test_a_column_function_and_its_query_see_the_same_rows(ads, sql):
+    @ColumnFn()
+    def writing(site):
+        sql("UPDATE ads SET site = 'new.net'")
+        return site[-3:]
+
+    rows = select(writing(ads.site), h_count(), where=ads, order_by=0)
+    assert list(rows) == [("com", 3), ("org", 1)]
+    assert list(select(ads.site, where=ads, distinct=True)) == [("new.net",)]
+
+
 def test_python_functions_may_give_any_object(ads):
     parts = ColumnFn()(lambda site: tuple(site.split(".")))
     assert list(select(parts(ads.site), where=ads.cost == 4)) == [(("c", "org"),)]

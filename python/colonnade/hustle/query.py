@@ -36,6 +36,15 @@ class Query:
     def is_grouped(self) -> bool:
         return any(isinstance(each, Aggregation) for each in self.projections)
 
+    @property
+    def runs_python(self) -> bool:
+        """Whether any column goes through a Python function."""
+        columns = [each if isinstance(each, Column) else each.column for each in self.projections]
+        conditions = [each.condition for each in self.sources if each.condition is not None]
+        return any(each.runs_python for each in [*columns, *self.join]) or any(
+            each.runs_python for each in conditions
+        )
+
     def sort_positions(self) -> list[int]:
         """The sort keys, then the columns that break their ties."""
         if not self.order_by:

@@ -66,7 +66,13 @@ def select(
         raise _tag_is_taken(tag)
 
     def run(session: Connection) -> Table | QueryResult:
-        return _nest(database, session, query, tag) if nests else _rows(session, query)
+        # A Python function gets its values from an earlier query, which must see the same rows.
+        if pins := query.runs_python:
+            session.execute("SET colonnade.repeatable.read=true")
+        answer = _nest(database, session, query, tag) if nests else _rows(session, query)
+        if pins:
+            session.execute("SET colonnade.repeatable.read=false")
+        return answer
 
     if not block:
         return Future(database.new_session(), run, nests)

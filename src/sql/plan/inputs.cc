@@ -27,7 +27,7 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns) {
 }
 
 QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
-                       const FileContext& files) {
+                       const FileContext& files, PinnedTables* pinned) {
   std::vector<const Plan*> scans;
   CollectScans(*query.root, scans);
   for (const PlanPtr& subquery : query.subqueries) CollectScans(*subquery, scans);
@@ -35,6 +35,7 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
 
   QueryInputs inputs;
   std::vector<TableRead> reads;
+  std::vector<ExprPtr> filters;
   // Wide tables are found before the snapshot is taken, so that they exist in it.
   std::vector<WideRead> wide_reads;
   for (const Plan* scan : scans) {
@@ -46,7 +47,9 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
     } else if (!step.table->location.empty()) {
       inputs[scan] = ExternalRows(step.table, filter, files);
     } else {
-      reads.push_back({step.table, filter});
+      // A pinned table is read whole, for later queries with other filters.
+      reads.push_back({step.table, pinned != nullptr ? nullptr : filter});
+      filters.push_back(filter);
     }
   }
   std::shared_ptr<const Snapshot> snapshot;
@@ -62,7 +65,9 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
       inputs[scan] = step.as_of ? PastRows(read, *step.table, *step.as_of)
                                 : ListCells(read, step.cell_versions.value());
     } else if (step.table->location.empty()) {
-      inputs[scan] = ScanSource{tables[next], reads[next].filter};
+      inputs[scan] =
+          ScanSource{pinned != nullptr ? pinned->Keep(*step.table, tables[next]) : tables[next],
+                     filters[next]};
       ++next;
     }
   }

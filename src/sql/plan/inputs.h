@@ -6,6 +6,7 @@
 
 #include "external/file_context.h"
 #include "scan/row_scan.h"
+#include "sql/plan/pinned_tables.h"
 #include "sql/plan/plan.h"
 #include "streams/streamed_table.h"
 #include "tables/warehouse.h"
@@ -20,8 +21,8 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns);
 // Returns `expr` with each column named by its position in `columns`, as evaluation needs.
 ExprPtr ByPosition(const ExprPtr& expr, std::span<const PlanColumn> columns);
 
-// Reads all the query's tables at one snapshot.
+// Reads all the query's tables at one snapshot, apart from those that `pinned`, if given, has.
 QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
-                       const FileContext& files);
+                       const FileContext& files, PinnedTables* pinned);
 
 }  // namespace colonnade

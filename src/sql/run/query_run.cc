@@ -47,6 +47,7 @@ void QueryRun::Start() {
     for (const Plan* scan : ScansOf(rest_)) UseIndexes(inputs.at(scan), context_.scan);
   }
   engines_ = ScansOf(rest_) == ScansOf(query_) ? "duckdb" : "kernels and duckdb";
+  handed_over_at_ = Time::clock::now();
   rows_ = RunOnDuck(context_.duck, rest_, inputs, counts, context_.scan);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +24,8 @@ struct RunContext {
 // in DuckDB. What the context refers to must outlive it.
 class QueryRun final : public BatchSource {
  public:
+  using Time = std::chrono::steady_clock::time_point;
+
   QueryRun(Query query, QueryInputs inputs, const RunContext& context)
       : context_(context), query_(std::move(query)), inputs_(std::move(inputs)) {}
 
@@ -31,8 +35,10 @@ class QueryRun final : public BatchSource {
   void Start();
   std::optional<Batch> Next() override;
 
-  // These two tell what has happened so far.
+  // These tell what has happened so far.
   std::string_view engines() const { return engines_; }
+  // When DuckDB took over.
+  std::optional<Time> handed_over_at() const { return handed_over_at_; }
   std::map<const Plan*, std::string> DescribeScans() const;
 
  private:
@@ -42,6 +48,7 @@ class QueryRun final : public BatchSource {
   QueryInputs inputs_;
   QueryInputs counted_;  // The inputs as they were read, if rows are counted.
   std::string_view engines_;
+  std::optional<Time> handed_over_at_;
   std::unique_ptr<BatchSource> rows_;
 };
 

@@ -24,7 +24,8 @@ RunContext ContextOf(SessionState& session) {
 }
 
 QueryInputs ReadTables(const Query& query, SessionState& session) {
-  return ReadInputs(query, session.warehouse, ContextOf(session).scan, FilesOf(session));
+  return ReadInputs(query, session.warehouse, ContextOf(session).scan, FilesOf(session),
+                    session.settings.pinned());
 }
 
 // A damaged mirror can be rebuilt, so a query that meets one starts again, provided that it has
@@ -107,17 +108,28 @@ std::vector<std::unique_ptr<BatchSource>> RunQueries(std::span<const Query> quer
 }
 
 std::vector<std::string> ExplainAnalyzed(const Query& query, SessionState& session) {
-  const auto start = std::chrono::steady_clock::now();
+  using Clock = std::chrono::steady_clock;
+  const auto start = Clock::now();
   const Query planned = Planned(query, session.settings);
   QueryRun run(planned, ReadTables(planned, session), ContextOf(session));
   run.CountRows();
+  const auto opened = Clock::now();
   size_t rows = 0;
   while (const std::optional<Batch> batch = run.Next()) rows += batch->rows;
-  const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
+  const auto end = Clock::now();
   std::vector<std::string> lines = ExplainQuery(planned, run.DescribeScans());
   lines.insert(lines.begin(), fmt::format("Engine: {}", run.engines()));
   lines.push_back(fmt::format("Rows: {}", rows));
-  lines.push_back(fmt::format("Time: {:.2f} ms", took.count()));
+  const auto add_time = [&](std::string_view label,
+                            std::chrono::duration<double, std::milli> took) {
+    lines.push_back(fmt::format("{}: {:.2f} ms", label, took.count()));
+  };
+  add_time("Time to plan and open tables", opened - start);
+  add_time("Time in kernels", run.handed_over_at().value_or(end) - opened);
+  if (const auto handed_over = run.handed_over_at()) {
+    add_time("Time in DuckDB and its scans", end - *handed_over);
+  }
+  add_time("Time", end - start);
   return lines;
 }
 

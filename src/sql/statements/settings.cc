@@ -5,10 +5,13 @@
 
 #include "base/error.h"
 #include "sql/parse/names.h"
+#include "sql/plan/pinned_tables.h"
 #include "types/time_zone.h"
 
 namespace colonnade {
 namespace {
+
+constexpr std::string_view kRepeatableRead = "colonnade.repeatable.read";
 
 std::string_view WithoutConfPrefix(std::string_view name) {
   constexpr std::string_view kPrefix = "hiveconf:";
@@ -36,9 +39,14 @@ void Check(std::string_view name, const std::string& value) {
       Fail(ErrorCode::kInvalid, "colonnade.threads must be a count, or 0 for all, not '{:.40}'",
            value);
     }
+  } else if (name == kRepeatableRead) {
+    if (!SameName(value, "true") && !SameName(value, "false")) {
+      Fail(ErrorCode::kInvalid, "{} must be true or false, not '{:.40}'", name, value);
+    }
   } else if (SameName(name.substr(0, 10), "colonnade.")) {
     Fail(ErrorCode::kNotFound,
-         "There is no setting '{:.80}'. Ours are colonnade.engine and colonnade.threads", name);
+         "There is no setting '{:.80}'. Ours are colonnade.engine, {} and colonnade.threads", name,
+         kRepeatableRead);
   } else if (name == "hive.local.time.zone") {
     ZoneOfSetting(value);
   } else if (name == "hive.default.nulls.last" && !SameName(value, "true")) {
@@ -54,11 +62,15 @@ void Settings::Set(std::string_view name, const std::string& value) {
   name = WithoutConfPrefix(name);
   Check(name, value);
   values_.insert_or_assign(std::string(name), value);
+  if (name == kRepeatableRead) {
+    pinned_ = Is(name, "true") ? std::make_shared<PinnedTables>() : nullptr;
+  }
 }
 
 void Settings::Reset() {
   std::erase_if(values_, [](const auto& entry) { return !entry.first.starts_with("hivevar:"); });
   values_.merge(Defaults());
+  pinned_.reset();
 }
 
 const std::string* Settings::Find(std::string_view name) const {

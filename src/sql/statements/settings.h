@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace colonnade {
 
+class PinnedTables;
 class TimeZone;
 
 // What SET has set in one session. Names with `hivevar:` are variables. Hive's tuning settings are
@@ -30,6 +32,8 @@ class Settings {
 
   // Runs every query in DuckDB, and without pushing filters down, as a check on the kernels.
   bool force_duckdb() const { return Is("colonnade.engine", "duckdb"); }
+  // What the session has read since it asked for repeatable reads, or nullptr.
+  PinnedTables* pinned() const { return pinned_.get(); }
   // The most threads that a query may use, where 0 means all.
   size_t threads() const;
   const TimeZone& time_zone() const;
@@ -38,9 +42,14 @@ class Settings {
   bool substitute_variables() const { return !Is("hive.variable.substitute", "false"); }
 
  private:
-  static Values Defaults() { return {{"colonnade.engine", "auto"}, {"colonnade.threads", "0"}}; }
+  static Values Defaults() {
+    return {{"colonnade.engine", "auto"},
+            {"colonnade.repeatable.read", "false"},
+            {"colonnade.threads", "0"}};
+  }
 
   Values values_ = Defaults();
+  std::shared_ptr<PinnedTables> pinned_;
 };
 
 }  // namespace colonnade

@@ -165,6 +165,11 @@ class ChangeApplier {
       : session_(session),
         checks_(table, session),
         changer_(TableEditor(session.warehouse, session.cancel).ChangeRows(table)) {
+    if (session.settings.pinned() != nullptr) {
+      Fail(ErrorCode::kInvalid,
+           "UPDATE, DELETE and MERGE must read the present rows. First run SET "
+           "colonnade.repeatable.read=false");
+    }
     if (is_repeated) changed_rows_.emplace();
   }
 

@@ -7,7 +7,7 @@ import { Badge, Facts, Loaded } from "../../ui/feedback";
 import type { Outcome } from "../run";
 import type { TabSession } from "../session";
 
-const FACT = /^(Engine|Rows|Time): (.*)/;
+const FACT = /^(Engine|Rows|Time[\w ]*): (.*)/;
 /** The indent, the operation, its arguments, and a scan's counts. */
 const STEP = /^( *)((?:[\w ]{1,12} join\b|\w+)?)(.*?)(?: \[(\d+ rows[^[]*)\])?$/s;
 
