@@ -39,6 +39,8 @@ if(POLICY CMP0207)
 endif()
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib/colonnade POST_EXCLUDE_REGEXES "^(/usr)?/lib")
 install(DIRECTORY include/colonnade DESTINATION include)
+set(console_licences ${PROJECT_BINARY_DIR}/src/console/web/dist/assets/licences.txt)
+install(FILES ${console_licences} DESTINATION licenses/console)
 
 # The compiled part of the wheel: the module, with the program and the libraries in folders beside it.
 set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
@@ -46,6 +48,7 @@ install(TARGETS colonnade_python RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION 
 install(TARGETS colonnade RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION bin ${in_wheel})
 install(TARGETS colonnade_flight RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION lib/colonnade
   ${in_wheel})
+install(FILES ${console_licences} DESTINATION licenses/console ${in_wheel})
 # A process must have one unwinder, which is the system's.
 install(RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION lib/colonnade ${in_wheel}
   PRE_EXCLUDE_REGEXES ^libgcc_s POST_EXCLUDE_REGEXES "^(/usr)?/lib")

@@ -82,4 +82,5 @@ def test_the_archive_runs_wherever_it_is_unpacked(dist, tmp_path):
     (folder,) = tmp_path.iterdir()
     assert (folder / "include/colonnade/database.h").exists()
     assert list(folder.glob("licenses/libduckdb-*/LICENSE"))
+    assert "react" in (folder / "licenses/console/licences.txt").read_text()
     assert_serves_flight(folder / "bin/colonnade", tmp_path)
