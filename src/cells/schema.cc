@@ -92,6 +92,13 @@ std::vector<SpaceId> SpacesOf(const TableSchema& schema) {
   return spaces;
 }
 
+TableSchema Renumbered(TableSchema schema, const std::function<SpaceId(SpaceId)>& renumber) {
+  ForEachSpace(schema, [&](SpaceId& space, bool /*needed*/) {
+    if (space != 0) space = renumber(space);
+  });
+  return schema;
+}
+
 TableSchema WithoutSpaces(TableSchema schema) {
   ForEachSpace(schema, [](SpaceId& space, bool /*needed*/) { space = 0; });
   schema.history_since = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -96,6 +97,9 @@ void CreateSpaces(Store& store, TableSchema& schema);
 void RequireSpaces(const TableSchema& schema);
 
 std::vector<SpaceId> SpacesOf(const TableSchema& schema);
+
+// The same table in another store, where `renumber` gives each of its spaces.
+TableSchema Renumbered(TableSchema schema, const std::function<SpaceId(SpaceId)>& renumber);
 
 // The schema for a new, empty table like this one: it has no spaces and no past.
 TableSchema WithoutSpaces(TableSchema schema);

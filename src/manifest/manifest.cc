@@ -30,6 +30,12 @@ void Unlist(TableId table, SegmentId segment, WriteBatch& batch) {
   for (const char kind : {kListing, kBytes, kMask}) batch.Delete(kSpace, Key(kind, table, segment));
 }
 
+void RequireKnownVersion(std::string_view header) {
+  if (ByteReader(header).Byte() > kVersion) {
+    Fail(ErrorCode::kUnsupported, "A table's manifest has a newer format. Use a newer Colonnade.");
+  }
+}
+
 std::shared_ptr<const Segment> OpenListed(const std::filesystem::path& path) {
   try {
     return Segment::Open(path);
@@ -44,9 +50,7 @@ std::shared_ptr<const Segment> OpenListed(const std::filesystem::path& path) {
 std::optional<ManifestContents> Manifest::Load() {
   const std::optional<std::string> header = store_.Get(kSpace, Key(kHeader, table_));
   if (!header) return std::nullopt;
-  if (ByteReader(*header).Byte() > kVersion) {
-    Fail(ErrorCode::kUnsupported, "A table's manifest has a newer format. Use a newer Colonnade.");
-  }
+  RequireKnownVersion(*header);
   ManifestContents contents{.header = header->substr(1)};
   const auto listings = ScanKind(store_, kListing, table_, table_);
   while (const KeyValue* listing = listings->Next()) {
@@ -151,6 +155,31 @@ void Manifest::Sweep(Store& store, SegmentFolder& folder, const std::set<TableId
   const auto listings = ScanKind(store, kListing, 0, kLast);
   while (const KeyValue* listing = listings->Next()) listed.insert(SegmentOf(listing->key));
   folder.RemoveAllBut(listed);
+}
+
+std::vector<ListedSegment> ListedSegments(const Store& store, TableId table, const Snapshot& at) {
+  if (const auto header = store.Get(kSpace, Key(kHeader, table), &at)) RequireKnownVersion(*header);
+  std::vector<ListedSegment> segments;
+  const auto listings = store.Scan(kSpace, {Key(kListing, table), Key(kListing, table + 1)}, &at);
+  while (const KeyValue* listing = listings->Next()) {
+    segments.push_back({SegmentOf(listing->key), listing->value.starts_with('\1')});
+  }
+  return segments;
+}
+
+std::string ListedBytes(const Store& store, TableId table, SegmentId segment, const Snapshot& at) {
+  return store.Get(kSpace, Key(kBytes, table, segment), &at).value_or("");
+}
+
+std::string ListedMask(const Store& store, TableId table, SegmentId segment, const Snapshot& at) {
+  return store.Get(kSpace, Key(kMask, table, segment), &at).value_or("");
+}
+
+std::optional<TableId> ManifestOwner(std::string_view key) {
+  for (const char kind : {kHeader, kListing, kBytes, kMask}) {
+    if (key.starts_with(kind)) return ByteReader(key.substr(1)).BigEndian();
+  }
+  return std::nullopt;
 }
 
 }  // namespace colonnade

@@ -19,6 +19,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "columns/row_mask.h"
@@ -76,5 +77,19 @@ class Manifest {
   TableId table_;
   PartsById committed_;
 };
+
+// What a manifest held at a snapshot, for those who only look. These open no file.
+struct ListedSegment {
+  SegmentId id = 0;
+  bool has_file = false;
+};
+// Throws kUnsupported for a newer format.
+std::vector<ListedSegment> ListedSegments(const Store& store, TableId table, const Snapshot& at);
+// Each is empty if there is none.
+std::string ListedBytes(const Store& store, TableId table, SegmentId segment, const Snapshot& at);
+std::string ListedMask(const Store& store, TableId table, SegmentId segment, const Snapshot& at);
+
+// The table whose manifest has this key of the root space, if it is a manifest's key.
+std::optional<TableId> ManifestOwner(std::string_view key);
 
 }  // namespace colonnade

@@ -21,6 +21,7 @@
 #include "store/change_logs.h"
 #include "store/rocks_database.h"
 #include "store/rocks_staging.h"
+#include "store/rocks_verify.h"
 #include "store/split_keys.h"
 
 namespace colonnade {
@@ -303,6 +304,8 @@ class RocksStore final : public Store {
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
     Check(db_.CompactRange(options, &range.start, &range.limit));
   }
+
+  void Verify(const CancelToken& cancel) override { VerifyTableFiles(database_, cancel); }
 
   SizeEstimate EstimateSize(SpaceId space) const override { return database_.EstimateSize(space); }
 

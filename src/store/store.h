@@ -16,6 +16,8 @@
 
 namespace colonnade {
 
+class CancelToken;
+
 // A point in a store's commit order. It may be compared, and means nothing else. To outlive a
 // crash it must be saved in the store, or after a Sync.
 using Position = uint64_t;
@@ -147,6 +149,8 @@ class Store {
   virtual void SetPruner(SpaceId space, Pruner pruner) = 0;
   // Rewrites the space compactly, pruning it, and waits for that.
   virtual void Compact(SpaceId space) = 0;
+  // Checks all that the store keeps against its own checksums, past any cache. Throws kDamaged.
+  virtual void Verify(const CancelToken& cancel) = 0;
 
   // Overwritten entries may count more than once.
   virtual SizeEstimate EstimateSize(SpaceId space) const = 0;

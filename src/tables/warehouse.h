@@ -134,6 +134,9 @@ class Warehouse {
   // Does now what is otherwise done in the background: catches mirrors up, merges and saves them.
   void Settle(const CancelToken& cancel);
 
+  // For check and backup, which work on what is stored rather than on tables.
+  WarehouseState& state() { return *state_; }
+
  private:
   friend class TableEditor;
 

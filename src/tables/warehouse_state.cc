@@ -14,7 +14,9 @@ std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources
   if (fs::create_directories(folder)) SyncDirectory(fs::canonical(folder).parent_path());
   // Opening empties the temporary folder, which in a stranger's folder would lose their files.
   if (!fs::exists(folder / "store") && fs::exists(resources.temp_dir)) {
-    Fail(ErrorCode::kInvalid, "{} is not a Colonnade database. Name a new or empty folder.",
+    Fail(ErrorCode::kInvalid,
+         "{} is not a Colonnade database. Name a new or empty folder. If a restore into it was "
+         "interrupted, run that again.",
          folder.string());
   }
   std::unique_ptr<Store> store = OpenRocksStore(folder / "store", resources);
@@ -59,6 +61,28 @@ void WarehouseState::Install(const CatalogChange& change, const OpenTables::Left
   catalog.Apply(change.entries());
   ++catalog_version;
   tables.Discard(leftovers);
+}
+
+std::shared_ptr<const void> WarehouseState::HoldSpaces() {
+  if (auto held = held_spaces_.lock()) return held;
+  const auto release = [this](const std::vector<SpaceId>* set_aside) {
+    const std::unique_ptr<const std::vector<SpaceId>> spaces(set_aside);
+    try {
+      for (const SpaceId space : *spaces) store->DropSpace(space);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next open drops them.
+    }
+  };
+  const std::shared_ptr<std::vector<SpaceId>> held(new std::vector<SpaceId>(), release);
+  held_spaces_ = held;
+  return held;
+}
+
+void WarehouseState::DropSpaces(const std::vector<SpaceId>& spaces) {
+  if (const auto held = held_spaces_.lock()) {
+    held->insert(held->end(), spaces.begin(), spaces.end());
+  } else {
+    for (const SpaceId space : spaces) store->DropSpace(space);
+  }
 }
 
 std::shared_ptr<ManagedTable> WarehouseState::Managed(const SqlTable& table) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "base/resources.h"
 #include "store/store.h"
@@ -26,6 +27,11 @@ class WarehouseState {
   // Makes a committed change current. Requires both mutexes.
   void Install(const CatalogChange& change, const OpenTables::Leftovers& leftovers);
 
+  // For the spaces of table snapshots, which no open table keeps alive. While a hold lasts they are
+  // only set aside, and go with it. Both require the change mutex.
+  std::shared_ptr<const void> HoldSpaces();
+  void DropSpaces(const std::vector<SpaceId>& spaces);
+
   // These take `mutex`.
   std::shared_ptr<ManagedTable> Managed(const SqlTable& table);
   std::shared_ptr<Mirror> MirrorOf(const SqlTable& table);
@@ -42,6 +48,9 @@ class WarehouseState {
   OpenTables tables;
   std::atomic<uint64_t> catalog_version = 0;
   std::atomic<SessionId> last_session = 0;
+
+ private:
+  std::weak_ptr<std::vector<SpaceId>> held_spaces_;  // Guarded by change_mutex.
 };
 
 }  // namespace colonnade

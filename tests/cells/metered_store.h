@@ -75,6 +75,7 @@ class MeteredStore final : public Store {
     store_.SetPruner(space, std::move(pruner));
   }
   void Compact(SpaceId space) override { store_.Compact(space); }
+  void Verify(const CancelToken& cancel) override { store_.Verify(cancel); }
   SizeEstimate EstimateSize(SpaceId space) const override { return store_.EstimateSize(space); }
   std::vector<std::string> SplitKeys(SpaceId space, size_t parts) const override {
     return store_.SplitKeys(space, parts);

@@ -142,7 +142,7 @@ void WideAdmin::DeleteSnapshot(const std::string& snapshot) {
   const std::scoped_lock changes(state_.change_mutex);
   const std::vector<SpaceId> spaces = SpacesOf(state_.catalog.RequireSnapshot(snapshot).schema);
   state_.Change([&](CatalogChange& change) { change.RemoveSnapshot(snapshot); });
-  for (const SpaceId space : spaces) state_.store->DropSpace(space);
+  state_.DropSpaces(spaces);
 }
 
 }  // namespace colonnade

@@ -19,9 +19,10 @@ std::string KeyOf(const VersionRecord& version) {
   return key + version.tablespace;
 }
 
-void ForEachRecord(const Store& store, char kind,
+void ForEachRecord(const Store& store, const Snapshot* snapshot, char kind,
                    const std::function<void(ByteReader key, ByteReader value)>& visit) {
-  const auto cursor = store.Scan(Store::kRootSpace, {{kind}, {static_cast<char>(kind + 1)}});
+  const auto cursor =
+      store.Scan(Store::kRootSpace, {{kind}, {static_cast<char>(kind + 1)}}, snapshot);
   while (const KeyValue* entry = cursor->Next()) {
     ByteReader value(entry->value);
     if (value.Byte() != kRecordFormat) {
@@ -56,15 +57,15 @@ VersionRecord ReadVersion(ByteReader key, ByteReader in) {
 
 }  // namespace
 
-Records ReadRecords(const Store& store) {
+Records ReadRecords(const Store& store, const Snapshot* snapshot) {
   Records records;
-  ForEachRecord(store, kLedgerKey, [&](ByteReader /*key*/, ByteReader in) {
+  ForEachRecord(store, snapshot, kLedgerKey, [&](ByteReader /*key*/, ByteReader in) {
     records.ledger = {in.Varint(), in.Varint()};
   });
-  ForEachRecord(store, kServedKey, [&](ByteReader key, ByteReader in) {
+  ForEachRecord(store, snapshot, kServedKey, [&](ByteReader key, ByteReader in) {
     records.served.emplace(key.rest(), in.Varint());
   });
-  ForEachRecord(store, kVersionKey, [&](ByteReader key, ByteReader in) {
+  ForEachRecord(store, snapshot, kVersionKey, [&](ByteReader key, ByteReader in) {
     records.versions.push_back(ReadVersion(key, in));
   });
   return records;

@@ -49,7 +49,7 @@ struct Records {
 };
 
 // Throws kDamaged, or kUnsupported for a newer format.
-Records ReadRecords(const Store& store);
+Records ReadRecords(const Store& store, const Snapshot* snapshot = nullptr);
 
 void PutLedger(const Ledger& ledger, WriteBatch& batch);
 void PutServed(const VersionRecord& version, WriteBatch& batch);
