@@ -37,13 +37,16 @@ Mirror::Mirror(TableId id, std::shared_ptr<WideTable> source, MirrorLayout layou
 void Mirror::LoadOnce() {
   if (loaded_) return;
   std::optional<MirrorState> state;
+  bool is_saved = true;
   try {
-    if (const auto contents = manifest_.Load())
-      state = MirrorState::Decode(*contents, source_->schema());
+    const auto contents = manifest_.Load();
+    is_saved = contents.has_value();
+    if (contents) state = MirrorState::Decode(*contents, source_->schema());
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::kDamaged) throw;
-    manifest_.Erase();
+    // Damage may look like a newer format.
+    if (error.code() != ErrorCode::kDamaged && error.code() != ErrorCode::kUnsupported) throw;
   }
+  if (is_saved && !state) manifest_.Erase();
   if (state) {
     for (Run& run : state->runs) run.id = ++last_run_id_;
   }
@@ -71,9 +74,18 @@ Mirror::Lock Mirror::LockForRead(const CancelToken& cancel) {
          !lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20))) {
     cancel.ThrowIfCancelled();
   }
+  // Nobody would trim a log that was started now.
+  if (retired_) {
+    Fail(ErrorCode::kConflict, "The table was changed meanwhile. Run the statement again.");
+  }
   LoadOnce();
   if (!state_) needs_changes_after_ = 0;
-  source_->TrackChanges(true);
+  try {
+    source_->TrackChanges(true);
+  } catch (const Error& error) {
+    // A store that takes no writes can still be read. Without a log, each read rebuilds.
+    if (error.code() != ErrorCode::kIo && error.code() != ErrorCode::kDamaged) throw;
+  }
   return lock;
 }
 

@@ -77,7 +77,7 @@ std::shared_ptr<Mirror> MirrorKeeper::Find(TableId id) const {
 void MirrorKeeper::Remove(TableId id) {
   const std::shared_ptr<Mirror> mirror = Find(id);
   if (!mirror) return;
-  mirror->Retire();
+  TryQuietly([&] { mirror->Retire(); });  // What it leaves, the next open clears away.
   const std::scoped_lock lock(mutex_);
   mirrors_.erase(id);
   if (std::ranges::none_of(mirrors_, [&](const auto& other) {
@@ -113,7 +113,7 @@ void MirrorKeeper::Repeat(const std::function<void(Mirror&)>& task,
 void MirrorKeeper::SaveAndTrim() {
   std::map<std::shared_ptr<WideTable>, std::optional<Position>> needed;
   for (const auto& mirror : All()) {
-    mirror->Save();
+    TryQuietly([&] { mirror->Save(); });
     std::optional<Position>& earliest = needed[mirror->source()];
     if (const auto position = mirror->NeedsChangesAfter()) {
       earliest = std::min(*position, earliest.value_or(*position));

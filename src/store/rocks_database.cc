@@ -20,6 +20,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "store/log_check.h"
 
 namespace colonnade {
 namespace {
@@ -92,7 +93,6 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
 
 rocksdb::Options TunedOptions(size_t memory_bytes) {
   rocksdb::Options options;
-  options.create_if_missing = true;
   options.info_log = std::make_shared<SilentLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -102,6 +102,7 @@ rocksdb::Options TunedOptions(size_t memory_bytes) {
   options.max_file_opening_threads = 1;
   options.table_cache_numshardbits = 2;
   options.allow_fallocate = false;
+  options.max_manifest_file_size = 4 * kMiB;
   options.bytes_per_sync = 4 * kMiB;
   // Commits are made one at a time.
   options.allow_concurrent_memtable_write = false;
@@ -125,14 +126,24 @@ rocksdb::Options TunedOptions(size_t memory_bytes) {
   return options;
 }
 
+rocksdb::Status FlushAtOnce(rocksdb::DB& db) {
+  rocksdb::FlushOptions flush;
+  flush.allow_write_stall = true;
+  return db.Flush(flush);
+}
+
 }  // namespace
 
 void Check(const rocksdb::Status& status) {
   if (status.ok()) return;
-  if (status.IsCorruption()) {
-    Fail(ErrorCode::kDamaged, "The store is damaged: {}", status.ToString());
+  const std::string text = status.ToString();
+  if (status.IsCorruption() || (status.IsPathNotFound() && text.find(".sst") != text.npos)) {
+    Fail(ErrorCode::kDamaged,
+         "The store is damaged: {}. `colonnade check` tells which tables are affected. Restore "
+         "the database from a backup",
+         text);
   }
-  Fail(ErrorCode::kIo, "The store failed: {}", status.ToString());
+  Fail(ErrorCode::kIo, "The store failed: {}", text);
 }
 
 // RocksDB has a lock too, but reports a clash as it does any other I/O error.
@@ -190,18 +201,32 @@ RocksDatabase::RocksDatabase(const std::filesystem::path& folder, const Resource
       timeline_(resources.clock),
       pruners_(std::make_shared<Pruners>(timeline_)),
       options_(std::make_unique<rocksdb::Options>(TunedOptions(resources.store_bytes()))),
-      syncs_([this] { Check(db_->SyncWAL()); }) {
+      mark_(std::make_shared<Watermark>(folder)),
+      reclaimer_(*options_),
+      syncs_([this] {
+        const uint64_t sequence = db_->GetLatestSequenceNumber();
+        Check(db_->SyncWAL());
+        mark_->Raise(sequence);
+      }) {
   options_->compaction_filter_factory = pruners_;
   // Compactions give way to queries. If they fall behind, RocksDB slows writers down.
   Check(options_->env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow));
-  Check(rocksdb::DB::Open(*options_, folder.string(), &db_));
+  db_ = OpenCheckingLogs(folder, *options_, mark_);
+  reclaimer_.Start(*db_);
 }
 
 RocksDatabase::~RocksDatabase() {
+  reclaimer_.Stop();
   // Spares the next start a replay. If it fails, the log still has everything.
-  rocksdb::FlushOptions flush;
-  flush.allow_write_stall = true;
-  db_->Flush(flush).PermitUncheckedError();
+  if (FlushAtOnce(*db_).ok()) reclaimer_.Finish();
+}
+
+void RocksDatabase::AcceptLostWrites(const std::filesystem::path& folder,
+                                     const std::function<void()>& keep_files) {
+  const FolderLock lock(folder);
+  if (!LacksWrites(folder, TunedOptions(0))) return;
+  keep_files();
+  Watermark::Reset(folder);
 }
 
 void RocksDatabase::Write(rocksdb::WriteBatch& batch) {
@@ -230,6 +255,8 @@ void RocksDatabase::Sync() {
   sync_was_asked_ = true;
   syncs_.Await();
 }
+
+void RocksDatabase::Flush() { Check(FlushAtOnce(*db_)); }
 
 void RocksDatabase::SetPruner(SpaceId space, Pruner pruner) {
   pruners_->Set(space, std::move(pruner));

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <future>
 #include <memory>
 #include <string>
@@ -10,9 +11,11 @@
 
 #include "base/coding.h"
 #include "base/resources.h"
+#include "store/reclaimer.h"
 #include "store/shared_syncs.h"
 #include "store/store.h"
 #include "store/timeline.h"
+#include "store/watermark.h"
 
 namespace rocksdb {
 class DB;
@@ -42,6 +45,11 @@ class RocksDatabase {
   RocksDatabase(const RocksDatabase&) = delete;
   RocksDatabase& operator=(const RocksDatabase&) = delete;
 
+  // If the store in `folder` does not open because writes are missing, calls `keep_files` and lets
+  // it open without them from now on.
+  static void AcceptLostWrites(const std::filesystem::path& folder,
+                               const std::function<void()>& keep_files);
+
   rocksdb::DB& db() const { return *db_; }
   const rocksdb::Options& options() const { return *options_; }
   Timeline& timeline() { return timeline_; }
@@ -50,6 +58,8 @@ class RocksDatabase {
   void Write(rocksdb::WriteBatch& batch);
   // Returns once every earlier Write is durable. Concurrent callers share one sync.
   void Sync();
+  // Moves every earlier Write from the log to a table file. It must precede an ingestion.
+  void Flush();
 
   void SetPruner(SpaceId space, Pruner pruner);
 
@@ -66,7 +76,9 @@ class RocksDatabase {
   Timeline timeline_;
   std::shared_ptr<Pruners> pruners_;
   std::unique_ptr<rocksdb::Options> options_;
+  std::shared_ptr<Watermark> mark_;
   std::unique_ptr<rocksdb::DB> db_;
+  Reclaimer reclaimer_;
 
   SharedSyncs syncs_;
   std::atomic<bool> sync_was_asked_ = false;  // Since the latest Write.

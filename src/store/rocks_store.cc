@@ -265,9 +265,10 @@ class RocksStore final : public Store {
 
   std::unique_ptr<StagedCommit> Stage() override {
     return StageInFiles(database_, logs_, temp_dir_, [this](const auto& ingest) {
+      database_.Flush();  // Other commits wait for the next, which should have little left to do.
       const std::lock_guard lock(commit_mutex_);
       Commit({});  // Saves the time, which the staged values may hold.
-      Sync();
+      database_.Flush();
       ingest(NextPosition());
     });
   }

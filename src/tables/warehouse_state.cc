@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "store/rocks_store.h"
 #include "tables/catalog/catalog_entries.h"
+#include "tables/damaged_folder.h"
+#include "tables/wide/expiring_tables.h"
 
 namespace colonnade {
 namespace {
@@ -15,10 +17,11 @@ std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources
   // Opening empties the temporary folder, which in a stranger's folder would lose their files.
   if (!fs::exists(folder / "store") && fs::exists(resources.temp_dir)) {
     Fail(ErrorCode::kInvalid,
-         "{} is not a Colonnade database. Name a new or empty folder. If a restore into it was "
-         "interrupted, run that again.",
+         "{} is not a Colonnade database, as it has no store/. Name a new or empty folder. If it "
+         "was one, restore it from a backup. If a restore into it was interrupted, run that again.",
          folder.string());
   }
+  RequireStoreIfUsed(folder);
   std::unique_ptr<Store> store = OpenRocksStore(folder / "store", resources);
   fs::remove_all(resources.temp_dir);
   fs::create_directory(resources.temp_dir);
@@ -33,7 +36,8 @@ WarehouseState::WarehouseState(const std::filesystem::path& folder, Resources& s
     : resources(shared),
       store(OpenFolder(folder, shared)),
       catalog(*store),
-      tables(catalog, *store, std::filesystem::absolute(folder) / "segments", shared) {}
+      tables(catalog, *store, std::filesystem::absolute(folder) / "segments", shared),
+      opener_(OpenExpiringTablesSoon(*this)) {}
 
 void WarehouseState::Change(const std::function<void(CatalogChange&)>& edit,
                             const std::function<void(WriteBatch)>& write) {

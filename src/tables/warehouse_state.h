@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "base/resources.h"
@@ -51,6 +52,7 @@ class WarehouseState {
 
  private:
   std::weak_ptr<std::vector<SpaceId>> held_spaces_;  // Guarded by change_mutex.
+  std::jthread opener_;  // Last, so that it is stopped first.
 };
 
 }  // namespace colonnade
