@@ -1,5 +1,6 @@
 // A user's saved queries are the file saved-queries/HASH.json of the database folder, where HASH is
-// the SHA-256 of the user's name, in hex. It is replaced whole, by renaming. Format version 1:
+// the SHA-256 of the user's name, in hex. It is sealed with a checksum, and replaced whole, by
+// renaming. Format version 1:
 //
 //   {"version": 1, "queries": [SavedQuery, ...]}
 
@@ -14,6 +15,7 @@
 #include "http_api/routes.h"
 #include "http_api/script_session.h"
 #include "load/utf8.h"
+#include "service/sealed_json.h"
 
 namespace colonnade::http_api {
 namespace {
@@ -78,8 +80,9 @@ class SavedQueries {
     const std::filesystem::path path = FileOf(access);
     Queries queries;
     if (!std::filesystem::exists(path)) return queries;
+    const std::string text = ReadSealedJson(path, "Restore it, or remove it");
     try {
-      const Fields file(MappedFile(path).bytes(), {"version", "queries"});
+      const Fields file(text, {"version", "queries"});
       file.Count("version", kSavedQueriesVersion, kSavedQueriesVersion);
       for (const Fields& query :
            file.Objects("queries", {"name", "language", "text", "database", "savedAt"})) {
@@ -109,7 +112,7 @@ class SavedQueries {
     }
     const std::filesystem::path draft = folder_ / "draft";
     std::filesystem::remove(draft);
-    WriteSyncedFile(draft, file.text());
+    WriteSyncedFile(draft, SealJson(file.text()));
     std::filesystem::rename(draft, FileOf(access));
     SyncDirectory(folder_);
   }

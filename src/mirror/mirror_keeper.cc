@@ -59,6 +59,7 @@ MirrorKeeper::~MirrorKeeper() {
   for (const auto& mirror : All()) {
     TryQuietly(
         [&] { MergeAllDue(*mirror, mirror->IsFarBehind() ? kAnyRows : kSmallMergeRows, {}); });
+    mirror->DiscardIfDamaged();
   }
   TryQuietly([&] { SaveAndTrim(); });
 }

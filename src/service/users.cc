@@ -1,4 +1,4 @@
-// `users.json`, which only the folder's owner may read:
+// `users.json`, which only the folder's owner may read, is sealed with a checksum:
 //
 //   {"version": 1,
 //    "users": {NAME: {"scrypt": {"n": 32768, "salt": BASE64, "hash": BASE64},
@@ -22,6 +22,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "net/descriptor.h"
+#include "service/sealed_json.h"
 
 namespace colonnade {
 namespace {
@@ -30,6 +31,7 @@ constexpr int kUsersVersion = 1;
 constexpr uint64_t kScryptCost = 1 << 15;
 constexpr size_t kSaltBytes = 16;
 constexpr size_t kHashBytes = 32;
+constexpr std::string_view kUsersRemedy = "Restore it, or remove it and add the users again";
 
 unsigned char* AsBytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
@@ -71,7 +73,7 @@ std::string UsersToJson(const Users& users) {
       entry["grants"][database] = kRightNames[static_cast<size_t>(right)];
     }
   }
-  return file.dump(2) + "\n";
+  return SealJson(file.dump(2) + "\n");
 }
 
 }  // namespace
@@ -102,7 +104,7 @@ Users ReadUsers(const std::filesystem::path& database_folder) {
   Users users;
   if (!std::filesystem::exists(path)) return users;
   try {
-    const nlohmann::json file = nlohmann::json::parse(MappedFile(path).bytes());
+    const nlohmann::json file = nlohmann::json::parse(ReadSealedJson(path, kUsersRemedy));
     if (file.at("version") != kUsersVersion) {
       Fail(ErrorCode::kUnsupported, "{} was written by a later version of Colonnade",
            path.string());
@@ -111,8 +113,7 @@ Users ReadUsers(const std::filesystem::path& database_folder) {
   } catch (const Error&) {
     throw;
   } catch (const std::exception& error) {
-    Fail(ErrorCode::kDamaged, "{} is damaged: {}. Restore it, or remove it and add the users again",
-         path.string(), error.what());
+    Fail(ErrorCode::kDamaged, "{} is damaged: {}. {}", path.string(), error.what(), kUsersRemedy);
   }
   return users;
 }
