@@ -74,4 +74,17 @@ void SyncDirectory(const std::filesystem::path& path) {
   if (::fsync(directory.fd) != 0) FailWithErrno("sync", path);
 }
 
+void SyncPath(const std::filesystem::path& path) {
+  const auto device = [](const std::filesystem::path& of) {
+    struct stat status{};
+    if (::stat(of.c_str(), &status) != 0) FailWithErrno("sync", of);
+    return status.st_dev;
+  };
+  for (auto name = std::filesystem::canonical(path); name.has_relative_path();) {
+    name = name.parent_path();
+    if (device(name) != device(path) || ::access(name.c_str(), R_OK | W_OK) != 0) return;
+    SyncDirectory(name);
+  }
+}
+
 }  // namespace colonnade

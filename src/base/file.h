@@ -26,6 +26,8 @@ void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes);
 
 void SyncFile(const std::filesystem::path& path);
 void SyncDirectory(const std::filesystem::path& path);
+// Makes durable the name of `path`, and of each folder above it that we could have made.
+void SyncPath(const std::filesystem::path& path);
 
 // Throws kNotFound or kIo for the current errno, as in "Cannot `action` `path`: reason".
 [[noreturn]] void FailWithErrno(std::string_view action, const std::filesystem::path& path);

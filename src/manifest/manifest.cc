@@ -1,5 +1,7 @@
 #include "manifest/manifest.h"
 
+#include <utility>
+
 #include "base/coding.h"
 #include "base/file.h"
 
@@ -41,7 +43,8 @@ std::shared_ptr<const Segment> OpenListed(const std::filesystem::path& path) {
     return Segment::Open(path);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kNotFound) throw;
-    Fail(ErrorCode::kDamaged, "Segment {} is missing", path.string());
+    Fail(ErrorCode::kDamaged, "Segment {} is missing. Restore a backup, or drop the table",
+         path.string());
   }
 }
 
@@ -104,7 +107,7 @@ Manifest::PartsById Manifest::Prepare(const ManifestContents& contents, WriteBat
   for (const auto& [id, part] : committed_) {
     if (!next.contains(id)) Unlist(table_, id, batch);
   }
-  if (new_files) SyncDirectory(folder_.path());
+  if (new_files) folder_.Sync();
   return next;
 }
 
@@ -120,14 +123,35 @@ void Manifest::CommitAll(std::span<const Update> updates, WriteBatch batch) {
   std::vector<PartsById> next;
   for (const auto& [manifest, contents] : updates)
     next.push_back(manifest.Prepare(contents, batch));
-  // A write that fails may still have reached the disk, so its files must outlast the failure.
-  for (const PartsById& parts : next) mark(parts, true);
-  updates.front().manifest.store_.Write(batch);
+  updates.front().manifest.Write(batch, next);
   for (const Update& update : updates) mark(update.manifest.committed_, false);
   for (size_t i = 0; i < updates.size(); ++i) {
     mark(next[i], true);
     updates[i].manifest.committed_ = std::move(next[i]);
   }
+}
+
+void Manifest::Write(const WriteBatch& batch, std::span<const PartsById> listed) {
+  // Only a write that begins after a failure settles it.
+  std::unique_lock lock(folder_.doubtful_mutex_);
+  const auto earlier = std::exchange(folder_.doubtful_, {});
+  lock.unlock();
+  try {
+    store_.Write(batch);
+  } catch (const Error&) {
+    lock.lock();
+    folder_.doubtful_.insert(folder_.doubtful_.end(), earlier.begin(), earlier.end());
+    for (const PartsById& parts : listed) {
+      for (const auto& [id, part] : parts) {
+        StoredSegment& stored = *part.stored;
+        if (!stored.has_file_ || stored.listed_) continue;
+        ++stored.doubts_;
+        folder_.doubtful_.push_back(part.stored);
+      }
+    }
+    throw;
+  }
+  for (const std::shared_ptr<StoredSegment>& stored : earlier) --stored->doubts_;
 }
 
 void Manifest::Erase() {
@@ -139,9 +163,12 @@ void Manifest::Erase() {
     segments.push_back(SegmentOf(listing->key));
     Unlist(table_, segments.back(), batch);
   }
-  store_.Write(batch);
+  Write(batch, {});
   committed_.clear();
-  for (const SegmentId id : segments) std::filesystem::remove(folder_.PathOf(id));
+  std::error_code left_for_the_next_open;
+  for (const SegmentId id : segments) {
+    std::filesystem::remove(folder_.PathOf(id), left_for_the_next_open);
+  }
 }
 
 void Manifest::Sweep(Store& store, SegmentFolder& folder, const std::set<TableId>& tables) {

@@ -71,6 +71,8 @@ class Manifest {
   bool List(const ManifestPart& part, WriteBatch& batch) const;
   // Adds to `batch` what differs from the committed contents, and makes their files durable.
   PartsById Prepare(const ManifestContents& contents, WriteBatch& batch) const;
+  // Commits a batch that lists these parts.
+  void Write(const WriteBatch& batch, std::span<const PartsById> listed);
 
   Store& store_;
   SegmentFolder& folder_;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/error.h"
 #include "base/file.h"
 
 namespace colonnade {
@@ -12,12 +13,21 @@ StoredSegment::StoredSegment(SegmentId id, std::filesystem::path path,
 
 StoredSegment::~StoredSegment() {
   std::error_code left_for_the_next_open;
-  if (has_file_ && !listed_) std::filesystem::remove(path_, left_for_the_next_open);
+  if (has_file_ && !listed_ && doubts_ == 0) std::filesystem::remove(path_, left_for_the_next_open);
 }
 
-SegmentFolder::SegmentFolder(std::filesystem::path path, Store& store)
-    : path_(std::move(path)), store_(store) {
-  if (std::filesystem::create_directory(path_)) SyncDirectory(path_.parent_path());
+SegmentFolder::SegmentFolder(std::filesystem::path path, Store& store, size_t spare_bytes)
+    : path_(std::move(path)),
+      store_(store),
+      spare_bytes_(std::make_shared<std::atomic<int64_t>>(spare_bytes)) {
+  std::filesystem::create_directory(path_);
+}
+
+void SegmentFolder::Sync() {
+  // Whichever process made the folder may have ended before it could do this.
+  if (!name_synced_) SyncDirectory(path_.parent_path());
+  name_synced_ = true;
+  SyncDirectory(path_);
 }
 
 std::filesystem::path SegmentFolder::PathOf(SegmentId id) const {
@@ -28,10 +38,28 @@ std::shared_ptr<StoredSegment> SegmentFolder::Add(SegmentId id, std::string byte
                                                   Write when) const {
   constexpr size_t kMaxUnwrittenBytes = size_t{1} << 20;
   const std::filesystem::path path = PathOf(id);
-  const bool has_file = bytes.size() > (when == Write::kNow ? kMaxInlineBytes : kMaxUnwrittenBytes);
-  if (has_file) WriteSyncedFile(path, bytes);
-  return std::make_shared<StoredSegment>(
-      id, path, has_file ? Segment::Open(path) : Segment::InMemory(std::move(bytes)), has_file);
+  if (bytes.size() <= (when == Write::kNow ? kMaxInlineBytes : kMaxUnwrittenBytes)) {
+    return std::make_shared<StoredSegment>(id, path, Segment::InMemory(std::move(bytes)), false);
+  }
+  try {
+    WriteSyncedFile(path, bytes);
+    return std::make_shared<StoredSegment>(id, path, Segment::Open(path), true);
+  } catch (const Error&) {
+    std::error_code left_for_the_next_open;
+    std::filesystem::remove(path, left_for_the_next_open);
+    auto kept = when == Write::kWhenListed ? KeepInSpareMemory(std::move(bytes)) : nullptr;
+    if (!kept) throw;
+    return std::make_shared<StoredSegment>(id, path, std::move(kept), false);
+  }
+}
+
+std::shared_ptr<const Segment> SegmentFolder::KeepInSpareMemory(std::string bytes) const {
+  const int64_t size = std::ssize(bytes);
+  const std::shared_ptr<const Segment> segment = Segment::InMemory(std::move(bytes));
+  const bool fits = (*spare_bytes_ -= size) >= 0;
+  const std::shared_ptr<const Segment> counted(
+      segment.get(), [segment, size, spare = spare_bytes_](const Segment*) { *spare += size; });
+  return fits ? counted : nullptr;
 }
 
 void SegmentFolder::RemoveAllBut(const std::set<SegmentId>& kept) const {

@@ -60,9 +60,12 @@ bool ChangeLogs::Touch(SpaceId log, Position position) {
   return state.started;
 }
 
-void ChangeLogs::Start(SpaceId log, Position position, WriteSink& commit) {
+void ChangeLogs::Start(SpaceId log, Position position,
+                       const std::function<void(WriteBatch)>& commit) {
   if (Touch(log, position)) return;
-  commit.Put(log, kFloorKey, Encode(position));
+  WriteBatch floor;
+  floor.Put(log, kFloorKey, Encode(position));
+  commit(std::move(floor));
   const std::lock_guard lock(mutex_);
   StateOf(log).started = true;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -26,7 +27,7 @@ class ChangeLogs {
 
   // These add to the commit that is about to take `position`. The caller must keep out all other
   // commits until that one is done.
-  void Start(SpaceId log, Position position, WriteSink& commit);
+  void Start(SpaceId log, Position position, const std::function<void(WriteBatch)>& commit);
   void Break(SpaceId log, Position position, WriteSink& commit);
   void Append(SpaceId log, Position position, uint32_t piece, std::string_view sized_keys,
               WriteSink& commit);

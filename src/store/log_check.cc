@@ -14,7 +14,6 @@
 
 #include "base/coding.h"
 #include "base/error.h"
-#include "store/log_reads.h"
 #include "store/rocks_database.h"
 
 namespace colonnade {
@@ -147,7 +146,6 @@ void RequireCurrentManifest(const std::filesystem::path& folder, const StoreSurv
 // completes, or nothing if that would lose acknowledged writes.
 std::optional<uint64_t> CheckFiles(const std::filesystem::path& folder, rocksdb::Options& options) {
   const std::optional<uint64_t> mark = Watermark::Read(folder);
-  options.env = EnvForDamagedLogs();
   options.create_if_missing = !HasStoreFiles(folder) && mark.value_or(0) == 0;
   if (options.create_if_missing) return 0;
 

@@ -21,6 +21,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "store/log_check.h"
+#include "store/log_reads.h"
 
 namespace colonnade {
 namespace {
@@ -93,6 +94,7 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
 
 rocksdb::Options TunedOptions(size_t memory_bytes) {
   rocksdb::Options options;
+  options.env = EnvForDamagedLogs();
   options.info_log = std::make_shared<SilentLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -124,6 +126,15 @@ rocksdb::Options TunedOptions(size_t memory_bytes) {
   // Otherwise a load is rewritten at once, only to clear its sequence numbers.
   options.bottommost_file_compaction_delay = 30 * 24 * 60 * 60;
   return options;
+}
+
+// RocksDB never removes the copy of its options that it was writing when it crashed.
+void RemoveDrafts(const std::filesystem::path& folder) {
+  std::error_code left_for_the_next_open;
+  for (std::filesystem::directory_iterator file(folder, left_for_the_next_open), end; file != end;
+       file.increment(left_for_the_next_open)) {
+    if (file->path().extension() == ".dbtmp") ::unlink(file->path().c_str());
+  }
 }
 
 rocksdb::Status FlushAtOnce(rocksdb::DB& db) {
@@ -202,16 +213,20 @@ RocksDatabase::RocksDatabase(const std::filesystem::path& folder, const Resource
       pruners_(std::make_shared<Pruners>(timeline_)),
       options_(std::make_unique<rocksdb::Options>(TunedOptions(resources.store_bytes()))),
       mark_(std::make_shared<Watermark>(folder)),
+      recovery_(*options_, resources.temp_dir),
       reclaimer_(*options_),
       syncs_([this] {
-        const uint64_t sequence = db_->GetLatestSequenceNumber();
-        Check(db_->SyncWAL());
+        const uint64_t sequence = written_;
+        Change([&] { return db_->SyncWAL(); });
+        // If another sync failed meanwhile, this one may have passed over the pages that it lost.
+        recovery_.Resume(*db_);
         mark_->Raise(sequence);
       }) {
   options_->compaction_filter_factory = pruners_;
   // Compactions give way to queries. If they fall behind, RocksDB slows writers down.
   Check(options_->env->LowerThreadPoolCPUPriority(rocksdb::Env::LOW, rocksdb::CpuPriority::kLow));
   db_ = OpenCheckingLogs(folder, *options_, mark_);
+  RemoveDrafts(folder);
   reclaimer_.Start(*db_);
 }
 
@@ -229,11 +244,14 @@ void RocksDatabase::AcceptLostWrites(const std::filesystem::path& folder,
   Watermark::Reset(folder);
 }
 
-void RocksDatabase::Write(rocksdb::WriteBatch& batch) {
+void RocksDatabase::Write(rocksdb::WriteBatch& batch, Durability durability) {
+  CloseGap();
+  rocksdb::WriteOptions options;
+  options.sync = durability == Durability::kSynced;
   // A batch this long takes about as long to enter the write buffer as the log takes to sync. If
   // the writer before it asked for a sync, this one probably will, so the two run side by side.
   constexpr uint32_t kLongBatch = 200;
-  if (sync_was_asked_.exchange(false) && batch.Count() >= kLongBatch) {
+  if (!options.sync && sync_was_asked_.exchange(false) && batch.Count() >= kLongBatch) {
     std::promise<void> logged;
     // A failure leaves the writes unsynced, for the writer's own Sync to report.
     early_sync_ = std::async(std::launch::async, [this, start = logged.get_future()]() mutable {
@@ -244,11 +262,39 @@ void RocksDatabase::Write(rocksdb::WriteBatch& batch) {
       syncs_.CountWrite();
       logged.set_value();
     });
-    Check(db_->WriteWithCallback(rocksdb::WriteOptions(), &batch, &start_sync));
+    Change([&] { return db_->WriteWithCallback(options, &batch, &start_sync); });
+    written_ = db_->GetLatestSequenceNumber();
   } else {
-    Check(db_->Write(rocksdb::WriteOptions(), &batch));
-    syncs_.CountWrite();
+    Change([&] { return db_->Write(options, &batch); });
+    written_ = db_->GetLatestSequenceNumber();
+    options.sync ? mark_->Raise(written_) : syncs_.CountWrite();
   }
+}
+
+void RocksDatabase::Ingest(const std::vector<std::string>& files,
+                           const rocksdb::IngestExternalFileOptions& options) {
+  const uint64_t before = db_->GetLatestSequenceNumber();
+  Change([&] {
+    rocksdb::Status status = db_->IngestExternalFile(files, options);
+    has_gap_ = !status.ok() && db_->GetLatestSequenceNumber() != before;
+    return status;
+  });
+}
+
+Position RocksDatabase::NextPosition() {
+  CloseGap();
+  return db_->GetLatestSequenceNumber() + 1;
+}
+
+// A failed ingestion may use up a sequence number that no file records. After a crash, the writes
+// logged since would seem to follow a lost one. A table file with a later number bridges the gap.
+void RocksDatabase::CloseGap() {
+  if (!has_gap_) return;
+  rocksdb::WriteOptions unlogged;
+  unlogged.disableWAL = true;
+  Change([&] { return db_->Delete(unlogged, SpaceKey(0)); });
+  Flush();
+  has_gap_ = false;
 }
 
 void RocksDatabase::Sync() {
@@ -256,7 +302,9 @@ void RocksDatabase::Sync() {
   syncs_.Await();
 }
 
-void RocksDatabase::Flush() { Check(FlushAtOnce(*db_)); }
+void RocksDatabase::Flush() {
+  Change([&] { return FlushAtOnce(*db_); });
+}
 
 void RocksDatabase::SetPruner(SpaceId space, Pruner pruner) {
   pruners_->Set(space, std::move(pruner));

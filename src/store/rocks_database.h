@@ -8,10 +8,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/coding.h"
 #include "base/resources.h"
 #include "store/reclaimer.h"
+#include "store/rocks_recovery.h"
 #include "store/shared_syncs.h"
 #include "store/store.h"
 #include "store/timeline.h"
@@ -21,6 +23,7 @@ namespace rocksdb {
 class DB;
 class Status;
 class WriteBatch;
+struct IngestExternalFileOptions;
 struct Options;
 }  // namespace rocksdb
 
@@ -54,8 +57,23 @@ class RocksDatabase {
   const rocksdb::Options& options() const { return *options_; }
   Timeline& timeline() { return timeline_; }
 
-  // Does not wait for a sync. Callers must take turns.
-  void Write(rocksdb::WriteBatch& batch);
+  // Every call that changes the files goes through this, so that none runs before an earlier
+  // failure has been mended. `change` returns a status, and this throws unless it is a success.
+  template <typename Function>
+  void Change(const Function& change) {
+    recovery_.Resume(*db_);
+    const auto status = change();
+    if (!status.ok()) recovery_.NoteFailure();
+    Check(status);
+  }
+
+  // Callers of these three must take turns. A synced batch can be read only once it is durable, so
+  // one that fails has changed nothing. Only a crash before the next change can bring it back.
+  void Write(rocksdb::WriteBatch& batch, Durability durability);
+  void Ingest(const std::vector<std::string>& files,
+              const rocksdb::IngestExternalFileOptions& options);
+  Position NextPosition();
+
   // Returns once every earlier Write is durable. Concurrent callers share one sync.
   void Sync();
   // Moves every earlier Write from the log to a table file. It must precede an ingestion.
@@ -72,14 +90,19 @@ class RocksDatabase {
   class FolderLock;
   class Pruners;
 
+  void CloseGap();
+
   std::unique_ptr<FolderLock> lock_;
   Timeline timeline_;
   std::shared_ptr<Pruners> pruners_;
   std::unique_ptr<rocksdb::Options> options_;
   std::shared_ptr<Watermark> mark_;
+  RocksRecovery recovery_;
   std::unique_ptr<rocksdb::DB> db_;
   Reclaimer reclaimer_;
 
+  bool has_gap_ = false;
+  std::atomic<uint64_t> written_ = 0;  // The latest sequence number in the log.
   SharedSyncs syncs_;
   std::atomic<bool> sync_was_asked_ = false;  // Since the latest Write.
   std::future<void> early_sync_;              // Last, so that it is waited for first.

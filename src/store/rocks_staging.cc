@@ -127,7 +127,7 @@ class FileStaging final : public StagedCommit {
       options.prefetch_lmax_index_and_filter_blocks = false;
       // Files that overlap nothing take a new sequence number only while some snapshot exists.
       const rocksdb::ManagedSnapshot forces_new_position(&database_.db());
-      Check(database_.db().IngestExternalFile(files_.tables, options));
+      database_.Ingest(files_.tables, options);
     });
   }
 

@@ -177,8 +177,10 @@ class RocksStore final : public Store {
     const std::string end = SpaceKey(space + 1);
     const rocksdb::Range range(begin, end);
     // Files go first: after a crash in between, the space is still listed, to be dropped again.
-    Check(rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start, &range.limit,
-                                      /*include_end=*/false));
+    database_.Change([&] {
+      return rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start,
+                                         &range.limit, /*include_end=*/false);
+    });
     rocksdb::WriteBatch batch;
     Check(batch.DeleteRange(begin, end));
     WriteBatch records;
@@ -245,19 +247,18 @@ class RocksStore final : public Store {
   bool Write(const WriteBatch& writes, Durability durability) override {
     rocksdb::WriteBatch batch(writes.write_bytes() * 5 / 4 + kRoomForRecords);
     Translate(writes, batch);
-    {
-      const std::lock_guard lock(commit_mutex_);
-      for (const WriteBatch::Condition& condition : writes.conditions()) {
-        if (Get(condition.space, condition.key, nullptr) != condition.value) return false;
-      }
-      WriteBatch records;
-      uint32_t piece = 0;
-      for (const auto& [log, keys] : writes.changes()) {
-        logs_.Append(log, NextPosition(), piece++, keys, records);
-      }
-      Commit(std::move(records), std::move(batch));
-    }
+    // Other commits wait for this one's sync, which should have little left to do.
     if (durability == Durability::kSynced) Sync();
+    const std::lock_guard lock(commit_mutex_);
+    for (const WriteBatch::Condition& condition : writes.conditions()) {
+      if (Get(condition.space, condition.key, nullptr) != condition.value) return false;
+    }
+    WriteBatch records;
+    uint32_t piece = 0;
+    for (const auto& [log, keys] : writes.changes()) {
+      logs_.Append(log, database_.NextPosition(), piece++, keys, records);
+    }
+    Commit(std::move(records), std::move(batch), durability);
     return true;
   }
 
@@ -269,16 +270,15 @@ class RocksStore final : public Store {
       const std::lock_guard lock(commit_mutex_);
       Commit({});  // Saves the time, which the staged values may hold.
       database_.Flush();
-      ingest(NextPosition());
+      ingest(database_.NextPosition());
     });
   }
 
   void StartLog(SpaceId log) override {
     if (logs_.IsStarted(log)) return;
     const std::scoped_lock lock(switch_mutex_, commit_mutex_);
-    WriteBatch records;
-    logs_.Start(log, NextPosition(), records);
-    Commit(std::move(records));
+    logs_.Start(log, database_.NextPosition(),
+                [&](WriteBatch records) { Commit(std::move(records)); });
   }
 
   void StopLog(SpaceId log) override {
@@ -303,7 +303,7 @@ class RocksStore final : public Store {
     const rocksdb::Range range(begin, end);
     rocksdb::CompactRangeOptions options;
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    Check(db_.CompactRange(options, &range.start, &range.limit));
+    database_.Change([&] { return db_.CompactRange(options, &range.start, &range.limit); });
   }
 
   void Verify(const CancelToken& cancel) override { VerifyTableFiles(database_, cancel); }
@@ -342,16 +342,15 @@ class RocksStore final : public Store {
     }
   }
 
-  // Both require commit_mutex_.
-  Position NextPosition() const { return db_.GetLatestSequenceNumber() + 1; }
-
-  void Commit(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch()) {
+  // Requires commit_mutex_.
+  void Commit(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch(),
+              Durability durability = Durability::kRelaxed) {
     // Rounded up, so that most of a stream of small commits need not save it.
     constexpr int64_t kStep = 250'000;
     const int64_t time = database_.timeline().latest() / kStep * kStep + kStep - 1;
     if (time > saved_time_) records.Put(kOwnSpace, kTimeKey, EncodeNumber(time));
     Translate(records, batch);
-    if (batch.Count() > 0) database_.Write(batch);
+    if (batch.Count() > 0) database_.Write(batch, durability);
     saved_time_ = time;
   }
 
@@ -361,7 +360,7 @@ class RocksStore final : public Store {
   ChangeLogs logs_;
   // Keeps a log from starting while it is being stopped.
   std::mutex switch_mutex_;
-  // Orders commits, so that each knows its position beforehand. Not held for an ordinary sync.
+  // Orders commits, so that each knows its position beforehand. Not held for a shared sync.
   std::mutex commit_mutex_;
   SpaceId last_space_ = kRootSpace;  // Guarded by commit_mutex_.
   int64_t saved_time_ = 0;           // Guarded by commit_mutex_.

@@ -37,7 +37,9 @@ SpaceId SourceOf(const CatalogChange& change, const SqlTable& table) {
 
 OpenTables::OpenTables(const Catalog& catalog, Store& store,
                        const std::filesystem::path& segment_folder, Resources& resources)
-    : store_(store), resources_(resources), folder_(segment_folder, store) {
+    : store_(store),
+      resources_(resources),
+      folder_(segment_folder, store, resources.segment_bytes()) {
   std::set<SpaceId> spaces;
   for (const auto& [name, schema] : catalog.wide_tables()) {
     std::ranges::copy(SpacesOf(*schema), std::inserter(spaces, spaces.end()));
@@ -112,6 +114,7 @@ OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
   const Catalog& before = change.before();
   const CatalogEntries& changed = change.entries();
   Leftovers leftovers;
+  std::set<TableId> mirrors;
   std::set<SpaceId> kept;
   for (const auto& [name, schema] : changed.wide_tables) {
     if (schema) kept.insert(schema->log_space);
@@ -120,7 +123,7 @@ OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
     const auto old = before.wide_tables().find(name);
     if (old == before.wide_tables().end() || kept.contains(old->second->log_space)) continue;
     leftovers.wide_tables.push_back(Wide(before, name));
-    for (const auto& mapped : before.MappingsOf(name)) leftovers.manifests.insert(mapped->id);
+    for (const auto& mapped : before.MappingsOf(name)) mirrors.insert(mapped->id);
   }
 
   std::map<TableId, const SqlTable*> successors;
@@ -138,18 +141,27 @@ OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
     }
     // Opening it first lets the keeper see whether the log is still wanted.
     if (source != 0) MirrorOf(before, *old);
-    leftovers.manifests.insert(old->id);
+    (old->mapping ? mirrors : leftovers.managed_tables).insert(old->id);
+  }
+
+  // A table keeps its id when its mapping changes. If its mirror went only after the commit, a
+  // crash in between would leave the old columns to be read as the new ones.
+  for (const TableId id : mirrors) {
+    mirrors_.Remove(id);
+    Manifest(store_, folder_, id).Erase();
   }
   return leftovers;
 }
 
 void OpenTables::Discard(const Leftovers& leftovers) {
-  for (const TableId id : leftovers.manifests) {
-    if (const auto open = managed_.extract(id)) {
-      open.mapped()->Retire();
-    } else {
-      mirrors_.Remove(id);
-      Manifest(store_, folder_, id).Erase();
+  for (const TableId id : leftovers.managed_tables) {
+    try {
+      if (const auto open = managed_.extract(id)) {
+        open.mapped()->Retire();
+      } else {
+        Manifest(store_, folder_, id).Erase();
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next open erases it.
     }
   }
   for (const std::shared_ptr<WideTable>& table : leftovers.wide_tables) {

@@ -38,9 +38,10 @@ class OpenTables {
   // The data that a change to the catalog leaves without a use.
   struct Leftovers {
     std::vector<std::shared_ptr<WideTable>> wide_tables;
-    std::set<TableId> manifests;  // Of tables or mirrors.
+    std::set<TableId> managed_tables;
   };
-  // Call the first before the change is committed, and the second after.
+  // Call the first before the change is committed, and the second after. The first also removes
+  // the mirrors that the change outdates. The second cannot fail.
   Leftovers FindLeftovers(const CatalogChange& change);
   void Discard(const Leftovers& leftovers);
 

@@ -13,7 +13,7 @@ namespace {
 
 std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources& resources) try {
   namespace fs = std::filesystem;
-  if (fs::create_directories(folder)) SyncDirectory(fs::canonical(folder).parent_path());
+  fs::create_directories(folder);
   // Opening empties the temporary folder, which in a stranger's folder would lose their files.
   if (!fs::exists(folder / "store") && fs::exists(resources.temp_dir)) {
     Fail(ErrorCode::kInvalid,
@@ -23,7 +23,8 @@ std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources
   }
   RequireStoreIfUsed(folder);
   std::unique_ptr<Store> store = OpenRocksStore(folder / "store", resources);
-  fs::remove_all(resources.temp_dir);
+  // The temporary folder is made last. Without it, the first open may have been cut short.
+  if (fs::remove_all(resources.temp_dir) == 0) SyncPath(folder / "store");
   fs::create_directory(resources.temp_dir);
   return store;
 } catch (const std::filesystem::filesystem_error& error) {

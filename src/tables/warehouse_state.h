@@ -52,7 +52,7 @@ class WarehouseState {
 
  private:
   std::weak_ptr<std::vector<SpaceId>> held_spaces_;  // Guarded by change_mutex.
-  std::jthread opener_;  // Last, so that it is stopped first.
+  std::jthread opener_;                              // Last, so that it is stopped first.
 };
 
 }  // namespace colonnade

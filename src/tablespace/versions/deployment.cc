@@ -135,9 +135,8 @@ Deployment::Deployment(Tablespaces& tablespaces, std::vector<DeployRequest> requ
 }
 
 void Deployment::Stage(const CancelToken& cancel, const Report& report) try {
-  if (fs::create_directory(tablespaces_.folder())) {
-    SyncDirectory(tablespaces_.folder().parent_path());
-  }
+  fs::create_directory(tablespaces_.folder());
+  SyncDirectory(tablespaces_.folder().parent_path());
   for (const DeployRequest& request : requests_) {
     staged_.push_back(StageOne(request, cancel, report));
   }

@@ -196,10 +196,14 @@ void Tablespaces::Publish(std::span<const OpenVersionPtr> versions) {
     }
     entry.versions[record.number] = added->version();
     entry.served = added;
-    // Before the write, since one that fails may still have reached the disk.
     added->version()->folder->set_kept(true);
   }
-  Commit(std::move(changed));
+  try {
+    Commit(std::move(changed));
+  } catch (const Error&) {
+    for (const OpenVersionPtr& added : versions) doubtful_.push_back(added->version());
+    throw;
+  }
 }
 
 size_t Tablespaces::Commit(Entries changed) {
@@ -225,6 +229,7 @@ size_t Tablespaces::Commit(Entries changed) {
   }
   warehouse_.store().Write(batch);
   for (const VersionPtr& version : removed) version->folder->set_kept(false);
+  for (const VersionPtr& version : std::exchange(doubtful_, {})) version->folder->set_kept(false);
   Install(std::move(changed));
   return removed.size();
 }

@@ -86,6 +86,9 @@ class Tablespaces {
   // Held throughout a change. It is enough to read entries_.
   std::mutex change_mutex_;
   Ledger ledger_;  // Guarded by change_mutex_.
+  // Those whose commit failed. A crash may yet let it take effect, so their files stay until a
+  // later one succeeds. Guarded by change_mutex_.
+  std::vector<VersionPtr> doubtful_;
   // Held only to copy or swap a pointer.
   mutable std::shared_mutex mutex_;
   Entries entries_;  // Guarded by mutex_.
