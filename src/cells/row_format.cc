@@ -35,6 +35,7 @@ void FailUnknownColumn() {
 bool RunParser::Details(Entry& entry) {
   const unsigned flags = in_.Byte();
   entry.op = static_cast<Op>(flags & kOpMask);
+  if (entry.op > Op::kPut) Fail(ErrorCode::kDamaged, "A stored row has an unknown kind of cell");
   if ((flags & kIsUnlisted) != 0) {
     entry.family = static_cast<uint32_t>(in_.Varint());
     entry.qualifier = in_.Sized();
@@ -57,6 +58,8 @@ void DecodeRun(std::string_view run, const Dictionary& dictionary, std::vector<E
       entry.column = static_cast<uint32_t>(column);
       entry.family = dictionary.columns[column].family;
       entry.qualifier = dictionary.columns[column].qualifier;
+    } else if (entry.family > dictionary.family_names.size()) {
+      FailUnknownColumn();
     }
     entry.value = parser.Value();
   }

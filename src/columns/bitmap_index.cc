@@ -5,13 +5,14 @@
 #include <numeric>
 #include <roaring/roaring.hh>
 
+#include "base/error.h"
 #include "columns/segment_writer.h"
 #include "columns/value_order.h"
 
 namespace colonnade {
 namespace {
 
-enum BinField : uint8_t { kLowestValue, kRowsSoFar, kBitmap };
+enum BinField : uint8_t { kLowestValue, kRowsSoFar, kBitmap, kBinFields };
 
 // Rare values share a bin up to this many rows. Fewer would cost more in bitmap headers than in
 // rows, and more would be read only to be rejected.
@@ -53,6 +54,21 @@ std::string_view SerialisedBitmap(std::span<const uint32_t> rows, StringHeap& he
   return {bytes, bitmap.write(bytes)};
 }
 
+[[noreturn]] void FailDamagedIndex() {
+  Fail(ErrorCode::kDamaged, "A segment's bitmap index is damaged");
+}
+
+roaring::Roaring ReadBitmap(std::string_view bytes, size_t rows) {
+  auto* read = roaring::api::roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size());
+  if (read == nullptr) FailDamagedIndex();
+  roaring::Roaring bitmap(read);
+  if (!roaring::api::roaring_bitmap_internal_validate(&bitmap.roaring, nullptr) ||
+      bitmap.maximum() >= rows) {
+    FailDamagedIndex();
+  }
+  return bitmap;
+}
+
 }  // namespace
 
 bool CanIndex(const Type& type) {
@@ -92,6 +108,11 @@ std::string BuildBitmapIndex(const Vector& values, std::span<const uint32_t> cod
                        kLowestValue);
   writer.Append({{values.Take(bins.lowest_entry), rows_so_far, bitmaps}, bin_count});
   return std::move(writer).Finish();
+}
+
+BitmapIndex::BitmapIndex(const Segment& bins, const Type& type, size_t rows)
+    : bins_(bins), type_(type), rows_(rows) {
+  if (bins.column_count() != kBinFields) FailDamagedIndex();
 }
 
 uint32_t BitmapIndex::BinsStartingBy(const Value& value) const {
@@ -136,7 +157,7 @@ roaring::Roaring BitmapIndex::Rows(std::span<const uint32_t> bins) const {
   const Vector stored = bins_.column(kBitmap).Take(bins, TypeId::kBinary);
   std::vector<roaring::Roaring> bitmaps;
   for (const std::string_view bytes : std::span(stored.values<std::string_view>(), bins.size())) {
-    bitmaps.push_back(roaring::Roaring::readSafe(bytes.data(), bytes.size()));
+    bitmaps.push_back(ReadBitmap(bytes, rows_));
   }
   if (bitmaps.size() == 1) return std::move(bitmaps.front());
   std::vector<const roaring::Roaring*> all(bitmaps.size());

@@ -39,7 +39,8 @@ class BitmapIndex {
     uint32_t end = 0;
   };
 
-  BitmapIndex(const Segment& bins, const Type& type) : bins_(bins), type_(type) {}
+  // `rows` are those of the indexed segment. Each call may throw kDamaged.
+  BitmapIndex(const Segment& bins, const Type& type, size_t rows);
 
   // Those that may hold a value from `low` to `high`. A NULL bound is no bound.
   Bins Find(const Value& low, const Value& high) const;
@@ -53,6 +54,7 @@ class BitmapIndex {
 
   const Segment& bins_;
   const Type& type_;
+  size_t rows_;
 };
 
 }  // namespace colonnade

@@ -7,6 +7,7 @@
 #include "base/coding.h"
 #include "base/file.h"
 #include "columns/narrowing.h"
+#include "columns/segment_shape.h"
 #include "types/map.h"
 
 namespace colonnade {
@@ -30,6 +31,16 @@ void ForEachBlock(std::span<const uint32_t> rows, const Visit& visit) {
   }
 }
 
+size_t RowsOfBlock(size_t block, size_t rows) {
+  return std::min(kBlockRows, rows - block * kBlockRows);
+}
+
+// A table's schema and its segments are stored apart, and so may disagree.
+bool CanRead(const Column& column, const Type& type) {
+  return type.physical() == column.header().physical ||
+         (type.physical() == Physical::kInt && column.stores_integers());
+}
+
 }  // namespace
 
 std::shared_ptr<const Segment> Segment::Open(const std::filesystem::path& path) {
@@ -49,17 +60,24 @@ Segment::Segment(std::shared_ptr<const void> owner, std::string_view bytes, std:
   const auto trailer = ByteReader(bytes.substr(body)).Raw<Trailer>();
   if (trailer.magic != segment_format::kMagic) FailDamaged();
   if (trailer.version != segment_format::kVersion) {
-    Fail(ErrorCode::kUnsupported, "Segment {} has format version {}. Use a newer Colonnade.", name_,
-         trailer.version);
+    Fail(ErrorCode::kUnsupported,
+         "Segment {} has format version {}. Use a newer Colonnade, or if it is damaged, restore a "
+         "backup",
+         name_, trailer.version);
   }
   rows_ = trailer.rows;
   column_count_ = trailer.columns;
   const size_t header_bytes = column_count_ * sizeof(ColumnHeader);
+  if (rows_ > kMaxSegmentRows || body % alignof(ColumnHeader) != 0 ||
+      reinterpret_cast<uintptr_t>(bytes.data()) % alignof(Int128) != 0) {
+    FailDamaged();
+  }
   Check(
       {.offset = body - header_bytes, .size = header_bytes, .checksum = trailer.checksum - rows_});
   const auto* headers = reinterpret_cast<const ColumnHeader*>(bytes.data() + body - header_bytes);
   columns_ = std::make_unique<Column[]>(column_count_);
   for (size_t i = 0; i < column_count_; ++i) {
+    if (!IsSoundHeader(headers[i], rows_)) FailDamaged();
     columns_[i].segment_ = this;
     columns_[i].header_ = headers + i;
     columns_[i].coded_ =
@@ -78,7 +96,10 @@ void Segment::Check(const segment_format::Region& region) const {
 
 void Segment::FailDamaged() const {
   damaged_ = true;
-  Fail(ErrorCode::kDamaged, "Segment {} is damaged", name_);
+  Fail(ErrorCode::kDamaged,
+       "Segment {} is damaged. If it is a mapped table's, run the statement again. Otherwise "
+       "restore a backup",
+       name_);
 }
 
 Physical Column::StoredPhysical() const {
@@ -87,11 +108,19 @@ Physical Column::StoredPhysical() const {
 }
 
 const Block& Column::BlockEntry(size_t block) const {
+  const auto entries = [this] {
+    return reinterpret_cast<const Block*>(segment_->bytes_.data() + header_->blocks.offset);
+  };
   if (!entries_checked_.load(std::memory_order_relaxed)) {
     segment_->Check(header_->blocks);
+    for (size_t i = 0; i < segment_->blocks(); ++i) {
+      if (!IsSoundEntry(*header_, entries()[i], RowsOfBlock(i, segment_->rows_))) {
+        segment_->FailDamaged();
+      }
+    }
     entries_checked_.store(true, std::memory_order_relaxed);
   }
-  return reinterpret_cast<const Block*>(segment_->bytes_.data() + header_->blocks.offset)[block];
+  return entries()[block];
 }
 
 const char* Column::BlockBytes(size_t block) const {
@@ -99,14 +128,17 @@ const char* Column::BlockBytes(size_t block) const {
   const uint64_t bit = uint64_t{1} << block;
   if ((blocks_checked_.load(std::memory_order_relaxed) & bit) == 0) {
     segment_->Check(entry.region);
+    if (!IsSoundBlock(*header_, entry, segment_->bytes_.data() + entry.region.offset,
+                      RowsOfBlock(block, segment_->rows_))) {
+      segment_->FailDamaged();
+    }
     blocks_checked_.fetch_or(bit, std::memory_order_relaxed);
   }
   return segment_->bytes_.data() + entry.region.offset;
 }
 
 PlainBlock Column::plain_block(size_t block) const {
-  return {BlockEntry(block), BlockBytes(block),
-          std::min(kBlockRows, segment_->rows_ - block * kBlockRows)};
+  return {BlockEntry(block), BlockBytes(block), RowsOfBlock(block, segment_->rows_)};
 }
 
 Zone Column::zone(size_t block) const {
@@ -122,6 +154,9 @@ std::string_view Column::DictionaryBytes() const {
   if (header_->encoding != Encoding::kDictionary) return {};
   if (!dictionary_checked_.load(std::memory_order_relaxed)) {
     segment_->Check(region);
+    if (!IsSoundDictionary(*header_, segment_->bytes_.data() + region.offset)) {
+      segment_->FailDamaged();
+    }
     dictionary_checked_.store(true, std::memory_order_relaxed);
   }
   return segment_->bytes_.substr(region.offset, region.size);
@@ -137,6 +172,7 @@ bool Column::HasDictionaryOf(const Column& other) const {
 }
 
 Vector Column::Dictionary(const Type& type) const {
+  if (!CanRead(*this, type)) segment_->FailDamaged();
   const size_t distinct = header_->distinct;
   Vector stored(stores_integers() ? TypeId::kBigInt : type, code_count());
   if (header_->encoding == Encoding::kRange) {
@@ -188,6 +224,7 @@ void Column::ReadRange(size_t batch, std::optional<std::span<const uint32_t>> ro
 
 Vector Column::ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> rows,
                          const Type& type) const {
+  if (!CanRead(*this, type)) segment_->FailDamaged();
   const size_t batch_rows = std::min(kBatchRows, segment_->rows_ - batch * kBatchRows);
   // Decoding a whole batch costs about as much as picking a quarter of it.
   const bool pick = rows && rows->size() < batch_rows / 4;
@@ -216,6 +253,7 @@ std::vector<uint32_t> Column::TakeCodes(std::span<const uint32_t> rows) const {
 }
 
 Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
+  if (!CanRead(*this, type)) segment_->FailDamaged();
   Vector stored(stores_integers() ? TypeId::kBigInt : type, rows.size());
   uint8_t* nulls = header_->has_nulls != 0 ? stored.mutable_nulls() : nullptr;
   WithPhysical(StoredPhysical(), [&]<typename T>(T zero) {
@@ -254,6 +292,7 @@ Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
 const Segment* Column::index() const {
   const segment_format::Region& region = header_->index;
   if (region.size == 0) return nullptr;
+  if (region.offset > segment_->bytes_.size()) segment_->FailDamaged();
   std::call_once(index_opened_, [&] {
     index_ = std::make_shared<const Segment>(
         segment_->owner_, segment_->bytes_.substr(region.offset, region.size), segment_->name_);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <ranges>
 
+#include "base/error.h"
 #include "columns/narrowing.h"
 
 namespace colonnade {
@@ -18,11 +19,12 @@ UInt128 TextRank(int64_t value) {
     for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
     return powers;
   }();
-  const auto magnitude = static_cast<uint64_t>(value < 0 ? -value : value);
+  const auto magnitude =
+      value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
   // 1233 / 4096 is just above log10(2).
   const unsigned estimate = std::bit_width(magnitude | 1) * 1233 >> 12;
   const unsigned digits = estimate + ((magnitude | 1) >= kPowers[estimate] ? 1 : 0);
-  const uint64_t left_aligned = magnitude * kPowers[18 - digits];
+  const uint64_t left_aligned = magnitude * kPowers[18 - std::min(digits, 18U)];
   return UInt128{left_aligned | uint64_t{value >= 0} << 63} << 64 | digits;
 }
 
@@ -56,6 +58,14 @@ std::vector<uint32_t> FindAll(const Column& column, size_t rows, std::span<const
 }
 
 }  // namespace
+
+SortedKeys::SortedKeys(const Segment& segment, size_t column)
+    : column_(segment.column(column)), rows_(segment.rows()) {
+  if (column_.header().encoding != segment_format::Encoding::kPlain ||
+      column_.header().physical != Physical::kBytes) {
+    Fail(ErrorCode::kDamaged, "A segment's keys are damaged");
+  }
+}
 
 std::string SortedKeys::At(size_t row) const {
   const PlainBlock block = column_.plain_block(row / kBlockRows);

@@ -14,8 +14,8 @@ namespace colonnade {
 // Searches a plain column of strictly ascending strings where it lies, with no memory per row.
 class SortedKeys {
  public:
-  SortedKeys(const Segment& segment, size_t column)
-      : column_(segment.column(column)), rows_(segment.rows()) {}
+  // Each call may throw kDamaged.
+  SortedKeys(const Segment& segment, size_t column);
 
   // Whether each key is the shortest spelling of an integer.
   bool all_integers() const { return column_.holds_integers(); }

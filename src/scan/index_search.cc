@@ -80,7 +80,7 @@ class PartSearch {
         test.ranges.size() > part_rows_ / kScannedPerSearch + 1) {
       return;
     }
-    const BitmapIndex& index = index_.emplace(*column->index(), type);
+    const BitmapIndex& index = index_.emplace(*column->index(), type, part_rows_);
     size_t rows = 0;
     for (const ValueRange& range : test.ranges) {
       BitmapIndex::Bins found = index.Find(range.low, range.high);
