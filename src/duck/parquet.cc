@@ -52,7 +52,8 @@ auto Explained(const Work& work, const OnFailure& fail) {
     const ErrorCode code = error.Type() == duckdb::ExceptionType::OUT_OF_MEMORY ? ErrorCode::kLimit
                            : error.Type() == duckdb::ExceptionType::IO ? ErrorCode::kIo
                                                                        : ErrorCode::kInvalid;
-    throw fail(code, error.RawMessage().substr(0, error.RawMessage().find('\n')));
+    const std::string cause = error.RawMessage().substr(0, error.RawMessage().find('\n'));
+    throw fail(code, code == ErrorCode::kLimit ? cause + ". Raise --memory" : cause);
   }
 }
 
@@ -98,7 +99,10 @@ struct ParquetScan {
   };
 
   ParquetScan(DuckEngine& engine, const std::filesystem::path& path, std::string file_name)
-      : name(std::move(file_name)), file(std::fopen(path.c_str(), "rbe")), caller(engine) {
+      : name(std::move(file_name)),
+        file(std::fopen(path.c_str(), "rbe")),
+        caller(engine),
+        limit(engine.resources().memory_bytes) {
     if (!file) FailWithErrno("open", name);
     // DuckDB would read the real path as a pattern, an address or a list of partitions.
     alias = fmt::format("/dev/fd/{}", fileno(file.get()));
@@ -116,6 +120,7 @@ struct ParquetScan {
   std::unique_ptr<std::FILE, CloseFile> file;
   std::string alias;
   DuckCaller caller;
+  UnpackingLimit limit;
   duckdb::unique_ptr<duckdb::FunctionData> bound;
   duckdb::TableFilterSet filters;
   duckdb::unique_ptr<duckdb::GlobalTableFunctionState> state;
@@ -152,7 +157,7 @@ class RowGroup final : public BatchSource {
     for (const Field& column : scan_->selected) {
       try {
         batch.columns.push_back(ValuesFromParquet(chunk.data[batch.columns.size()], batch.rows,
-                                                  column.type, scan_->zone));
+                                                  column.type, scan_->zone, scan_->limit));
       } catch (const Error& error) {
         Fail(error.code(), "column `{}`: {}", column.name, error.what());
       }

@@ -48,12 +48,16 @@ Type NestedFromParquet(TypeId id, const duckdb::child_list_t<duckdb::LogicalType
 }
 
 // One allocation for the batch, and for a dictionary one copy of each entry.
-Vector StringsFromParquet(duckdb::Vector& values, size_t rows, const Type& type) {
+Vector StringsFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
+                          UnpackingLimit limit) {
   if (values.GetVectorType() == duckdb::VectorType::DICTIONARY_VECTOR) {
     const duckdb::optional_idx entries = duckdb::DictionaryVector::DictionarySize(values);
     if (entries.IsValid() && entries.GetIndex() < rows) {
-      return StringsFromParquet(duckdb::DictionaryVector::Child(values), entries.GetIndex(), type)
-          .Take({duckdb::DictionaryVector::SelVector(values).data(), rows});
+      const Vector dictionary = StringsFromParquet(duckdb::DictionaryVector::Child(values),
+                                                   entries.GetIndex(), type, limit);
+      Vector result = dictionary.Take({duckdb::DictionaryVector::SelVector(values).data(), rows});
+      if (!limit.Allows(dictionary.ByteSize() * rows)) limit.Check(result.ByteSize());
+      return result;
     }
   }
   duckdb::UnifiedVectorFormat format;
@@ -72,6 +76,7 @@ Vector StringsFromParquet(duckdb::Vector& values, size_t rows, const Type& type)
       result.mutable_nulls()[row] = 1;
     }
   }
+  limit.Check(bytes);
   char* next = result.heap().Allocate(bytes);
   for (std::string_view& text : std::span(out, rows)) {
     std::memcpy(next, text.data(), text.size());
@@ -114,14 +119,14 @@ Vector NumbersFromParquet(duckdb::Vector& values, size_t rows, const Type& type)
 }
 
 Vector NestedValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
-                               const TimeZone* zone) {
+                               const TimeZone* zone, UnpackingLimit limit) {
   values.Flatten(rows);
   Unnested parts{.offsets = {0}};
   std::vector<uint8_t> nulls(rows);
   for (size_t row = 0; row < rows; ++row) nulls[row] = duckdb::FlatVector::IsNull(values, row);
   const auto add_child = [&](duckdb::Vector& child, size_t size) {
     const Type& child_type = type.field(parts.children.size());
-    parts.children.push_back(ValuesFromParquet(child, size, child_type, zone));
+    parts.children.push_back(ValuesFromParquet(child, size, child_type, zone, limit));
   };
   if (type.id == TypeId::kStruct) {
     for (const auto& child : duckdb::StructVector::GetEntries(values)) add_child(*child, rows);
@@ -271,16 +276,16 @@ Type TypeFromParquet(const duckdb::LogicalType& type) {
 }
 
 Vector ValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
-                         const TimeZone* zone) {
-  if (type.is_nested()) return NestedValuesFromParquet(values, rows, type, zone);
+                         const TimeZone* zone, UnpackingLimit limit) {
+  if (type.is_nested()) return NestedValuesFromParquet(values, rows, type, zone, limit);
   if (type.id == TypeId::kTimestamp) return TimesFromParquet(values, rows, zone);
   if (values.GetType().InternalType() == duckdb::PhysicalType::VARCHAR) {
-    return StringsFromParquet(values, rows, type);
+    return StringsFromParquet(values, rows, type, limit);
   }
   if (type.id == TypeId::kString) {
     duckdb::Vector text(DuckTypeId::VARCHAR, rows);
     duckdb::VectorOperations::DefaultCast(values, text, rows);
-    return StringsFromParquet(text, rows, type);
+    return StringsFromParquet(text, rows, type, limit);
   }
   Vector result = NumbersFromParquet(values, rows, type);
   const auto is_bad_date = [days = result.values<int64_t>()](size_t row) -> int64_t {

@@ -5,6 +5,7 @@
 #include <duckdb.hpp>
 #include <optional>
 
+#include "formats/unpacking.h"
 #include "types/vector.h"
 
 namespace colonnade {
@@ -13,7 +14,7 @@ namespace colonnade {
 Type TypeFromParquet(const duckdb::LogicalType& type);
 // Timestamps are moved from UTC to `zone`, if one is given. Throws kInvalid for a bad date.
 Vector ValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
-                         const TimeZone* zone);
+                         const TimeZone* zone, UnpackingLimit limit);
 // A constant to compare a column with, or nothing if its type cannot hold `value`. A time is
 // rounded down.
 std::optional<duckdb::Value> BoundInParquet(const Value& value, const duckdb::LogicalType& type);

@@ -11,8 +11,10 @@
 
 namespace colonnade {
 
-// Messages call it `name`. Throws kNotFound, or kInvalid if it is not ORC.
-std::unique_ptr<TypedFile> OpenOrc(const std::filesystem::path& path, std::string name);
+// Messages call it `name`. Throws kNotFound, or kInvalid if it is not ORC. Reading throws
+// kLimit if it would hold more than the memory setting.
+std::unique_ptr<TypedFile> OpenOrc(const std::filesystem::path& path, std::string name,
+                                   size_t memory_bytes);
 
 // `compression` is none, zlib, snappy, lz4 or zstd. Throws kUnsupported for another, and for a
 // type that ORC lacks.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <orc/OrcFile.hh>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "base/file.h"
 #include "formats/orc.h"
 #include "formats/orc_types.h"
+#include "formats/unpacking.h"
 #include "types/calendar.h"
 #include "types/nested.h"
 
@@ -29,6 +31,35 @@ auto NamingOrcFile(const std::string& name, const Work& work) {
     Fail(ErrorCode::kInvalid, "Cannot read {} as ORC: {}", name, error.what());
   }
 }
+
+// The library allocates whatever sizes a file states. Thread-safe.
+class BoundedPool final : public orc::MemoryPool {
+ public:
+  explicit BoundedPool(UnpackingLimit limit) : limit_(limit) {}
+
+  char* malloc(uint64_t size) override {
+    limit_.Check(size);
+    limit_.Check(held_bytes_ + size);
+    auto* header = new (::operator new(sizeof(Header) + size)) Header{size};
+    held_bytes_ += size;
+    return reinterpret_cast<char*>(header + 1);
+  }
+
+  void free(char* bytes) override {
+    if (bytes == nullptr) return;
+    Header* header = reinterpret_cast<Header*>(bytes) - 1;
+    held_bytes_ -= header->size;
+    ::operator delete(header);
+  }
+
+ private:
+  struct alignas(std::max_align_t) Header {
+    size_t size;
+  };
+
+  const UnpackingLimit limit_;
+  std::atomic<size_t> held_bytes_ = 0;
+};
 
 // Before Hive 1.2 a file did not say in which zone it was written. Hive then assumes its own zone,
 // as TZ gives it, but the library assumes the machine's. This turns the one's reading into the
@@ -58,7 +89,7 @@ class ZoneOfOldFiles {
 // Copies the library's batches, which it overwrites.
 class OrcValues {
  public:
-  explicit OrcValues(bool names_zone) {
+  OrcValues(bool names_zone, UnpackingLimit limit) : limit_(limit) {
     if (!names_zone) old_zone_.emplace();
   }
 
@@ -111,14 +142,17 @@ class OrcValues {
     return result;
   }
 
-  static Vector ReadStrings(orc::ColumnVectorBatch& from, size_t rows, const orc::Type& stored,
-                            const Type& type) {
+  Vector ReadStrings(orc::ColumnVectorBatch& from, size_t rows, const orc::Type& stored,
+                     const Type& type) const {
     auto& strings = static_cast<orc::StringVectorBatch&>(from);
     Vector result = Copy(from, rows, type,
                          [in = strings.data.data(), sizes = strings.length.data()](size_t row) {
                            return std::string_view(in[row], sizes[row]);
                          });
-    char* next = result.heap().Allocate(result.ByteSize() - rows * sizeof(std::string_view));
+    // Each row may repeat one long entry of a dictionary.
+    const size_t bytes = result.ByteSize() - rows * sizeof(std::string_view);
+    limit_.Check(bytes);
+    char* next = result.heap().Allocate(bytes);
     const bool padded = stored.getKind() == orc::CHAR;
     for (std::string_view& text : std::span(result.mutable_values<std::string_view>(), rows)) {
       if (padded) text = text.substr(0, text.find_last_not_of(' ') + 1);
@@ -183,12 +217,15 @@ class OrcValues {
     return Nest(type, parts, rows, nulls.data());
   }
 
+  UnpackingLimit limit_;
   std::optional<ZoneOfOldFiles> old_zone_;
 };
 
 // What the pieces of one file share.
 struct OrcScan {
   std::string name;
+  UnpackingLimit limit;
+  BoundedPool pool{limit};
   std::unique_ptr<orc::Reader> reader;
   std::vector<Field> selected;
 };
@@ -199,7 +236,7 @@ class Stripe final : public BatchSource {
       : scan_(std::move(scan)),
         rows_(scan_->reader->createRowReader(options)),
         batch_(rows_->createRowBatch(kBatchRows)),
-        values_(names_zone) {}
+        values_(names_zone, scan_->limit) {}
 
   std::optional<Batch> Next() override {
     return NamingOrcFile(scan_->name, [this]() -> std::optional<Batch> {
@@ -262,11 +299,12 @@ void AddRanges(orc::SearchArgumentBuilder& test, std::vector<ValueRange> ranges,
 
 class OrcFile final : public TypedFile {
  public:
-  OrcFile(const std::filesystem::path& path, std::string name)
-      : scan_(std::make_shared<OrcScan>(std::move(name))) {
+  OrcFile(const std::filesystem::path& path, std::string name, UnpackingLimit limit)
+      : scan_(std::make_shared<OrcScan>(std::move(name), limit)) {
     if (::access(path.c_str(), R_OK) != 0) FailWithErrno("open", scan_->name);
     NamingOrcFile(scan_->name, [&] {
-      scan_->reader = orc::createReader(orc::readLocalFile(path.string()), orc::ReaderOptions());
+      scan_->reader = orc::createReader(orc::readLocalFile(path.string()),
+                                        orc::ReaderOptions().setMemoryPool(scan_->pool));
       const orc::Type& row = scan_->reader->getType();
       if (row.getKind() != orc::STRUCT) Fail(ErrorCode::kUnsupported, "its rows are not structs");
       for (size_t i = 0; i < row.getSubtypeCount(); ++i) {
@@ -323,8 +361,9 @@ class OrcFile final : public TypedFile {
 
 }  // namespace
 
-std::unique_ptr<TypedFile> OpenOrc(const std::filesystem::path& path, std::string name) {
-  return std::make_unique<OrcFile>(path, std::move(name));
+std::unique_ptr<TypedFile> OpenOrc(const std::filesystem::path& path, std::string name,
+                                   size_t memory_bytes) {
+  return std::make_unique<OrcFile>(path, std::move(name), UnpackingLimit(memory_bytes));
 }
 
 }  // namespace colonnade

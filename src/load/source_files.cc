@@ -98,8 +98,9 @@ void SourceFiles::Open(const std::string& path, const FileOptions& options) {
   if (is_typed()) {
     if (InputFile(file.path, file.name).gzipped()) file.path = CopyUnpacked(file);
     files_.push_back(OpenTypedFile(file.name, [file, format, &duck = context_.duck] {
-      return format == FileFormat::kOrc ? OpenOrc(file.path, file.name)
-                                        : OpenParquet(duck, file.path, file.name);
+      return format == FileFormat::kOrc
+                 ? OpenOrc(file.path, file.name, duck.resources().memory_bytes)
+                 : OpenParquet(duck, file.path, file.name);
     }));
   } else {
     files_.push_back(format == FileFormat::kCsv ? OpenCsvFile(file, options)

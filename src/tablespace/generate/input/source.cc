@@ -48,8 +48,9 @@ std::unique_ptr<Source> OpenFile(const DataFile& file, const std::string& type,
     return TextSource({file.path, file.name}, format);
   }
   return TypedSource(file.name, OpenTypedFile(file.name, [file, is_parquet, &duck] {
-                       return is_parquet ? OpenParquet(duck, file.path, file.name)
-                                         : OpenOrc(file.path, file.name);
+                       return is_parquet
+                                  ? OpenParquet(duck, file.path, file.name)
+                                  : OpenOrc(file.path, file.name, duck.resources().memory_bytes);
                      }));
 }
 
