@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -11,6 +12,7 @@
 #include "base/file.h"
 #include "cli/line_editor.h"
 #include "cli/terminal.h"
+#include "sql/parse/script_limits.h"
 
 namespace colonnade {
 namespace {
@@ -31,10 +33,25 @@ bool RunReady(Interpreter& interpreter) {
   }
 }
 
+// As std::getline, but throws kLimit for a line that is longer than a statement may be.
+bool ReadScriptLine(std::istream& script, std::string& line) {
+  line.clear();
+  std::array<char, 4096> piece;
+  while (true) {
+    script.getline(piece.data(), piece.size());
+    // The count includes the newline, if that was reached.
+    line.append(piece.data(), script.gcount() - (script.good() ? 1 : 0));
+    CheckStatementBytes(line.size());
+    if (script.good()) return true;
+    if (script.bad() || script.eof()) return !script.bad() && !line.empty();
+    script.clear();
+  }
+}
+
 void RunScript(Interpreter& interpreter, std::istream& script, const std::filesystem::path& name) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   bool first = true;
-  for (std::string line; std::getline(script, line); first = false) {
+  for (std::string line; ReadScriptLine(script, line); first = false) {
     if (first && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
     line += '\n';
     interpreter.Feed(line);

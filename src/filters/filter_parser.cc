@@ -11,6 +11,8 @@ namespace colonnade {
 namespace {
 
 constexpr int kMaxDepth = 100;
+// A filter takes some forty times the memory of its text.
+constexpr size_t kMaxFilterBytes = size_t{4} << 20;
 
 bool IsPunctuation(char byte) { return byte == '(' || byte == ')' || byte == ','; }
 
@@ -120,6 +122,9 @@ class FilterParser {
 }  // namespace
 
 Filter ParseFilter(std::string_view text, TimeUnit unit) {
+  if (text.size() > kMaxFilterBytes) {
+    Fail(ErrorCode::kLimit, "A filter may have at most {} MiB", kMaxFilterBytes >> 20);
+  }
   return FilterParser(text, unit).ParseWhole();
 }
 

@@ -10,8 +10,7 @@
 namespace colonnade {
 
 // Parses HBase's filter language, such as `PrefixFilter('a') AND SKIP ValueFilter(>, 'binary:0')`,
-// for a table that counts in `unit`. Throws kInvalid, or kLimit past 100 levels of nesting, with
-// the cause and its place in `text`.
+// for a table that counts in `unit`. Throws kInvalid or kLimit, with the cause and its place.
 Filter ParseFilter(std::string_view text, TimeUnit unit);
 
 // How to call each filter, such as `PageFilter(rows)`, by name.

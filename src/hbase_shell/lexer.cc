@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "sql/parse/script_limits.h"
 #include "types/utf8.h"
 
 namespace colonnade::hbase {
@@ -16,6 +17,9 @@ namespace {
 using Kind = Token::Kind;
 
 constexpr std::array<std::string_view, 4> kTypographicQuotes = {"‘", "’", "“", "”"};
+
+// A token takes far more memory than its text.
+constexpr size_t kMaxTokens = 1'000'000;
 
 bool IsWordByte(unsigned char byte) { return absl::ascii_isalnum(byte) || byte == '_'; }
 bool IsOctalDigit(unsigned char byte) { return byte >= '0' && byte <= '7'; }
@@ -42,6 +46,10 @@ void Lexer::Feed(std::string_view text) {
       LexStringRest();
     } else {
       LexToken();
+    }
+    if (tokens_.size() > kMaxTokens || command_bytes_ > kMaxStatementBytes) {
+      Fail(ErrorCode::kLimit, "line {}: a command may have at most {} values and marks, in {} MiB",
+           position_.line, kMaxTokens, kMaxStatementBytes >> 20);
     }
   }
   // Such a string was surely meant to be closed, so waiting for more lines would only confuse.
@@ -174,7 +182,9 @@ void Lexer::EndLine() {
 void Lexer::EndCommand() {
   open_quote_ = 0;
   open_brackets_ = 0;
+  command_bytes_ = 0;
   if (tokens_.empty()) return;
+  CheckWaitingStatements(ready_.size() + 1);
   tokens_.push_back({Kind::kEnd, "", position_});
   ready_.push_back(std::exchange(tokens_, {}));
 }
@@ -189,6 +199,7 @@ std::string_view Lexer::Take(size_t count) {
   const std::string_view taken = rest_.substr(0, count);
   for (const char byte : taken) position_.Advance(byte);
   rest_.remove_prefix(taken.size());
+  if (!tokens_.empty()) command_bytes_ += taken.size();
   return taken;
 }
 

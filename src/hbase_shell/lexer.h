@@ -33,7 +33,7 @@ struct Token {
 // unless a string or bracket is open or the line ends in `,`, `=>` or a backslash.
 class Lexer {
  public:
-  // Takes whole lines, with their newlines.
+  // Takes whole lines, with their newlines. Throws kLimit.
   void Feed(std::string_view text);
   void Finish();
 
@@ -59,6 +59,7 @@ class Lexer {
   TextPosition position_;
   char open_quote_ = 0;  // If the last token is a string that is still open.
   int open_brackets_ = 0;
+  size_t command_bytes_ = 0;
   std::vector<Token> tokens_;
   std::deque<std::vector<Token>> ready_;
 };

@@ -35,7 +35,7 @@ class Parser {
       command.variable = Take().text;
       Take();
     }
-    const bool is_variable = Peek().kind == Kind::kWord && variables_.contains(Peek().text);
+    const bool is_variable = FindVariable() != nullptr;
     if ((is_variable && tokens_[next_ + 1].kind == Kind::kEnd) ||
         (!command.variable.empty() && (Peek().kind != Kind::kWord || IsConstant(Peek())))) {
       command.arguments.push_back(ParseValue(0));
@@ -49,14 +49,14 @@ class Parser {
  private:
   void ParseCall(Command& command) {
     if (Peek().kind == Kind::kWord && Follows(".")) {
-      const auto table = variables_.find(Peek().text);
-      if (table == variables_.end() || table->second.kind != Argument::Kind::kTable) {
+      const auto* table = FindVariable();
+      if (table == nullptr || table->value.kind != Argument::Kind::kTable) {
         FailAt(Peek(), ErrorCode::kUnsupported,
                fmt::format("{0} is no table, and other Ruby methods are not supported. To name a "
                            "table, write {0} = get_table 'name'",
                            Peek().text));
       }
-      command.arguments.push_back(table->second);
+      command.arguments.push_back(table->value);
       next_ += 2;
     }
     if (Peek().kind != Kind::kWord) FailExpected("a command");
@@ -109,9 +109,15 @@ class Parser {
       Take();
       return {.kind = Argument::Kind::kNil};
     }
-    if (token.kind == Kind::kWord && variables_.contains(token.text)) {
-      // Otherwise a few lines such as `a = [a, a]` would fill memory.
-      const Argument& value = variables_.at(token.text);
+    if (const auto* variable = FindVariable()) {
+      copied_bytes_ += variable->bytes;
+      if (copied_bytes_ > kMaxVariableBytes) {
+        FailAt(
+            token, ErrorCode::kLimit,
+            fmt::format("a command may use at most {} MiB of variables", kMaxVariableBytes >> 20));
+      }
+      // Otherwise repeating `a = [a]` would nest without bound.
+      const Argument& value = variable->value;
       if (depth > 0 && !std::ranges::all_of(
                            value.items, [](const Argument& item) { return item.items.empty(); })) {
         FailAt(token, ErrorCode::kLimit, "a variable with nested brackets cannot go inside others");
@@ -128,6 +134,10 @@ class Parser {
       FailExpected("a value, such as 'text' or 1");
     }
     return {.text = Take().text};
+  }
+
+  const Variables::Variable* FindVariable() const {
+    return Peek().kind == Kind::kWord ? variables_.Find(Peek().text) : nullptr;
   }
 
   const Token& Peek() const { return tokens_[next_]; }
@@ -160,6 +170,7 @@ class Parser {
   std::span<const Token> tokens_;
   const Variables& variables_;
   size_t next_ = 0;
+  size_t copied_bytes_ = 0;
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ bool ShellSession::Run(std::span<const Token> tokens, const Console& console,
   const Argument value = command.name.empty()
                              ? command.arguments.front()
                              : Execute(command, tokens.front().position.line, out, cancel);
-  if (!command.variable.empty()) variables_[command.variable] = value;
+  if (!command.variable.empty()) variables_.Set(command.variable, value);
   if (settings_.at_prompt && value.kind != Argument::Kind::kNil && !value.is_hash()) {
     out.Line("=> " + Inspect(value));
   }

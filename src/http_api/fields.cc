@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "load/exact_values.h"
 #include "load/input_file.h"
+#include "net/json_bounds.h"
 #include "types/text.h"
 #include "types/type_parser.h"
 
@@ -65,6 +66,8 @@ Parameter TypedParameter(const Type& type, const std::string& text) {
 }  // namespace
 
 Fields::Fields(std::string_view text, Names names) {
+  constexpr size_t kMaxValues = 2'000'000;
+  net::CheckJsonBounds(text, kMaxValues);
   try {
     object_ = std::make_shared<Node>(Node::parse(text.empty() ? "{}" : text));
   } catch (const Node::exception& error) {

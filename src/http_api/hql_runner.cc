@@ -8,6 +8,7 @@
 #include "hql/parse/parser.h"
 #include "hql/parse/splitter.h"
 #include "hql/statements/line_writer.h"
+#include "sql/parse/script_limits.h"
 #include "sql/statements/result.h"
 
 namespace colonnade::http_api {
@@ -39,16 +40,24 @@ std::vector<std::string> ColumnsOf(const hql::Select& select) {
 
 std::vector<ScriptStatement> SplitHql(std::string_view script) {
   hql::Splitter splitter;
-  splitter.Feed(fmt::format("{}\n", script));
-  splitter.Finish();
   std::vector<ScriptStatement> statements;
-  while (std::optional<hql::ScriptItem> item = splitter.Next()) {
-    if (item->kind != hql::ScriptItem::Kind::kStatement) {
-      Fail(ErrorCode::kUnsupported, "line {}, column {}: only `colonnade hql` has this command",
-           item->origin.line, item->origin.column);
+  const auto take_ready = [&] {
+    while (std::optional<hql::ScriptItem> item = splitter.Next()) {
+      if (item->kind != hql::ScriptItem::Kind::kStatement) {
+        Fail(ErrorCode::kUnsupported, "line {}, column {}: only `colonnade hql` has this command",
+             item->origin.line, item->origin.column);
+      }
+      statements.push_back({std::move(item->text), item->origin});
+      CheckWaitingStatements(statements.size());
     }
-    statements.push_back({std::move(item->text), item->origin});
+  };
+  // By lines, since each `print` that waited would hold a copy of the statement before it.
+  for (const std::string_view line : absl::StrSplit(script, '\n')) {
+    splitter.Feed(fmt::format("{}\n", line));
+    take_ready();
   }
+  splitter.Finish();
+  take_ready();
   return statements;
 }
 

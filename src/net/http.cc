@@ -164,6 +164,11 @@ class ServerExchange final : public HttpExchange {
   }
 
   std::string ReadBody(size_t max_bytes) override {
+    if (const std::string_view coding = Header("Content-Encoding");
+        !coding.empty() && !absl::EqualsIgnoreCase(coding, "identity")) {
+      Fail(ErrorCode::kUnsupported,
+           "A body with Content-Encoding: {:.40} is not supported. Send it unpacked", coding);
+    }
     std::string body;
     StreamBody(max_bytes, [&](std::string_view part) { body += part; });
     return body;

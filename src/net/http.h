@@ -39,9 +39,9 @@ class HttpExchange {
   virtual std::string_view Header(std::string_view name) const = 0;
   virtual std::optional<Credentials> BasicCredentials() const = 0;
 
-  // Throws kLimit, before reading it, for a longer body.
+  // Throws kLimit, before reading it, for a longer body, and kUnsupported for a compressed one.
   virtual std::string ReadBody(size_t max_bytes) = 0;
-  // Likewise, but gives it to `take` as it arrives.
+  // Gives it to `take` as it arrives, compressed or not. Throws kLimit likewise.
   virtual void StreamBody(uint64_t max_bytes,
                           const std::function<void(std::string_view)>& take) = 0;
 

@@ -40,7 +40,7 @@ def test_curl_style_requests(api):
         ("sql", {"text": "SELECT ?", "parameters": [{"type": "int", "value": "1.5"}]}, "no int"),
         ("sql?fromat=csv", "SELECT 1", "one of format"),
         ("downloads", "{", "not JSON"),
-        ("downloads", "[" * 100_000 + "]" * 100_000, "must be a JSON object"),
+        ("downloads", "[[]]", "must be a JSON object"),
     ],
     ids=lambda value: str(value)[:30],
 )

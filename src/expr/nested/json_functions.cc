@@ -55,8 +55,11 @@ class JsonRows {
     if (text.empty()) return std::nullopt;
     if (parser_.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS) return root;
     const std::string strict = StrictJson(text);
-    if (parser_.parse(strict.data(), strict.size()).get(root) == simdjson::SUCCESS) return root;
-    return std::nullopt;
+    const simdjson::error_code error = parser_.parse(strict.data(), strict.size()).get(root);
+    if (error == simdjson::DEPTH_ERROR) {
+      Fail(ErrorCode::kLimit, "JSON may nest at most {} levels", parser_.max_depth() - 1);
+    }
+    return error == simdjson::SUCCESS ? std::optional(root) : std::nullopt;
   }
 
  private:

@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "hbase_gateway/rest/resources.h"
+#include "net/json_bounds.h"
 
 namespace colonnade::hbase::rest {
 namespace {
@@ -112,6 +113,7 @@ std::string Spell(const Json& filter, int depth) {
 std::string FilterText(std::string_view json) {
   constexpr size_t kMaxBytes = size_t{4} << 20;
   if (json.size() > kMaxBytes) Fail(ErrorCode::kLimit, "A filter may have {} bytes", kMaxBytes);
+  net::CheckJsonBounds(json, kMaxBytes);
   return Spell(Json::parse(json), 0);
 }
 

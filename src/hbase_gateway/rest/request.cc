@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "hbase_rules/names.h"
+#include "net/json_bounds.h"
 
 namespace colonnade::hbase::rest {
 
@@ -33,17 +34,9 @@ Json Request::ReadJson() const {
     throw Refusal(415, "Send Content-Type: application/json. XML and protobuf are not supported");
   }
   const std::string body = ReadBody();
-  // A value takes far more memory than bytes.
-  const size_t max_values = client.service().limits().message_bytes / 32;
-  constexpr int kMaxDepth = 16;
-  size_t values = 0;
-  return Json::parse(body, [&](int depth, Json::parse_event_t event, const Json& /*value*/) {
-    if (event != Json::parse_event_t::key && (depth > kMaxDepth || ++values > max_values)) {
-      Fail(ErrorCode::kLimit, "A body may have {} JSON values, in {} levels", max_values,
-           kMaxDepth);
-    }
-    return true;
-  });
+  constexpr size_t kBytesPerValue = 32;
+  net::CheckJsonBounds(body, client.service().limits().message_bytes / kBytesPerValue);
+  return Json::parse(body);
 }
 
 void Request::RequireJsonWanted() const {

@@ -8,13 +8,14 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "base/error.h"
+#include "sql/parse/script_limits.h"
 
 namespace colonnade::hql {
 namespace {
 
 using Kind = ScriptItem::Kind;
 
-constexpr size_t kMaxStatementBytes = size_t{128} << 20;
+constexpr size_t kMaxHqlBytes = size_t{128} << 20;
 
 struct Spelling {
   std::string_view word;
@@ -66,6 +67,7 @@ void Splitter::Feed(std::string_view text) {
     } else if (byte == ';') {
       Skip(1);
       ready_.push_back(TakeStatement());
+      CheckWaitingStatements(ready_.size());
     } else {
       const bool opens_regexp = byte == '/' && (last_mark_ == ':' || last_mark_ == '~');
       if (byte == '\'' || byte == '"' || opens_regexp) closer_ = byte;
@@ -96,9 +98,9 @@ void Splitter::Skip(size_t bytes) {
 
 void Splitter::Take() {
   if (statement_.empty()) origin_ = position_;
-  if (statement_.size() == kMaxStatementBytes) {
+  if (statement_.size() == kMaxHqlBytes) {
     Fail(ErrorCode::kLimit, "line {}: the statement is longer than the limit of {} MiB",
-         TakeStatement().origin.line, kMaxStatementBytes >> 20);
+         TakeStatement().origin.line, kMaxHqlBytes >> 20);
   }
   const char byte = rest_.front();
   statement_ += byte;
@@ -113,15 +115,15 @@ bool Splitter::TakeCommand() {
   });
   if (command == kCommands.end()) return false;
 
-  std::string_view line = RestOfLine();
-  if (command->kind != Kind::kSystem) line = line.substr(0, line.find(';'));
+  const std::string_view line =
+      rest_.substr(0, rest_.find_first_of(command->kind == Kind::kSystem ? "\n" : "\n;"));
   std::string_view argument = line.substr(indent + command->word.size());
   argument = absl::StripSuffix(absl::StripAsciiWhitespace(argument), ";");
   // Inside a statement the same words may be names.
   if (unfinished() && !command->word.starts_with('\\')) {
     const bool acts_on_statement = command->kind == Kind::kClear || command->kind == Kind::kPrint ||
                                    command->kind == Kind::kQuit;
-    const bool is_alone = argument.empty() && line.size() == RestOfLine().size();
+    const bool is_alone = argument.empty() && !rest_.substr(line.size()).starts_with(';');
     if (!acts_on_statement || !is_alone || open_parentheses_ > 0) return false;
   }
 
@@ -130,6 +132,7 @@ bool Splitter::TakeCommand() {
   if (item.kind == Kind::kPrint) item.text = absl::StripAsciiWhitespace(statement_);
   if (item.kind == Kind::kClear) TakeStatement();
   ready_.push_back(std::move(item));
+  CheckWaitingStatements(ready_.size());
   return true;
 }
 

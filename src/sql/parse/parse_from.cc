@@ -68,6 +68,7 @@ std::optional<ast::Expr> ParseAsOf(TokenCursor& in) {
 }
 
 ast::Source ParseSource(TokenCursor& in) {
+  in.AddToTree(sizeof(ast::Join));
   ast::Source source{.offset = in.offset()};
   in.Refuse({"lateral"}, "JOIN LATERAL");
   in.Refuse({"uniquejoin"}, "UNIQUEJOIN");

@@ -12,6 +12,8 @@ using KeySet = std::vector<size_t>;
 using KeySets = std::vector<KeySet>;
 
 constexpr size_t kMaxGroupingSets = 4096;
+// Each set lists its keys again. This is far more than sets of 64 distinct keys need.
+constexpr size_t kMaxRepeatedKeys = 4'000'000;
 
 class GroupByParser {
  public:
@@ -66,27 +68,30 @@ class GroupByParser {
     return set;
   }
 
-  KeySets Rollup(const KeySets& parts) const {
+  KeySets Rollup(const KeySets& parts) {
     CheckCount(parts.size() + 1);
     KeySets sets = {{}};
     for (const KeySet& part : parts) {
+      CountRepeated(sets.back().size());
       sets.push_back(KeySet(sets.back()));
       sets.back().insert(sets.back().end(), part.begin(), part.end());
     }
     return {sets.rbegin(), sets.rend()};
   }
 
-  KeySets Cube(const KeySets& parts) const {
+  KeySets Cube(const KeySets& parts) {
     KeySets sets = {{}};
     for (const KeySet& part : parts) Multiply(sets, {part, {}});
     return sets;
   }
 
-  void Multiply(KeySets& sets, const KeySets& factor) const {
+  void Multiply(KeySets& sets, const KeySets& factor) {
     CheckCount(sets.size() * factor.size());
     KeySets product;
     for (KeySet& set : sets) {
       for (const KeySet& more : factor) {
+        CountRepeated((&set == &sets.front() ? 0 : more.size()) +
+                      (&more == &factor.back() ? 0 : set.size()));
         product.push_back(&more == &factor.back() ? std::exchange(set, {}) : set);
         product.back().insert(product.back().end(), more.begin(), more.end());
       }
@@ -101,9 +106,18 @@ class GroupByParser {
     }
   }
 
+  void CountRepeated(size_t keys) {
+    repeated_keys_ += keys;
+    if (repeated_keys_ > kMaxRepeatedKeys) {
+      FailAt(in_.offset(), ErrorCode::kLimit, "Grouping sets may list at most {} keys in all",
+             kMaxRepeatedKeys);
+    }
+  }
+
   TokenCursor& in_;
   std::vector<ast::Expr>& keys_;
   bool has_sets_ = false;
+  size_t repeated_keys_ = 0;
 };
 
 }  // namespace

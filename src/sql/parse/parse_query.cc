@@ -1,3 +1,4 @@
+#include <set>
 #include <utility>
 
 #include "sql/parse/grammar.h"
@@ -23,12 +24,12 @@ ast::Select::Item ParseSelectItem(TokenCursor& in) {
 
 void ParseWindowClause(TokenCursor& in, std::vector<ast::NamedWindow>& windows) {
   if (!in.Accept("window")) return;
+  std::set<std::string> defined;
+  for (const ast::NamedWindow& earlier : windows) defined.insert(earlier.name.text);
   do {
     ast::Name name = in.ExpectName("a name for the window");
-    for (const ast::NamedWindow& earlier : windows) {
-      if (earlier.name.text == name.text) {
-        FailAt(name.offset, ErrorCode::kInvalid, "WINDOW defines '{}' twice", name.text);
-      }
+    if (!defined.insert(name.text).second) {
+      FailAt(name.offset, ErrorCode::kInvalid, "WINDOW defines '{}' twice", name.text);
     }
     in.Expect("as");
     windows.push_back({std::move(name), ParseWindow(in)});
@@ -59,6 +60,7 @@ ast::Select ParseSelect(TokenCursor& in, std::optional<ast::From> from) {
 
 // One operand of a set operator.
 ast::Query ParseTerm(TokenCursor& in, std::optional<ast::From> from) {
+  in.AddToTree(sizeof(ast::Query));
   ast::Query term{.offset = in.offset()};
   if (!from && in.Accept("from")) from = ParseFrom(in);
   if (!from && in.Is("values")) {
@@ -115,7 +117,8 @@ void ParseOrderAndLimit(TokenCursor& in, ast::Query& query) {
 
 bool StartsQuery(TokenCursor in) {
   size_t open = 0;
-  while (in.Accept("(")) ++open;
+  // More would be refused, and need not be counted again at each level.
+  while (open <= TokenCursor::kMaxNesting && in.Accept("(")) ++open;
   if (!in.IsAny({"select", "with", "from"}) && !in.IsPhrase({"values", "("})) return false;
   // `((SELECT 1) + 1)` starts the same way, so see what follows each of those parentheses.
   for (size_t depth = open; open > 0 && !in.Is(Token::Kind::kEnd);) {

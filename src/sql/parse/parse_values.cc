@@ -9,6 +9,9 @@ namespace {
 
 using Cell = ast::Values::Cell;
 
+// A plain cell and its comma are two tokens, and the list of cells may have as much room to spare.
+constexpr size_t kBytesPerPlainToken = sizeof(Cell);
+
 // Reads a NULL, a string or a plain number, whatever follows it.
 std::optional<Cell> ReadPlainLiteral(TokenCursor& in, StringHeap& strings) {
   if (in.Is(Token::Kind::kString)) {
@@ -35,7 +38,9 @@ Cell ParseCell(TokenCursor& in, ast::Values& values) {
   const std::optional<Cell> plain = ReadPlainLiteral(in, values.strings);
   if (plain && (in.Is(",") || in.Is(")"))) return *plain;
   in = start;
+  in.bytes_per_token = TokenCursor::kUsualBytesPerToken;
   values.exprs.push_back(ParseExpr(in));
+  in.bytes_per_token = kBytesPerPlainToken;
   return {.kind = Cell::Kind::kExpr, .number = static_cast<int64_t>(values.exprs.size() - 1)};
 }
 
@@ -44,6 +49,7 @@ Cell ParseCell(TokenCursor& in, ast::Values& values) {
 ast::Values ParseValues(TokenCursor& in) {
   ast::Values values{.offset = in.offset()};
   in.Expect("values");
+  in.bytes_per_token = kBytesPerPlainToken;
   do {
     const size_t offset = in.offset();
     const size_t cells_before = values.cells.size();
@@ -58,6 +64,7 @@ ast::Values ParseValues(TokenCursor& in) {
              values.names.size(), count);
     }
   } while (in.Accept(","));
+  in.bytes_per_token = TokenCursor::kUsualBytesPerToken;
   return values;
 }
 

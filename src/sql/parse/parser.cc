@@ -97,8 +97,8 @@ StatementBody ParseBody(TokenCursor& in) {
 
 std::pair<ast::Statement, size_t> ParseAll(std::string_view text,
                                            std::span<const Parameter> parameters,
-                                           bool allow_unbound) try {
-  TokenCursor in(text, parameters);
+                                           size_t memory_bytes, bool allow_unbound) try {
+  TokenCursor in(text, parameters, memory_bytes);
   if (allow_unbound) in.AllowUnbound();
   ast::Statement statement{.offset = in.offset(), .body = ParseBody(in)};
   in.Accept(";");
@@ -116,13 +116,15 @@ std::pair<ast::Statement, size_t> ParseAll(std::string_view text,
 
 }  // namespace
 
-ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters) {
-  return ParseAll(text, parameters, /*allow_unbound=*/false).first;
+ast::Statement ParseStatement(std::string_view text, std::span<const Parameter> parameters,
+                              size_t memory_bytes) {
+  return ParseAll(text, parameters, memory_bytes, /*allow_unbound=*/false).first;
 }
 
 std::pair<ast::Statement, size_t> ParseUnbound(std::string_view text,
-                                               std::span<const Parameter> parameters) {
-  return ParseAll(text, parameters, /*allow_unbound=*/true);
+                                               std::span<const Parameter> parameters,
+                                               size_t memory_bytes) {
+  return ParseAll(text, parameters, memory_bytes, /*allow_unbound=*/true);
 }
 
 ast::Expr ParseExpression(std::string_view text) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sql/parse/script_limits.h"
+
 namespace colonnade {
 
 void StatementSplitter::Feed(std::string_view text) {
@@ -9,6 +11,7 @@ void StatementSplitter::Feed(std::string_view text) {
     Step(byte);
     position_.Advance(byte);
   }
+  CheckStatementBytes(current_.text.size());
 }
 
 void StatementSplitter::Finish() {
@@ -102,6 +105,7 @@ void StatementSplitter::KeepHeldByte() {
 
 void StatementSplitter::EndStatement() {
   if (!current_.text.empty()) ready_.push_back(std::exchange(current_, {}));
+  CheckWaitingStatements(ready_.size());
 }
 
 }  // namespace colonnade

@@ -19,7 +19,7 @@ struct ScriptStatement {
 // The script may arrive in pieces of any size, and each byte is looked at once.
 class StatementSplitter {
  public:
-  // Lines must come with their newlines.
+  // Lines must come with their newlines. Throws kLimit.
   void Feed(std::string_view text);
   // Ends the script. What follows the last `;` becomes a statement too.
   void Finish();

@@ -10,7 +10,6 @@
 namespace colonnade {
 namespace {
 
-constexpr size_t kMaxNesting = 500;
 constexpr size_t kMaxNameBytes = 767;
 
 // Fewer than Hive reserves: only those that would make the grammar ambiguous.
@@ -165,6 +164,13 @@ void TokenCursor::FailExpected(std::string_view what) const {
   const std::string_view quote = Is(Token::Kind::kString) ? "" : "'";
   FailAt(offset(), ErrorCode::kInvalid, "Expected {}, but found {}{:.40}{}", what, quote,
          token_.text, quote);
+}
+
+void TokenCursor::FailTooLarge() const {
+  FailAt(offset(), ErrorCode::kLimit,
+         "The statement has too many parts for the memory setting of {} MiB. Divide it, put its "
+         "values in a table, or raise --memory",
+         memory_bytes_ >> 20);
 }
 
 void TokenCursor::Refuse(Words phrase, std::string_view feature) const {

@@ -20,6 +20,8 @@ class TokenCursor {
  public:
   using Words = std::initializer_list<std::string_view>;
 
+  static constexpr size_t kMaxNesting = 500;
+
   // Holds one level of nesting, so that no statement can exhaust the stack.
   class Nesting {
    public:
@@ -32,8 +34,10 @@ class TokenCursor {
     TokenCursor& cursor_;
   };
 
-  explicit TokenCursor(std::string_view text, std::span<const Parameter> parameters = {})
-      : text_(text), parameters_(parameters), token_(Lex(text, 0)) {}
+  // Throws kLimit once the tree of the tokens taken would fill `memory_bytes`.
+  explicit TokenCursor(std::string_view text, std::span<const Parameter> parameters = {},
+                       size_t memory_bytes = SIZE_MAX)
+      : text_(text), parameters_(parameters), token_(Lex(text, 0)), memory_bytes_(memory_bytes) {}
 
   // From now on, a `?` for which there is no parameter is NULL, or else 0 or the empty string.
   void AllowUnbound() { allows_unbound_ = true; }
@@ -43,9 +47,15 @@ class TokenCursor {
   Token Peek() const { return Lex(text_, token_.end()); }
   // Returns the current token and moves past it.
   Token Take() {
+    AddToTree(bytes_per_token);
     const Token taken = token_;
     token_ = Peek();
     return taken;
+  }
+  // For a node that is much larger than its tokens suggest.
+  void AddToTree(size_t bytes) {
+    tree_bytes_ += bytes;
+    if (tree_bytes_ > memory_bytes_) FailTooLarge();
   }
   // Returns, unread, all that follows the current token, and moves to the end.
   std::string_view TakeRawRest();
@@ -89,14 +99,21 @@ class TokenCursor {
 
   // The greatest height of an expression in the current subquery.
   uint32_t tallest_expr = 0;
+  // About what each token adds to the tree.
+  static constexpr size_t kUsualBytesPerToken = 256;
+  size_t bytes_per_token = kUsualBytesPerToken;
 
  private:
+  [[noreturn]] void FailTooLarge() const;
+
   std::string_view text_;
   std::span<const Parameter> parameters_;
   size_t parameters_taken_ = 0;
   bool allows_unbound_ = false;
   Token token_;
   size_t depth_ = 0;
+  size_t memory_bytes_;
+  size_t tree_bytes_ = 0;
 };
 
 }  // namespace colonnade

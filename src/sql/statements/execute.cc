@@ -114,7 +114,10 @@ ParsedStatement::ParsedStatement(std::string_view written, TextPosition origin,
 ParsedStatement::ParsedStatement(std::string_view written, TextPosition origin,
                                  std::span<const Parameter> parameters, SessionState& session)
     : ParsedStatement(written, origin, session) {
-  Locating([&] { parts_->statement = ParseStatement(parts_->text->text(), parameters); });
+  Locating([&] {
+    parts_->statement =
+        ParseStatement(parts_->text->text(), parameters, session.resources.memory_bytes);
+  });
 }
 
 ParsedStatement::~ParsedStatement() = default;
@@ -160,7 +163,8 @@ StatementShape ParsedStatement::Describe(std::string_view written,
   Parts& parts = *parsed.parts_;
   StatementShape shape;
   parsed.Locating([&] {
-    std::tie(parts.statement, shape.parameters) = ParseUnbound(parts.text->text(), parameters);
+    std::tie(parts.statement, shape.parameters) =
+        ParseUnbound(parts.text->text(), parameters, session.resources.memory_bytes);
   });
   if (auto* explain = std::get_if<ast::Explain>(&parts.statement.body)) explain->analyze = false;
   if (parsed.kind() == Kind::kQuery) {
@@ -181,7 +185,8 @@ uint64_t ParsedStatement::RunForEach(std::string_view written,
   session.query_bytes = memory.bytes();
   return parsed.Locating([&]() -> uint64_t {
     size_t wanted = 0;
-    std::tie(parsed.parts_->statement, wanted) = ParseUnbound(text, {});
+    std::tie(parsed.parts_->statement, wanted) =
+        ParseUnbound(text, {}, session.resources.memory_bytes);
     RequireRepeatable(parsed.parts_->statement);
     for (size_t i = 0; i < rows.size(); ++i) {
       if (rows[i].size() == wanted) continue;

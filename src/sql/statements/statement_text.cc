@@ -2,19 +2,10 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "sql/parse/script_limits.h"
 
 namespace colonnade {
 namespace {
-
-constexpr size_t kMaxStatementMebibytes = 256;
-
-void CheckSize(size_t bytes) {
-  if (bytes > kMaxStatementMebibytes << 20) {
-    Fail(ErrorCode::kLimit, "A statement may have at most {} MiB. Use LOAD DATA for more rows",
-         kMaxStatementMebibytes);
-  }
-}
 
 const std::string* FindVariable(std::string_view name, const Settings& settings) {
   const std::string* variable = settings.Find(fmt::format("hivevar:{}", name));
@@ -25,7 +16,7 @@ const std::string* FindVariable(std::string_view name, const Settings& settings)
 
 StatementText::StatementText(std::string_view written, const Settings& settings)
     : written_(written) {
-  CheckSize(written.size());
+  CheckStatementBytes(written.size());
   size_t copied = 0;
   for (size_t open = 0; (open = written.find("${", open)) != std::string_view::npos;) {
     const size_t close = written.find_first_of("}$ ", open + 2);
@@ -35,7 +26,7 @@ StatementText::StatementText(std::string_view written, const Settings& settings)
       replaced_ += written.substr(copied, open - copied);
       copied = close + 1;
       replacements_.push_back({open, copied, replaced_.size(), replaced_.size() + value->size()});
-      CheckSize(replacements_.back().end);
+      CheckStatementBytes(replacements_.back().end);
       replaced_ += *value;
     }
     open = close;
