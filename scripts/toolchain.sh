@@ -108,15 +108,29 @@ use_chromium() {
     chromium fonts-dejavu-core >/dev/null
 }
 
+# use_packages NAME PACKAGE... sets `environment` to a folder that has those packages of conda-forge.
+use_packages() {
+  environment="$cache/$1-$(echo "${@:2}" | digest)"
+  if [[ ! -e "$environment/.complete" ]]; then
+    create_environment "$environment" "${@:2}"
+    touch "$environment/.complete"
+  fi
+}
+
 # Puts Java and Maven on PATH, for Hive's JDBC driver and for HBase.
 use_java() {
-  local packages=(openjdk=17 maven=3.9) folder
-  folder="$cache/java-$(echo "${packages[@]}" | digest)"
-  if [[ ! -e "$folder/.complete" ]]; then
-    create_environment "$folder" "${packages[@]}"
-    touch "$folder/.complete"
-  fi
-  export JAVA_HOME="$folder/lib/jvm"
+  use_packages java openjdk=17 maven=3.9
+  export JAVA_HOME="$environment/lib/jvm"
   # The environment's bin folder has other programs too, which would hide the toolchain's.
-  export PATH="$JAVA_HOME/bin:$folder/opt/maven/bin:$PATH"
+  export PATH="$JAVA_HOME/bin:$environment/opt/maven/bin:$PATH"
+}
+
+# Makes Clang the compiler, for libFuzzer. It uses the C++ library of the toolchain's GCC, which
+# the prebuilt libraries need.
+use_clang() {
+  use_packages clang clangxx=22 compiler-rt=22 llvm-tools=22
+  CXXFLAGS="--no-default-config --sysroot=$("$CXX" -print-sysroot)"
+  CXXFLAGS+=" --gcc-install-dir=$(dirname "$("$CXX" -print-libgcc-file-name)")"
+  export CXX="$environment/bin/clang++" CXXFLAGS LDFLAGS="-Wl,-rpath,$toolchain/lib"
+  export ASAN_SYMBOLIZER_PATH="$environment/bin/llvm-symbolizer"
 }
