@@ -155,7 +155,14 @@ def _timed(run: Callable[[], Any]) -> Timed:
 
 
 def _medians(runs: Mapping[str, Callable[[], Timed]], repeats: int) -> dict[str, float]:
-    return {engine: timed.seconds for engine, timed in interleaved(runs, repeats).items()}
+    """Times the second of two runs, or only an engine with two variants would find caches warm."""
+
+    def second_of(run: Callable[[], Timed]) -> Timed:
+        run()
+        return run()
+
+    doubled = {engine: partial(second_of, run) for engine, run in runs.items()}
+    return {engine: timed.seconds for engine, timed in interleaved(doubled, repeats).items()}
 
 
 def _digest(answer: pa.Table, query: Query) -> Rows:

@@ -15,6 +15,8 @@ class PartOutputs {
   PartOutputs(std::span<const ExprPtr> exprs, const PartColumns& part)
       : exprs_(exprs), part_(part), prepared_(exprs.size()) {}
 
+  const Expr& expr(size_t index) const { return *exprs_[index]; }
+
   PartExpr& operator[](size_t index) {
     std::optional<PartExpr>& prepared = prepared_[index];
     return prepared ? *prepared : prepared.emplace(exprs_[index], part_);

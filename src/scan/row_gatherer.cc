@@ -10,6 +10,7 @@ void RowGatherer::Add(PartRows& rows, const Emit& emit) {
   if (is_long || rows_ + size > kBatchRows) Flush(emit);
   if (is_long) return emit(outputs_.ComputeAll(rows));
   for (size_t i = 0; i < columns_.size(); ++i) {
+    if (outputs_.expr(i).kind == Expr::Kind::kConstant) continue;
     PartExpr& output = outputs_[i];
     if (output.table() != nullptr) {
       const uint32_t* codes = output.Codes(rows);
@@ -26,8 +27,13 @@ void RowGatherer::Flush(const Emit& emit) {
   Batch batch{.rows = std::exchange(rows_, 0)};
   for (size_t i = 0; i < columns_.size(); ++i) {
     auto& [codes, values] = columns_[i];
-    batch.columns.push_back(values.empty() ? outputs_[i].table()->Decode(codes.data(), batch.rows)
-                                           : Vector::Concat(values));
+    if (const Expr& expr = outputs_.expr(i); expr.kind == Expr::Kind::kConstant) {
+      batch.columns.push_back(Vector::Repeat(expr.type, expr.constant, batch.rows));
+    } else if (values.empty()) {
+      batch.columns.push_back(outputs_[i].table()->Decode(codes.data(), batch.rows));
+    } else {
+      batch.columns.push_back(Vector::Concat(values));
+    }
     codes.clear();
     values.clear();
   }

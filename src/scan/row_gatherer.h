@@ -22,7 +22,7 @@ class RowGatherer {
   void Flush(const Emit& emit);
 
  private:
-  // Codes, if the output is looked up by them, and otherwise values.
+  // Codes, if the output is looked up by them, and otherwise values. Neither, for a constant.
   struct Gathered {
     std::vector<uint32_t> codes;
     std::vector<Vector> values;
