@@ -5,27 +5,16 @@
 
 #include "hiveserver2/hive_types.h"
 #include "sql/statements/execute.h"
+#include "types/mend_utf8.h"
 #include "types/text.h"
 #include "types/utf8.h"
 
 namespace colonnade::hive {
 namespace {
 
-// Clients fail on text that is not UTF-8, so each stray byte becomes U+FFFD, as in Hive.
-void MendUtf8(std::string& text) {
-  if (IsAscii(text)) return;
-  std::string mended;
-  for (std::string_view rest = text; !rest.empty();) {
-    const size_t size = std::max(std::countl_one(static_cast<uint8_t>(rest.front())), 1);
-    const std::optional<uint32_t> point = CodePointOf(rest.substr(0, size));
-    // The least code point that needs so many bytes.
-    constexpr std::array<uint32_t, 5> kLeast = {0, 0, 0x80, 0x800, 0x10000};
-    const bool valid = point && *point >= kLeast[size] && *point <= 0x10FFFF &&
-                       (*point < 0xD800 || *point > 0xDFFF);
-    mended += valid ? rest.substr(0, size) : "\xEF\xBF\xBD";
-    rest.remove_prefix(valid ? size : 1);
-  }
-  text = std::move(mended);
+// Clients fail on text that is not UTF-8, so it is mended, as in Hive.
+void MendInPlace(std::string& text) {
+  if (!IsAscii(text)) text = MendUtf8(text);
 }
 
 // Hive sends the double that a FLOAT's text spells, so that 0.1 stays 0.1.
@@ -46,7 +35,7 @@ T WireValue(const Vector& values, size_t row) {
     } else {
       AppendDisplayText(text, values, row);
     }
-    if (id != TypeId::kBinary) MendUtf8(text);
+    if (id != TypeId::kBinary) MendInPlace(text);
     return text;
   } else if constexpr (std::is_same_v<T, double>) {
     const double value = values.values<double>()[row];
@@ -114,7 +103,7 @@ void FillColumn(WireColumn& out, std::span<const Batch> batches, size_t column) 
 
 wire::Status FailedStatus(int code, const char* sql_state, std::string message) {
   constexpr int kErrorStatus = 3;
-  MendUtf8(message);
+  MendInPlace(message);
   wire::Status status;
   status.code = kErrorStatus;
   status.__set_error_code(code);
@@ -172,7 +161,7 @@ wire::Schema EncodeSchema(std::span<const Field> columns) {
     plain.__isset.qualifiers = !qualifiers.empty();
     wire::ColumnHeading& heading = schema.columns.emplace_back();
     heading.name = name;
-    MendUtf8(heading.name);
+    MendInPlace(heading.name);
     heading.type.entries.emplace_back().__set_plain(plain);
     heading.position = static_cast<int32_t>(schema.columns.size());
   }

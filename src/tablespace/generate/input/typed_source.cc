@@ -4,8 +4,9 @@
 
 #include "base/error.h"
 #include "formats/conform.h"
-#include "tablespace/generate/input/mend_utf8.h"
+#include "load/utf8.h"
 #include "tablespace/generate/input/source.h"
+#include "types/mend_utf8.h"
 #include "types/text.h"
 #include "types/utf8.h"
 
@@ -16,9 +17,7 @@ Vector TextOf(const Vector& values, const Field& column, const Records& records,
   const bool has_bytes = values.type().is_text() || values.type().id == TypeId::kBinary;
   Vector texts = has_bytes ? values.As(TypeId::kString) : FormatFields(values);
   const auto* in = texts.values<std::string_view>();
-  const auto is_sound = [&](size_t row) {
-    return texts.IsNull(row) || IsAscii(in[row]) || IsUtf8(in[row]);
-  };
+  const auto is_sound = [&](size_t row) { return texts.IsNull(row) || IsUtf8(in[row]); };
   size_t sound = 0;
   while (sound < texts.size() && is_sound(sound)) ++sound;
   if (sound == texts.size()) return texts;

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "base/error.h"
-#include "tablespace/generate/input/mend_utf8.h"
 #include "tablespace/generate/rows/row_datum.h"
 #include "tablespace/sqlite/database.h"
+#include "types/mend_utf8.h"
 #include "types/number.h"
 #include "types/text.h"
 

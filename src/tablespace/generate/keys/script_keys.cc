@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "tablespace/generate/descriptor/column_lists.h"
-#include "tablespace/generate/input/mend_utf8.h"
 #include "tablespace/generate/keys/key_maker.h"
+#include "types/mend_utf8.h"
 
 namespace colonnade::tablespace::generate {
 namespace {
