@@ -8,17 +8,15 @@ import subprocess
 from decimal import Decimal
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
-
-# pyarrow would load the system's C++ runtime, which may be too old for the library.
-ctypes.CDLL(f"{os.environ['COLONNADE_TOOLCHAIN']}/lib/libstdc++.so.6")
-import pyarrow as pa  # noqa: E402
 
 ROOT = Path(__file__).parents[2]
 
 
 def run(*command):
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    as_a_user = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
+    return subprocess.check_output(command, text=True, env=as_a_user)
 
 
 @pytest.fixture(scope="module")
