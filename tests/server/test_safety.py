@@ -50,7 +50,7 @@ def test_every_way_in_needs_the_password(serve):
     with pytest.raises(OperationalError, match="Wrong user name or password"):
         pyhive(server, "ann", auth="NOSASL")
     for port in "http", "rest", "hive":
-        assert request(server, "/", port=port)[0] == 401
+        assert request(server, "/queries", port=port)[0] == 401
     assert request(server, "/healthz")[0] == 200
     assert "wrong" not in server.log()
 
@@ -143,7 +143,7 @@ def test_listening_beyond_loopback_needs_users_and_addresses(colonnade):
 @pytest.mark.parametrize("port", ["hbase", "thrift2", "hive", "rest", "http"])
 def test_a_page_of_another_site_is_refused(server, port):
     def status(**headers):
-        return request(server, "/", port=port, **headers)[0]
+        return request(server, "/queries", port=port, **headers)[0]
 
     assert status(Origin="http://other.test") == 403
     assert status(Origin="null") == 403
