@@ -1,4 +1,5 @@
 add_subdirectory(wire)
 add_subdirectory(client)
 add_subdirectory(shells)
+add_subdirectory(maintenance)
 add_subdirectory(host)

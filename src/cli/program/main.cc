@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/program/commands.h"
+#include "cli/program/maintenance_commands.h"
 #include "cli/program/server_commands.h"
 #include "cli/program/tablespace_commands.h"
 #include "cli/terminal.h"
@@ -34,6 +35,7 @@ int Main(int argc, char** argv) {
   AddClientCommands(app, arguments);
   AddServerCommands(app, arguments);
   AddTablespaceCommands(app, arguments);
+  AddMaintenanceCommands(app, arguments);
   std::vector<std::string> words = WithSploutFlagsDoubled(app, {argv + 1, argv + argc});
   std::ranges::reverse(words);  // As the parser takes them.
   try {

@@ -1,1 +1,1 @@
-add_layer(remote_host LINKS remote_shells service)
+add_layer(remote_host LINKS remote_maintenance service)

@@ -7,7 +7,9 @@
 #include "absl/cleanup/cleanup.h"
 #include "api/sql_session.h"
 #include "base/error.h"
+#include "base/priority.h"
 #include "remote/host/distant_rows.h"
+#include "remote/maintenance/maintainer.h"
 
 namespace colonnade::remote {
 namespace {
@@ -142,6 +144,28 @@ Importer::Outcome HostedSession::RunImport(StatementNumber number, const ImportO
     for (std::string& message : outcome.messages) message = user_.WithClientNames(message);
   });
   return outcome;
+}
+
+// It starts threads of its own, which must give way from the first.
+template <typename Method, typename... Arguments>
+auto HostedSession::Maintain(StatementNumber number, std::string_view text, Method method,
+                             const Arguments&... arguments) {
+  const auto run = [&] {
+    return (As<Maintainer>().*method)(arguments...,
+                                      std::bind_front(&DistantUser::ShowProgress, &user_));
+  };
+  decltype(run()) report;
+  Work(*Begin(number, text), [&] { report = AtLowPriority(run); });
+  return report;
+}
+
+CheckReport HostedSession::RunCheck(StatementNumber number, bool repair) {
+  return Maintain(number, "check", &Maintainer::Check, repair);
+}
+
+BackupReport HostedSession::RunBackup(StatementNumber number, const std::string& folder,
+                                      std::optional<uint64_t> keep) {
+  return Maintain(number, "backup " + folder, &Maintainer::BackUp, folder, keep);
 }
 
 std::unique_ptr<Activity::Statement> HostedSession::Begin(StatementNumber number,

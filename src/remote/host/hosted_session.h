@@ -9,13 +9,14 @@
 
 #include "remote/host/commons.h"
 #include "remote/host/distant_user.h"
+#include "remote/maintenance/operations.h"
 #include "remote/shells/operations.h"
 #include "remote/wire/row_pager.h"
 
 namespace colonnade::remote {
 
-// A connection's shell or importer, whose statements it runs as the server's. The calls are the
-// operations of the same names, and throw kInvalid for a session of another kind.
+// A connection's shell, importer or maintainer, whose statements it runs as the server's. The calls
+// are the operations of the same names, and throw kInvalid for a session of another kind.
 class HostedSession {
  public:
   using Open = std::function<std::unique_ptr<Worker>(Workbench&, hql::Host&)>;
@@ -43,6 +44,9 @@ class HostedSession {
   HqlOutcome UseNamespace(StatementNumber number, std::string_view path);
   bool RunHBase(StatementNumber number, std::span<const hbase::Token> command, size_t width);
   Importer::Outcome RunImport(StatementNumber number, const ImportOptions& options);
+  CheckReport RunCheck(StatementNumber number, bool repair);
+  BackupReport RunBackup(StatementNumber number, const std::string& folder,
+                         std::optional<uint64_t> keep);
 
  private:
   struct OpenResult {
@@ -54,6 +58,9 @@ class HostedSession {
   Kind& As() const;
   std::unique_ptr<Activity::Statement> Begin(StatementNumber number, std::string_view text);
   void Work(Activity::Statement& statement, const std::function<void()>& work);
+  template <typename Method, typename... Arguments>
+  auto Maintain(StatementNumber number, std::string_view text, Method method,
+                const Arguments&... arguments);
   HqlOutcome WorkOnHql(Activity::Statement& statement, const std::function<void()>& work);
 
   Commons& commons_;

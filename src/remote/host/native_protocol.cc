@@ -41,6 +41,7 @@ class NativeProtocol::Router {
     On(kOpenHql, &Peer::OpenHql);
     On(kOpenHBase, &Peer::OpenHBase);
     On(kOpenImport, &Peer::OpenImport);
+    On(kOpenMaintenance, &Peer::OpenMaintenance);
 
     OnSession(kComplete, &HostedSession::Complete);
     OnSession(kRunSql, &HostedSession::RunSql);
@@ -53,6 +54,8 @@ class NativeProtocol::Router {
     OnSession(kUseNamespace, &HostedSession::UseNamespace);
     OnSession(kRunHBase, &HostedSession::RunHBase);
     OnSession(kRunImport, &HostedSession::RunImport);
+    OnSession(kRunCheck, &HostedSession::RunCheck);
+    OnSession(kRunBackup, &HostedSession::RunBackup);
   }
 
   void Serve(net::Connection& connection, const Access& access) {

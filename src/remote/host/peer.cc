@@ -5,6 +5,7 @@
 #include "api/local_database.h"
 #include "base/error.h"
 #include "base/version.h"
+#include "remote/maintenance/maintainer.h"
 #include "remote/shells/zones.h"
 
 namespace colonnade::remote {
@@ -62,6 +63,12 @@ SessionKey Peer::OpenHBase(bool at_prompt, bool iso_times, const ZoneName& zone)
 
 SessionKey Peer::OpenImport() {
   return Open(access_, [](Workbench& bench, hql::Host&) { return bench.OpenImporter(); });
+}
+
+SessionKey Peer::OpenMaintenance() {
+  return Open(access_, [&](Workbench&, hql::Host&) {
+    return OpenLocalMaintainer(commons_.instance(), access_);
+  });
 }
 
 SessionKey Peer::Open(Access access, const HostedSession::Open& open) {

@@ -33,6 +33,7 @@ class Peer {
   SessionKey OpenHql(bool times_as_nanoseconds, const ZoneName& zone);
   SessionKey OpenHBase(bool at_prompt, bool iso_times, const ZoneName& zone);
   SessionKey OpenImport();
+  SessionKey OpenMaintenance();
 
  private:
   SessionKey Open(Access access, const HostedSession::Open& open);

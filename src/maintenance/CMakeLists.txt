@@ -1,0 +1,3 @@
+add_subdirectory(moment)
+add_subdirectory(check)
+add_subdirectory(backup)

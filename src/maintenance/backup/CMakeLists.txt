@@ -1,0 +1,1 @@
+add_layer(maintenance_backup LINKS maintenance_moment absl::strings lib::lz4 OpenSSL::Crypto)

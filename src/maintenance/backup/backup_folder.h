@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "maintenance/backup/chunks.h"
+#include "maintenance/backup/format.h"
+#include "net/descriptor.h"
+
+namespace colonnade::maintenance {
+
+// A folder of backups, in the format of format.h. It has one writer at a time, and any number of
+// readers beside that.
+class BackupFolder {
+ public:
+  enum class Use : uint8_t { kRead, kWrite };
+
+  // To write, it takes a folder that is missing or empty too. Throws kInvalid for any other folder
+  // that is not one of backups, kUnsupported for a newer format, and kConflict if it is busy.
+  BackupFolder(std::filesystem::path path, Use use);
+
+  const std::filesystem::path& path() const { return path_; }
+  Chunks& chunks() { return chunks_; }
+
+  // Oldest first.
+  std::vector<uint64_t> Numbers() const;
+  // Throws kNotFound, kDamaged or kUnsupported.
+  Contents Read(uint64_t number) const;
+
+  // Makes a backup exist, whose chunks have been added, and returns its number.
+  uint64_t Commit(const Contents& contents);
+
+  struct Removed {
+    uint64_t backups = 0;
+    uint64_t bytes = 0;
+  };
+  // Removes all but the last `count` backups of the database folder `source`, and then the chunks
+  // that no backup needs. Removes nothing if a backup is being read, or cannot be.
+  Removed KeepLast(uint64_t count, const std::string& source);
+
+ private:
+  void StartIfEmpty() const;
+  void RequireMarker() const;
+  std::filesystem::path PathOf(uint64_t number) const;
+
+  const std::filesystem::path path_;
+  const std::filesystem::path marker_ = path_ / "colonnade-backup";
+  const std::filesystem::path lists_ = path_ / "backups";
+  // A writer locks the folder. Readers share the marker's lock, which a removal takes alone.
+  net::Descriptor lock_;
+  Chunks chunks_{path_};
+};
+
+}  // namespace colonnade::maintenance

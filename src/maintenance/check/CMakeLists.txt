@@ -1,0 +1,1 @@
+add_layer(maintenance_check LINKS maintenance_moment)

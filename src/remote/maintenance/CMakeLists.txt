@@ -1,0 +1,1 @@
+add_layer(remote_maintenance LINKS remote_shells maintenance_check maintenance_backup)
