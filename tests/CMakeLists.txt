@@ -17,6 +17,7 @@ add_subdirectory(serving/probe)
 add_layer_test(database api)
 target_compile_definitions(database_test PRIVATE
   SQL_SCRIPT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/database/scripts")
+add_layer_test(maintenance maintenance_check maintenance_backup)
 add_layer_test(api remote_client)
 # It starts the program as its server.
 add_dependencies(api_test colonnade)
