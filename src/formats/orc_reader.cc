@@ -1,4 +1,3 @@
-#include <absl/time/time.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "formats/orc.h"
+#include "formats/orc_clock.h"
 #include "formats/orc_types.h"
 #include "formats/unpacking.h"
 #include "types/calendar.h"
@@ -61,37 +61,10 @@ class BoundedPool final : public orc::MemoryPool {
   std::atomic<size_t> held_bytes_ = 0;
 };
 
-// Before Hive 1.2 a file did not say in which zone it was written. Hive then assumes its own zone,
-// as TZ gives it, but the library assumes the machine's. This turns the one's reading into the
-// other's.
-class ZoneOfOldFiles {
- public:
-  ZoneOfOldFiles() { absl::LoadTimeZone("/etc/localtime", &machine_); }
-
-  int64_t Correct(int64_t seconds, int64_t nanos) const {
-    constexpr absl::CivilSecond kUnixEpoch(1970);
-    constexpr absl::CivilSecond kOrcEpoch(2015);
-    // An instant before 1970 is stored with its seconds rounded toward zero.
-    const int64_t rounding = nanos >= kNanosPerMilli ? 1 : 0;
-    int64_t instant = absl::ToUnixSeconds(absl::FromCivil(kUnixEpoch + seconds, machine_));
-    if (instant < 0) instant += rounding;
-    instant += absl::ToInt64Seconds(absl::FromCivil(kOrcEpoch, local_) -
-                                    absl::FromCivil(kOrcEpoch, machine_));
-    if (instant < 0) instant -= rounding;
-    return absl::ToCivilSecond(absl::FromUnixSeconds(instant), local_) - kUnixEpoch;
-  }
-
- private:
-  absl::TimeZone machine_;
-  absl::TimeZone local_ = absl::LocalTimeZone();
-};
-
 // Copies the library's batches, which it overwrites.
 class OrcValues {
  public:
-  OrcValues(bool names_zone, UnpackingLimit limit) : limit_(limit) {
-    if (!names_zone) old_zone_.emplace();
-  }
+  OrcValues(const OrcClock& clock, UnpackingLimit limit) : limit_(limit), clock_(clock) {}
 
   Vector Read(orc::ColumnVectorBatch& from, size_t rows, const orc::Type& stored,
               const Type& type) const {
@@ -164,11 +137,11 @@ class OrcValues {
 
   Vector ReadTimes(orc::ColumnVectorBatch& from, size_t rows, const orc::Type& stored) const {
     auto& times = static_cast<orc::TimestampVectorBatch&>(from);
-    const bool corrects = old_zone_ && stored.getKind() == orc::TIMESTAMP;
+    const bool is_local = stored.getKind() == orc::TIMESTAMP;
     return Copy(from, rows, TypeId::kTimestamp, [&](size_t row) {
       const int64_t nanos = times.nanoseconds[row];
       const int64_t seconds =
-          corrects ? old_zone_->Correct(times.data[row], nanos) : times.data[row];
+          is_local ? clock_.LocalSeconds(times.data[row], nanos) : times.data[row];
       return InYears(ValidTimestamp(Int128{seconds} * kNanosPerSecond + nanos));
     });
   }
@@ -218,7 +191,7 @@ class OrcValues {
   }
 
   UnpackingLimit limit_;
-  std::optional<ZoneOfOldFiles> old_zone_;
+  OrcClock clock_;
 };
 
 // What the pieces of one file share.
@@ -232,11 +205,12 @@ struct OrcScan {
 
 class Stripe final : public BatchSource {
  public:
-  Stripe(std::shared_ptr<const OrcScan> scan, const orc::RowReaderOptions& options, bool names_zone)
+  Stripe(std::shared_ptr<const OrcScan> scan, const orc::RowReaderOptions& options,
+         const OrcClock& clock)
       : scan_(std::move(scan)),
-        rows_(scan_->reader->createRowReader(options)),
+        rows_(scan_->reader->createRowReader(clock.Adjusted(options))),
         batch_(rows_->createRowBatch(kBatchRows)),
-        values_(names_zone, scan_->limit) {}
+        values_(clock, scan_->limit) {}
 
   std::optional<Batch> Next() override {
     return NamingOrcFile(scan_->name, [this]() -> std::optional<Batch> {
@@ -345,7 +319,7 @@ class OrcFile final : public TypedFile {
         piece.rows = StreamOf({.rows = stripe->getNumberOfRows()});
       } else {
         piece.rows = std::make_unique<Stripe>(scan_, options_.range(stripe->getOffset(), 1),
-                                              !stripe->getWriterTimezone().empty());
+                                              OrcClock(stripe->getWriterTimezone()));
       }
       return piece;
     });
