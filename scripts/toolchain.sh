@@ -121,6 +121,11 @@ use_packages() {
 use_java() {
   use_packages java openjdk=17 maven=3.9
   export JAVA_HOME="$environment/lib/jvm"
+  # This Java has its own list of authorities, which lacks any that the system has been given.
+  local authorities=/etc/ssl/certs/java/cacerts
+  if [[ -r $authorities ]]; then
+    export MAVEN_OPTS="-Djavax.net.ssl.trustStore=$authorities ${MAVEN_OPTS:-}"
+  fi
   # The environment's bin folder has other programs too, which would hide the toolchain's.
   export PATH="$JAVA_HOME/bin:$environment/opt/maven/bin:$PATH"
 }

@@ -216,7 +216,10 @@ class Generator:
             count = self.rng.randrange(len(kinds))
             # Each holds a column, since SQLite takes a number for a position.
             keys = [f"coalesce({self.value(scope, kind, 1)}, NULL)" for kind in kinds[:count]]
-            keys = [self.column(scope, kinds[i]) if self.chance(0.7) else key for i, key in enumerate(keys)]
+            keys = [
+                self.column(scope, kinds[i]) if self.chance(0.7) else key
+                for i, key in enumerate(keys)
+            ]
             items = keys + [self.aggregate(scope, kind) for kind in kinds[count:]]
             if keys:
                 rest += f" GROUP BY {', '.join(keys)}"
