@@ -137,13 +137,13 @@ void RemoveDrafts(const std::filesystem::path& folder) {
   }
 }
 
+}  // namespace
+
 rocksdb::Status FlushAtOnce(rocksdb::DB& db) {
   rocksdb::FlushOptions flush;
   flush.allow_write_stall = true;
   return db.Flush(flush);
 }
-
-}  // namespace
 
 void Check(const rocksdb::Status& status) {
   if (status.ok()) return;
@@ -217,9 +217,7 @@ RocksDatabase::RocksDatabase(const std::filesystem::path& folder, const Resource
       reclaimer_(*options_),
       syncs_([this] {
         const uint64_t sequence = written_;
-        Change([&] { return db_->SyncWAL(); });
-        // If another sync failed meanwhile, this one may have passed over the pages that it lost.
-        recovery_.Resume(*db_);
+        recovery_.SyncLog(*db_);
         mark_->Raise(sequence);
       }) {
   options_->compaction_filter_factory = pruners_;
@@ -245,7 +243,6 @@ void RocksDatabase::AcceptLostWrites(const std::filesystem::path& folder,
 }
 
 void RocksDatabase::Write(rocksdb::WriteBatch& batch, Durability durability) {
-  CloseGap();
   rocksdb::WriteOptions options;
   options.sync = durability == Durability::kSynced;
   // A batch this long takes about as long to enter the write buffer as the log takes to sync. If
@@ -262,10 +259,10 @@ void RocksDatabase::Write(rocksdb::WriteBatch& batch, Durability durability) {
       syncs_.CountWrite();
       logged.set_value();
     });
-    Change([&] { return db_->WriteWithCallback(options, &batch, &start_sync); });
+    CheckChange(db_->WriteWithCallback(options, &batch, &start_sync));
     written_ = db_->GetLatestSequenceNumber();
   } else {
-    Change([&] { return db_->Write(options, &batch); });
+    CheckChange(db_->Write(options, &batch));
     written_ = db_->GetLatestSequenceNumber();
     options.sync ? mark_->Raise(written_) : syncs_.CountWrite();
   }
@@ -273,28 +270,7 @@ void RocksDatabase::Write(rocksdb::WriteBatch& batch, Durability durability) {
 
 void RocksDatabase::Ingest(const std::vector<std::string>& files,
                            const rocksdb::IngestExternalFileOptions& options) {
-  const uint64_t before = db_->GetLatestSequenceNumber();
-  Change([&] {
-    rocksdb::Status status = db_->IngestExternalFile(files, options);
-    has_gap_ = !status.ok() && db_->GetLatestSequenceNumber() != before;
-    return status;
-  });
-}
-
-Position RocksDatabase::NextPosition() {
-  CloseGap();
-  return db_->GetLatestSequenceNumber() + 1;
-}
-
-// A failed ingestion may use up a sequence number that no file records. After a crash, the writes
-// logged since would seem to follow a lost one. A table file with a later number bridges the gap.
-void RocksDatabase::CloseGap() {
-  if (!has_gap_) return;
-  rocksdb::WriteOptions unlogged;
-  unlogged.disableWAL = true;
-  Change([&] { return db_->Delete(unlogged, SpaceKey(0)); });
-  Flush();
-  has_gap_ = false;
+  CheckChange(db_->IngestExternalFile(files, options));
 }
 
 void RocksDatabase::Sync() {
@@ -303,7 +279,7 @@ void RocksDatabase::Sync() {
 }
 
 void RocksDatabase::Flush() {
-  Change([&] { return FlushAtOnce(*db_); });
+  CheckChange(FlushAtOnce(*db_));
 }
 
 void RocksDatabase::SetPruner(SpaceId space, Pruner pruner) {

@@ -40,6 +40,9 @@ inline std::string SpaceKey(SpaceId space, std::string_view key = {}) {
 // Throws kDamaged or kIo unless `status` is a success.
 void Check(const rocksdb::Status& status);
 
+// Does not wait for compactions to make room.
+rocksdb::Status FlushAtOnce(rocksdb::DB& db);
+
 // An open RocksDB database: its tuning, its lock, its syncs and its pruning. Thread-safe.
 class RocksDatabase {
  public:
@@ -57,22 +60,16 @@ class RocksDatabase {
   const rocksdb::Options& options() const { return *options_; }
   Timeline& timeline() { return timeline_; }
 
-  // Every call that changes the files goes through this, so that none runs before an earlier
-  // failure has been mended. `change` returns a status, and this throws unless it is a success.
-  template <typename Function>
-  void Change(const Function& change) {
-    recovery_.Resume(*db_);
-    const auto status = change();
-    if (!status.ok()) recovery_.NoteFailure();
-    Check(status);
-  }
+  // After an I/O error, no change may begin until Mend has succeeded. It takes a commit's turn.
+  bool needs_mending() const { return recovery_.is_due(); }
+  void Mend() { recovery_.Mend(*db_); }
+  void CheckChange(const rocksdb::Status& status) { recovery_.CheckChange(status); }
 
-  // Callers of these three must take turns. A synced batch can be read only once it is durable, so
-  // one that fails has changed nothing. Only a crash before the next change can bring it back.
+  // Callers of these two must take turns. A synced batch can be read only once it is durable, so
+  // one that fails has changed nothing. Only a crash before the mending can bring it back.
   void Write(rocksdb::WriteBatch& batch, Durability durability);
   void Ingest(const std::vector<std::string>& files,
               const rocksdb::IngestExternalFileOptions& options);
-  Position NextPosition();
 
   // Returns once every earlier Write is durable. Concurrent callers share one sync.
   void Sync();
@@ -90,8 +87,6 @@ class RocksDatabase {
   class FolderLock;
   class Pruners;
 
-  void CloseGap();
-
   std::unique_ptr<FolderLock> lock_;
   Timeline timeline_;
   std::shared_ptr<Pruners> pruners_;
@@ -101,7 +96,6 @@ class RocksDatabase {
   std::unique_ptr<rocksdb::DB> db_;
   Reclaimer reclaimer_;
 
-  bool has_gap_ = false;
   std::atomic<uint64_t> written_ = 0;  // The latest sequence number in the log.
   SharedSyncs syncs_;
   std::atomic<bool> sync_was_asked_ = false;  // Since the latest Write.

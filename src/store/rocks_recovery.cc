@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
+#include <future>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -77,16 +79,31 @@ class RocksRecovery::Files final : public rocksdb::FileSystemWrapper {
   std::vector<std::string> kept_;  // Likewise.
 };
 
+// Chooses which errors stop RocksDB. Its Resume waits for ever if an earlier request to flush is
+// still queued, and a flush that starts on a stopped database leaves its request there for good.
 class RocksRecovery::Listener final : public rocksdb::EventListener {
  public:
   explicit Listener(RocksRecovery& owner) : owner_(owner) {}
 
   void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* error) override {
-    if (!error->IsIOError()) return;
-    // Only this severity both stops all writing and lets it resume.
+    using enum rocksdb::BackgroundErrorReason;
+    if (!error->IsIOError() || reason == kAsyncFileOpen) return;
+    owner_.NoteCause(*error);
+    if (reason == kCompaction) {
+      owner_.compaction_failed_ = true;
+    } else {
+      if (reason == kManifestWrite) owner_.files_->Keep();
+      ++owner_.failures_;
+    }
+    // A flush may be about to start beside these. They reach their callers in any case.
+    if (reason == kCompaction || reason == kManifestWrite || reason == kWriteCallback) {
+      *error = rocksdb::Status::OK();
+      return;
+    }
+    // The rest come from the flush itself, or from the one thread that could ask for another.
+    if (reason == kMemTable) AwaitFlushes();
+    // Of the severities that end the waits of writers, only this one allows Resume.
     *error = rocksdb::Status(*error, rocksdb::Status::kHardError);
-    owner_.NoteFailure();
-    if (reason == rocksdb::BackgroundErrorReason::kManifestWrite) owner_.files_->Keep();
   }
 
   // RocksDB's own recovery polls slowly, knows only of full disks, and would shut ours out.
@@ -95,14 +112,33 @@ class RocksRecovery::Listener final : public rocksdb::EventListener {
     *automatic = false;
   }
 
+  // Resume has now started any earlier request, and has yet to make its own.
+  void OnMemTableSealed(const rocksdb::MemTableInfo& /*buffer*/) override {
+    if (owner_.resuming_) AwaitFlushes();
+  }
+
  private:
+  // One thread runs the flushes in order, and each may start one more as it ends.
+  void AwaitFlushes() const {
+    for (int round = 0; round < 2; ++round) {
+      auto* const reached = new std::promise<void>();
+      const std::future<void> done = reached->get_future();
+      const auto arrive = [](void* promise) {
+        std::unique_ptr<std::promise<void>>(static_cast<std::promise<void>*>(promise))->set_value();
+      };
+      owner_.env_->Schedule(arrive, reached, rocksdb::Env::HIGH);
+      done.wait();
+    }
+  }
+
   RocksRecovery& owner_;
 };
 
 RocksRecovery::RocksRecovery(rocksdb::Options& options, std::filesystem::path temp_dir)
     : temp_dir_(std::move(temp_dir)),
       files_(std::make_shared<Files>(options.env->GetFileSystem())),
-      env_(rocksdb::NewCompositeEnv(files_)) {
+      env_(rocksdb::NewCompositeEnv(files_)),
+      cause_(std::make_unique<rocksdb::Status>()) {
   options.env = env_.get();
   options.listeners.push_back(std::make_shared<Listener>(*this));
   options.max_bgerror_resume_count = 0;
@@ -110,28 +146,88 @@ RocksRecovery::RocksRecovery(rocksdb::Options& options, std::filesystem::path te
 
 RocksRecovery::~RocksRecovery() = default;
 
-void RocksRecovery::Mend(rocksdb::DB& db) {
-  const std::lock_guard lock(mutex_);
-  const uint64_t failures = failures_;
-  if (failures == mended_) return;
-  if (std::chrono::steady_clock::now() < next_try_) std::rethrow_exception(refusal_);
+void RocksRecovery::NoteCause(const rocksdb::Status& status) {
+  // A file that has failed once gives later callers only these reasons.
+  const std::string text = status.ToString();
+  const bool is_echo = text.find("previous error") != std::string::npos ||
+                       text.find("Seen error") != std::string::npos;
+  const std::lock_guard lock(cause_mutex_);
+  if (cause_->ok() || !is_echo) *cause_ = status;
+}
 
-  // Each attempt that fails leaves RocksDB with one more write buffer. So the disk first has to
-  // show that it can take the flush, and attempts that fail even so get rarer.
-  uint64_t buffered_bytes = 0;
-  db.GetIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &buffered_bytes);
-  RequireRoom(temp_dir_, buffered_bytes);
-  try {
-    Check(db.Resume());
-  } catch (const Error&) {
-    refusal_ = std::current_exception();
-    pause_ = std::clamp(2 * pause_, kShortestPause, kLongestPause);
-    next_try_ = std::chrono::steady_clock::now() + pause_;
-    throw;
+void RocksRecovery::FailWithCause() {
+  const std::lock_guard lock(cause_mutex_);
+  Check(*cause_);
+  std::abort();  // Each failure is noted before it is counted.
+}
+
+void RocksRecovery::CheckChange(const rocksdb::Status& status) {
+  if (status.ok()) return;
+  NoteCause(status);
+  ++failures_;
+  const std::lock_guard lock(mutex_);  // A sync that is just failing may know the cause.
+  FailWithCause();
+}
+
+void RocksRecovery::SyncLog(rocksdb::DB& db) {
+  const std::lock_guard lock(mutex_);
+  if (failures_ == mended_) {
+    const rocksdb::Status status = db.SyncWAL();
+    if (status.ok()) return;
+    NoteCause(status);
+    ++failures_;
   }
-  pause_ = {};
-  if (failures == failures_) files_->Release();
+  FailWithCause();
+}
+
+void RocksRecovery::Mend(rocksdb::DB& db) {
+  using Properties = rocksdb::DB::Properties;
+  const auto property = [&](const std::string& name) {
+    uint64_t value = 0;
+    db.GetIntProperty(name, &value);
+    return value;
+  };
+  const std::lock_guard lock(mutex_);
+  if (failures_ != mended_) {
+    // Each attempt that fails leaves RocksDB with one more write buffer. So the disk first has to
+    // show that it can take the flush, and attempts that fail even so get rarer.
+    if (std::chrono::steady_clock::now() < next_try_) FailWithCause();
+    RequireRoom(temp_dir_, property(Properties::kCurSizeAllMemTables));
+    // If the log has failed, the first try only stops RocksDB, which lets the second replace it.
+    if (!LeaveFilesBehind(db) && !LeaveFilesBehind(db)) {
+      pause_ = std::clamp(2 * pause_, kShortestPause, kLongestPause);
+      next_try_ = std::chrono::steady_clock::now() + pause_;
+      FailWithCause();
+    }
+    pause_ = {};
+  }
+  // RocksDB tries compactions again by itself. If they fall behind, writers would wait for them.
+  if (compaction_failed_ &&
+      property(Properties::kActualDelayedWriteRate) + property(Properties::kIsWriteStopped) > 0) {
+    FailWithCause();
+  }
+  compaction_failed_ = false;
+}
+
+bool RocksRecovery::LeaveFilesBehind(rocksdb::DB& db) {
+  resuming_ = true;
+  rocksdb::Status status = db.Resume();
+  resuming_ = false;
+  const uint64_t failures = failures_;
+  // This gives the flush something to do. It also records a sequence number past any that a failed
+  // ingestion used up: after a crash, the writes logged since would seem to follow a lost one.
+  rocksdb::WriteOptions unlogged;
+  unlogged.disableWAL = true;
+  unlogged.no_slowdown = true;
+  if (status.ok()) status = db.Delete(unlogged, SpaceKey(0));
+  if (status.ok()) status = FlushAtOnce(db);
+  if (!status.ok()) {
+    if (!status.IsIncomplete()) NoteCause(status);
+    return false;
+  }
+  files_->Release();
   mended_ = failures;
+  return true;
 }
 
 }  // namespace colonnade

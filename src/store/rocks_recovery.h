@@ -3,7 +3,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <exception>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -11,44 +10,54 @@
 namespace rocksdb {
 class DB;
 class Env;
+class Status;
 struct Options;
 }  // namespace rocksdb
 
 namespace colonnade {
 
-// After an I/O error RocksDB serves reads and refuses changes. This makes it take them again once
-// the disk works. Resuming never trusts the log that failed: it flushes the write buffer and starts
-// another. So all that could be read becomes durable, and a write that failed is gone for good.
-// Thread-safe.
+// Lets RocksDB take changes again after an I/O error, once the disk works. Reads never stop.
+//
+// Mending trusts neither the log nor the manifest that failed: it flushes the write buffer, and so
+// leaves them behind. All that could be read is then durable, and a commit that failed is gone for
+// good. Thread-safe.
 class RocksRecovery {
  public:
   // Adds itself to `options`, and must outlive the database that is opened with them.
   RocksRecovery(rocksdb::Options& options, std::filesystem::path temp_dir);
   ~RocksRecovery();
 
-  // Call after a change or a sync has failed.
-  void NoteFailure() { ++failures_; }
-  // Does nothing unless something has failed. Throws kIo while the disk is still full or failing.
-  void Resume(rocksdb::DB& db) {
-    if (failures_ != mended_) [[unlikely]] {
-      Mend(db);
-    }
-  }
+  // Throws unless `status`, that of a commit, flush or compaction, is a success. Mending is then due.
+  void CheckChange(const rocksdb::Status& status);
+
+  bool is_due() const { return failures_ != mended_ || compaction_failed_; }
+  // Must precede every change while it is due, and no commit may run beside it. Throws kIo while
+  // the disk is still full or failing.
+  void Mend(rocksdb::DB& db);
+
+  // Refuses after a failure, when a sync might succeed and yet pass over the pages that were lost.
+  void SyncLog(rocksdb::DB& db);
 
  private:
   class Files;
   class Listener;
 
-  void Mend(rocksdb::DB& db);
+  void NoteCause(const rocksdb::Status& status);
+  [[noreturn]] void FailWithCause();
+  bool LeaveFilesBehind(rocksdb::DB& db);
 
   const std::filesystem::path temp_dir_;
   const std::shared_ptr<Files> files_;
   const std::unique_ptr<rocksdb::Env> env_;
-  std::atomic<uint64_t> failures_ = 0;
-  std::atomic<uint64_t> mended_ = 0;  // What failures_ was when the latest recovery began.
 
-  std::mutex mutex_;  // Held while mending, and guards the rest.
-  std::exception_ptr refusal_;
+  std::atomic<uint64_t> failures_ = 0;
+  std::atomic<uint64_t> mended_ = 0;  // How many of those.
+  std::atomic<bool> compaction_failed_ = false;
+  std::atomic<bool> resuming_ = false;
+  std::mutex cause_mutex_;
+  std::unique_ptr<rocksdb::Status> cause_;  // Of the latest failure. Guarded by cause_mutex_.
+
+  std::mutex mutex_;  // Held while mending or syncing, and guards the rest.
   std::chrono::steady_clock::time_point next_try_;
   std::chrono::milliseconds pause_{};
 };

@@ -159,7 +159,7 @@ class RocksStore final : public Store {
   }
 
   SpaceId CreateSpace() override {
-    const std::lock_guard lock(commit_mutex_);
+    const std::unique_lock turn = TakeTurn();
     // The greatest id stays unused, to bound the keys of the one before.
     if (last_space_ + 1 == std::numeric_limits<SpaceId>::max()) {
       Fail(ErrorCode::kLimit, "This database has used all its key spaces. Copy it to a new one");
@@ -177,15 +177,14 @@ class RocksStore final : public Store {
     const std::string end = SpaceKey(space + 1);
     const rocksdb::Range range(begin, end);
     // Files go first: after a crash in between, the space is still listed, to be dropped again.
-    database_.Change([&] {
-      return rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start,
-                                         &range.limit, /*include_end=*/false);
-    });
+    Mend();
+    Check(rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start,
+                                         &range.limit, /*include_end=*/false));
     rocksdb::WriteBatch batch;
     Check(batch.DeleteRange(begin, end));
     WriteBatch records;
     records.Delete(kOwnSpace, RegistryKey(space));
-    const std::lock_guard lock(commit_mutex_);
+    const std::unique_lock turn = TakeTurn();
     Commit(std::move(records), std::move(batch));
     logs_.Forget(space);
   }
@@ -249,35 +248,40 @@ class RocksStore final : public Store {
     Translate(writes, batch);
     // Other commits wait for this one's sync, which should have little left to do.
     if (durability == Durability::kSynced) Sync();
-    const std::lock_guard lock(commit_mutex_);
+    const std::unique_lock turn = TakeTurn();
     for (const WriteBatch::Condition& condition : writes.conditions()) {
       if (Get(condition.space, condition.key, nullptr) != condition.value) return false;
     }
     WriteBatch records;
     uint32_t piece = 0;
     for (const auto& [log, keys] : writes.changes()) {
-      logs_.Append(log, database_.NextPosition(), piece++, keys, records);
+      logs_.Append(log, NextPosition(), piece++, keys, records);
     }
     Commit(std::move(records), std::move(batch), durability);
     return true;
   }
 
-  void Sync() override { database_.Sync(); }
+  void Sync() override {
+    Mend();
+    database_.Sync();
+  }
 
   std::unique_ptr<StagedCommit> Stage() override {
     return StageInFiles(database_, logs_, temp_dir_, [this](const auto& ingest) {
+      Mend();
       database_.Flush();  // Other commits wait for the next, which should have little left to do.
-      const std::lock_guard lock(commit_mutex_);
+      const std::unique_lock turn = TakeTurn();
       Commit({});  // Saves the time, which the staged values may hold.
       database_.Flush();
-      ingest(database_.NextPosition());
+      ingest(NextPosition());
     });
   }
 
   void StartLog(SpaceId log) override {
     if (logs_.IsStarted(log)) return;
-    const std::scoped_lock lock(switch_mutex_, commit_mutex_);
-    logs_.Start(log, database_.NextPosition(),
+    const std::lock_guard lock(switch_mutex_);
+    const std::unique_lock turn = TakeTurn();
+    logs_.Start(log, NextPosition(),
                 [&](WriteBatch records) { Commit(std::move(records)); });
   }
 
@@ -303,7 +307,8 @@ class RocksStore final : public Store {
     const rocksdb::Range range(begin, end);
     rocksdb::CompactRangeOptions options;
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    database_.Change([&] { return db_.CompactRange(options, &range.start, &range.limit); });
+    Mend();
+    database_.CheckChange(db_.CompactRange(options, &range.start, &range.limit));
   }
 
   void Verify(const CancelToken& cancel) override { VerifyTableFiles(database_, cancel); }
@@ -342,7 +347,19 @@ class RocksStore final : public Store {
     }
   }
 
-  // Requires commit_mutex_.
+  std::unique_lock<std::mutex> TakeTurn() {
+    std::unique_lock turn(commit_mutex_);
+    if (database_.needs_mending()) database_.Mend();
+    return turn;
+  }
+
+  void Mend() {
+    if (database_.needs_mending()) TakeTurn();
+  }
+
+  // Both require commit_mutex_.
+  Position NextPosition() const { return db_.GetLatestSequenceNumber() + 1; }
+
   void Commit(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch(),
               Durability durability = Durability::kRelaxed) {
     // Rounded up, so that most of a stream of small commits need not save it.
