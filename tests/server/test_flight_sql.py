@@ -178,6 +178,32 @@ def test_an_ingest_commits_only_if_its_stream_ends(db, server):
     assert "d:v" in server.colonnade.hbase("get 'whole', 'a'")
 
 
+def break_with_a_deadline(client, request, batch, attempt):
+    options = flight.FlightCallOptions(timeout=0.002 * (1 + attempt % 10))
+    writer, _ = client.do_put(request, batch.schema, options)
+    for _ in range(10_000_000):
+        writer.write_batch(batch)
+
+
+def break_with_too_much(client, request, batch, _):
+    writer, _ = client.do_put(request, batch.schema)
+    writer.write_batch(batch)
+    writer.write_table(pa.Table.from_batches([batch] * 20_000).combine_chunks())
+    writer.close()
+
+
+@pytest.mark.parametrize("break_off", [break_with_a_deadline, break_with_too_much])
+def test_no_broken_upload_commits_at_any_timing(serve, break_off, long_run):
+    server = serve("--max-message=100KiB")
+    batch = pa.record_batch({"k": ["a"], "v": [1]})
+    with flight.connect(address(server)) as client:
+        for attempt in range(3000 if long_run else 50):
+            with pytest.raises((flight.FlightError, pa.ArrowException, OSError)):
+                break_off(client, create_with_key(f"t{attempt}", "k"), batch, attempt)
+    eventually(lambda: not queries(server))
+    assert server.colonnade.sql("SHOW TABLES") == []
+
+
 def test_sessions_are_apart_and_outlast_a_connection(db, server):
     run(db, "CREATE DATABASE sales", "CREATE TEMPORARY TABLE sales.mine (n int)")
     db.adbc_current_db_schema = "sales"

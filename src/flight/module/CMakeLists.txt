@@ -1,6 +1,7 @@
 # Arrow Flight brings in some 150 libraries, so only this module links it, and a server loads the
 # module when a client first needs it. It links no layer: ../bridge.h is all that the two share.
 import_library(grpc++ grpcpp/server_builder.h)
+import_library(grpc grpc/grpc.h)
 import_library(gpr grpc/support/log.h)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
@@ -8,7 +9,7 @@ add_library(colonnade_flight MODULE ${sources})
 target_include_directories(colonnade_flight PRIVATE
   ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(colonnade_flight PRIVATE
-  lib::arrow_flight_sql lib::arrow_flight lib::arrow lib::grpc++ lib::gpr
+  lib::arrow_flight_sql lib::arrow_flight lib::arrow lib::grpc++ lib::grpc lib::gpr
   absl::log_globals absl::status absl::strings)
 # It only passes calls on.
 target_compile_options(colonnade_flight PRIVATE -O1)

@@ -5,7 +5,6 @@
 #include <arrow/record_batch.h>
 
 #include <chrono>
-#include <thread>
 
 namespace colonnade::flight {
 namespace {
@@ -97,12 +96,8 @@ class ResultReader final : public arrow::RecordBatchReader {
 
 class UploadReader final : public arrow::RecordBatchReader {
  public:
-  UploadReader(const af::ServerCallContext& context, af::FlightMessageReader& reader,
-               bool must_be_whole)
-      : context_(context),
-        reader_(reader),
-        must_be_whole_(must_be_whole),
-        schema_(Require(reader.GetSchema())) {}
+  explicit UploadReader(af::FlightMessageReader& reader)
+      : reader_(reader), schema_(Require(reader.GetSchema())) {}
 
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
   arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
@@ -111,18 +106,11 @@ class UploadReader final : public arrow::RecordBatchReader {
       ARROW_ASSIGN_OR_RAISE(chunk, reader_.Next());
     } while (!chunk.data && chunk.app_metadata);
     *batch = std::move(chunk.data);
-    if (*batch) return (*batch)->ValidateFull();
-    // To gRPC's reader a stream that breaks off simply ends. The call is marked just afterwards.
-    constexpr std::chrono::milliseconds kTimeToMark(10);
-    if (must_be_whole_) std::this_thread::sleep_for(kTimeToMark);
-    return context_.is_cancelled() ? arrow::Status::Cancelled("The client broke off")
-                                   : arrow::Status::OK();
+    return *batch ? (*batch)->ValidateFull() : arrow::Status::OK();
   }
 
  private:
-  const af::ServerCallContext& context_;
   af::FlightMessageReader& reader_;
-  const bool must_be_whole_;
   const std::shared_ptr<arrow::Schema> schema_;
 };
 
@@ -173,11 +161,9 @@ std::unique_ptr<af::FlightDataStream> StreamOf(std::unique_ptr<Rows> rows) {
   return std::make_unique<af::RecordBatchStream>(std::make_shared<ResultReader>(std::move(rows)));
 }
 
-ArrowArrayStream UploadOf(const af::ServerCallContext& context, af::FlightMessageReader& reader,
-                          bool must_be_whole) {
+ArrowArrayStream UploadOf(af::FlightMessageReader& reader) {
   ArrowArrayStream stream{};
-  Require(arrow::ExportRecordBatchReader(
-      std::make_shared<UploadReader>(context, reader, must_be_whole), &stream));
+  Require(arrow::ExportRecordBatchReader(std::make_shared<UploadReader>(reader), &stream));
   return stream;
 }
 

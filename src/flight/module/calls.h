@@ -45,8 +45,6 @@ std::shared_ptr<arrow::Schema> ImportSchema(ArrowSchema schema);
 std::unique_ptr<af::FlightDataStream> StreamOf(std::unique_ptr<Rows> rows);
 
 // What the client is uploading. A batch that is not valid fails the stream.
-// If `must_be_whole`, so does an end that the client did not mean.
-ArrowArrayStream UploadOf(const af::ServerCallContext& context, af::FlightMessageReader& reader,
-                          bool must_be_whole);
+ArrowArrayStream UploadOf(af::FlightMessageReader& reader);
 
 }  // namespace colonnade::flight

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "flight/module/sql_service.h"
+#include "flight/module/whole_uploads.h"
 
 namespace colonnade::flight {
 namespace {
@@ -25,7 +26,8 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Settings& settings)
 
 class GrpcModule final : public Module {
  public:
-  GrpcModule(Host& host, const Settings& settings) : service_(NewSqlService(settings.version)) {
+  GrpcModule(Host& host, const Settings& settings)
+      : service_(WithWholeUploads(NewSqlService(settings.version))) {
     // The server's log is all JSON, and gRPC would write its own lines there.
     absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
     af::FlightServerOptions options(Require(af::Location::ForGrpcUnix(settings.unused_socket)));
@@ -36,6 +38,7 @@ class GrpcModule final : public Module {
       auto& builder = *static_cast<grpc::ServerBuilder*>(untyped);
       builder.SetMaxReceiveMessageSize(static_cast<int>(settings.message_bytes));
       builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsOfAConnection);
+      AllowBareHeaders(builder);
       grpc::ResourceQuota quota;
       builder.SetResourceQuota(
           quota.SetMaxThreads(static_cast<int>(settings.max_calls) + kMaxCallsOfAConnection));

@@ -114,7 +114,7 @@ class SqlService final : public CatalogService {
                                             af::FlightMessageReader* reader,
                                             af::FlightMetadataWriter* /*writer*/) override {
     return Guarded([&] {
-      ArrowArrayStream parameters = UploadOf(context, *reader, /*must_be_whole=*/false);
+      ArrowArrayStream parameters = UploadOf(*reader);
       CallOf(context).Bind(command.prepared_statement_handle, parameters);
       return arrow::Status::OK();
     });
@@ -131,7 +131,7 @@ class SqlService final : public CatalogService {
   Count DoPutPreparedStatementUpdate(Context context, const sql::PreparedStatementUpdate& command,
                                      af::FlightMessageReader* reader) override {
     return Guarded([&]() -> Count {
-      ArrowArrayStream parameters = UploadOf(context, *reader, /*must_be_whole=*/true);
+      ArrowArrayStream parameters = UploadOf(*reader);
       return CallOf(context).Update(HandleOf(command), &parameters);
     });
   }
@@ -141,7 +141,7 @@ class SqlService final : public CatalogService {
       const IngestOptions options = OptionsOf(command);
       const std::string database = command.schema.value_or("");
       const std::string table = database.empty() ? command.table : database + "." + command.table;
-      ArrowArrayStream rows = UploadOf(context, *reader, /*must_be_whole=*/true);
+      ArrowArrayStream rows = UploadOf(*reader);
       return CallOf(context).Ingest(table, rows, options);
     });
   }
