@@ -19,6 +19,9 @@ target_compile_definitions(database_test PRIVATE
   SQL_SCRIPT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/database/scripts")
 add_layer_test(maintenance maintenance_check maintenance_backup)
 add_layer_test(api remote_client)
-# It starts the program as its server.
-add_dependencies(api_test colonnade)
-target_compile_definitions(api_test PRIVATE COLONNADE_PROGRAM="$<TARGET_FILE:colonnade>")
+add_layer_test(concurrency remote_shells)
+# They start the program as their server.
+foreach(test api_test concurrency_test)
+  add_dependencies(${test} colonnade)
+  target_compile_definitions(${test} PRIVATE COLONNADE_PROGRAM="$<TARGET_FILE:colonnade>")
+endforeach()
