@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Sourced by ./dev: under PRESET=asan or tsan, a report from any process fails the tests.
+
+fail_on_reports() {
+  local reports
+  mapfile -t reports < <(find "$SANITIZER_REPORTS" -type f)
+  if ((${#reports[@]})); then cat "${reports[@]}" >&2; fi
+  rm -r "$SANITIZER_REPORTS"
+  if ((${#reports[@]})); then exit 1; fi
+}
+
+use_sanitizers() {
+  if [[ $preset != asan && $preset != tsan ]]; then return; fi
+  local rules="$root/tests/sanitizers"
+  # Reports go to files, since tests read or discard what their processes print.
+  SANITIZER_REPORTS=$(mktemp -d)
+  trap fail_on_reports EXIT
+  local common="log_path=$SANITIZER_REPORTS/report:allocator_may_return_null=1"
+  export SANITIZER_REPORTS SANITIZER_RUNTIME="$toolchain/lib/lib$preset.so"
+  export ASAN_OPTIONS="$common"
+  export UBSAN_OPTIONS="$common:print_stacktrace=1"
+  export TSAN_OPTIONS="$common:suppressions=$rules/threads.supp"
+  # A sanitizer sees nothing of Arrow's own allocator.
+  export ARROW_DEFAULT_MEMORY_POOL=system
+  # shellcheck disable=SC2329
+  pytest() { "$root/tests/sanitizers/python" -m pytest -p sanitizer_plugin "$@"; }
+}
