@@ -278,9 +278,7 @@ void RocksDatabase::Sync() {
   syncs_.Await();
 }
 
-void RocksDatabase::Flush() {
-  CheckChange(FlushAtOnce(*db_));
-}
+void RocksDatabase::Flush() { CheckChange(FlushAtOnce(*db_)); }
 
 void RocksDatabase::SetPruner(SpaceId space, Pruner pruner) {
   pruners_->Set(space, std::move(pruner));

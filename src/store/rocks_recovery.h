@@ -27,7 +27,8 @@ class RocksRecovery {
   RocksRecovery(rocksdb::Options& options, std::filesystem::path temp_dir);
   ~RocksRecovery();
 
-  // Throws unless `status`, that of a commit, flush or compaction, is a success. Mending is then due.
+  // Throws unless `status`, that of a commit, flush or compaction, is a success. Mending is then
+  // due.
   void CheckChange(const rocksdb::Status& status);
 
   bool is_due() const { return failures_ != mended_ || compaction_failed_; }

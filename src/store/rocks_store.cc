@@ -178,8 +178,8 @@ class RocksStore final : public Store {
     const rocksdb::Range range(begin, end);
     // Files go first: after a crash in between, the space is still listed, to be dropped again.
     Mend();
-    Check(rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start,
-                                         &range.limit, /*include_end=*/false));
+    Check(rocksdb::DeleteFilesInRange(&db_, db_.DefaultColumnFamily(), &range.start, &range.limit,
+                                      /*include_end=*/false));
     rocksdb::WriteBatch batch;
     Check(batch.DeleteRange(begin, end));
     WriteBatch records;
@@ -281,8 +281,7 @@ class RocksStore final : public Store {
     if (logs_.IsStarted(log)) return;
     const std::lock_guard lock(switch_mutex_);
     const std::unique_lock turn = TakeTurn();
-    logs_.Start(log, NextPosition(),
-                [&](WriteBatch records) { Commit(std::move(records)); });
+    logs_.Start(log, NextPosition(), [&](WriteBatch records) { Commit(std::move(records)); });
   }
 
   void StopLog(SpaceId log) override {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "store/outside_drafts.h"
 #include "store/rocks_store.h"
 #include "tables/catalog/catalog_entries.h"
 #include "tables/damaged_folder.h"
@@ -23,6 +24,7 @@ std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources
   }
   RequireStoreIfUsed(folder);
   std::unique_ptr<Store> store = OpenRocksStore(folder / "store", resources);
+  OutsideDrafts::RemoveAll(resources.temp_dir);
   // The temporary folder is made last. Without it, the first open may have been cut short.
   if (fs::remove_all(resources.temp_dir) == 0) SyncPath(folder / "store");
   fs::create_directory(resources.temp_dir);
