@@ -14,6 +14,7 @@ if(COLONNADE_FUZZER)
   add_subdirectory(fuzz/libfuzzer)
 endif()
 add_subdirectory(serving/probe)
+add_subdirectory(faults/layer)
 add_layer_test(database api)
 target_compile_definitions(database_test PRIVATE
   SQL_SCRIPT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/database/scripts")

@@ -1,18 +1,12 @@
 import shutil
 
 import pytest
-from tablespace_support import Splout, generate_shop
-
-_generated = {}
+from tablespace_support import Splout, shared_editions
 
 
 @pytest.fixture
 def editions(colonnade, tmp_path_factory):
-    """The folders of the editions 1 and 2 of `shop`. Tests share them, and must not change them."""
-    if not _generated:
-        root = tmp_path_factory.mktemp("editions")
-        _generated.update({n: generate_shop(colonnade, root / str(n), n) for n in (1, 2)})
-    return _generated
+    return shared_editions(colonnade, tmp_path_factory)
 
 
 @pytest.fixture

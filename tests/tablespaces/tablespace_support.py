@@ -11,6 +11,8 @@ KEYS = [f"k{i:02}" for i in range(40)]
 # Runs for hours, in little memory.
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 
+_generated = {}
+
 
 def run(colonnade, *args, cwd=None):
     """Runs `colonnade tablespace ARGS` with no --db."""
@@ -50,6 +52,14 @@ def generate_shop(colonnade, output, edition):
     done = run(colonnade, "generate", "-tf", descriptor, "-o", output / "out")
     assert done.returncode == 0, done.stderr
     return output / "out" / "shop"
+
+
+def shared_editions(colonnade, tmp_path_factory):
+    """The folders of the editions 1 and 2 of `shop`. Tests share them, and must not change them."""
+    if not _generated:
+        root = tmp_path_factory.mktemp("editions")
+        _generated.update({n: generate_shop(colonnade, root / str(n), n) for n in (1, 2)})
+    return _generated
 
 
 def wait_until(check):

@@ -1,0 +1,6 @@
+add_library(faulty_layer MODULE layer.cc libc_calls.cc)
+target_link_libraries(faulty_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# It defines the functions that fortified headers would, and runs before a sanitizer has started.
+target_compile_options(faulty_layer PRIVATE -U_FORTIFY_SOURCE -fno-sanitize=all)
+target_link_options(faulty_layer PRIVATE -fno-sanitize=all)
+set_target_properties(faulty_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
