@@ -58,9 +58,7 @@ maintenance::CheckReport CheckOrFailToOpen(const MaintenanceTarget& target, bool
                  [&](const auto& progress) { return maintainer->Check(repair, progress); });
 } catch (const Error& error) {
   if (error.code() != ErrorCode::kDamaged) throw;
-  return {.findings = {{false, fmt::format("the database cannot be read, and must be restored "
-                                           "from a backup: {}",
-                                           error.what())}}};
+  return {.findings = {{false, fmt::format("the database cannot be read: {}", error.what())}}};
 }
 
 void Print(const maintenance::Finding& finding) {

@@ -99,7 +99,7 @@ def test_damaged_cells_are_found_beneath_the_cache(db):
 def test_a_database_that_does_not_open_is_damaged(full):
     (full.db / "store" / "CURRENT").write_text("nonsense")
     (line,) = findings(full, status=DAMAGED)
-    assert "restored from a backup" in line
+    assert line.startswith("damaged: the database cannot be read: ") and "backup" in line
 
 
 @pytest.mark.parametrize("command", [["check"], ["backup", "backups"]])

@@ -30,9 +30,12 @@ CLI::App& AddMaintenance(CLI::App& app, const std::string& name, const std::stri
 }
 
 void AddBackupFolder(CLI::App& command, std::string& folder, const std::string& help) {
-  command.add_option("BACKUP", folder, help)->required()->check([](const std::string& name) {
-    return name.empty() || name.find("://") != std::string::npos ? "give a folder's path" : "";
-  });
+  command.add_option("BACKUP", folder, help)
+      ->required()
+      ->type_name("")
+      ->check([](const std::string& name) {
+        return name.empty() || name.find("://") != std::string::npos ? "give a folder's path" : "";
+      });
 }
 
 CLI::Option* AddCount(CLI::App& command, const std::string& name, std::optional<uint64_t>& count,

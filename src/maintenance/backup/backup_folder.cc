@@ -27,7 +27,7 @@ BackupFolder::BackupFolder(fs::path path, Use use) : path_(std::move(path)) {
     if (fs::exists(path_) && !fs::is_directory(path_)) {
       Fail(ErrorCode::kInvalid, "{} is a file. Name a folder for the backups", path_.string());
     }
-    MakeFolder(path_);
+    fs::create_directories(path_);
     lock_ = TryLock(path_, Sharing::kAlone);
   }
   if (!lock_) {
@@ -37,20 +37,23 @@ BackupFolder::BackupFolder(fs::path path, Use use) : path_(std::move(path)) {
   if (use == Use::kRead) return;
   StartIfEmpty();
   RequireMarker();
+  // The marker must not be lost while anything else stays.
+  SyncDirectory(path_);
   chunks_.StartWriting();
-  MakeFolder(lists_);
+  fs::create_directory(lists_);
+  SyncPath(lists_);
 }
 
 void BackupFolder::StartIfEmpty() const {
   std::set<std::string> names = NamesIn(path_);
-  // A writer that was killed may have left the marker without its text.
-  if (ReadWholeFile(marker_) == "") names.erase(marker_.filename());
+  const fs::path draft = fs::path(marker_).concat(".new");
+  names.erase(draft.filename());
   if (!names.empty()) return;
   // It will hold every row, and the users' password hashes.
   std::error_code not_ours;
   fs::permissions(path_, fs::perms::others_all, fs::perm_options::remove, not_ours);
-  WriteSyncedFile(marker_, fmt::format("{}{}\n", kMarkerText, kBackupFormat));
-  SyncDirectory(path_);
+  WriteSyncedFile(draft, fmt::format("{}{}\n", kMarkerText, kBackupFormat));
+  fs::rename(draft, marker_);
 }
 
 void BackupFolder::RequireMarker() const {

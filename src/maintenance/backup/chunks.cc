@@ -71,7 +71,7 @@ std::string Chunks::Read(const ChunkRef& chunk) const {
 void Chunks::StartWriting() {
   fs::remove_all(partial_);
   fs::create_directory(partial_);
-  MakeFolder(folder_);
+  fs::create_directory(folder_);
 }
 
 ChunkRef Chunks::Add(std::string_view bytes) {

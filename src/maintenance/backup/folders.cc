@@ -21,15 +21,6 @@ std::set<std::string> NamesIn(const fs::path& folder) {
   return names;
 }
 
-bool MakeFolder(const fs::path& folder) {
-  if (fs::is_directory(folder)) return false;
-  const fs::path parent = fs::absolute(folder / "").parent_path().parent_path();
-  MakeFolder(parent);
-  const bool made = fs::create_directory(folder);
-  SyncDirectory(parent);
-  return made;
-}
-
 // Not mapped, since a failing disk must give an error and not a signal.
 std::optional<std::string> ReadWholeFile(const fs::path& path) {
   std::ifstream in(path, std::ios::binary);

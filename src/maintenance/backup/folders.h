@@ -15,9 +15,6 @@ namespace colonnade::maintenance {
 // Without the `lost+found` of a disk of its own.
 std::set<std::string> NamesIn(const std::filesystem::path& folder);
 
-// Makes the folder and any above it, durably. Returns whether it was missing.
-bool MakeFolder(const std::filesystem::path& folder);
-
 // The whole file, or nothing if there is none. Throws kIo.
 std::optional<std::string> ReadWholeFile(const std::filesystem::path& path);
 

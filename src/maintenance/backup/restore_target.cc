@@ -20,12 +20,13 @@ RestoreTarget::RestoreTarget(fs::path folder) : folder_(std::move(folder)) {
          folder_.string());
   };
   if (fs::exists(folder_) && !fs::is_directory(folder_)) refuse();
-  was_missing_ = MakeFolder(folder_);
+  was_missing_ = fs::create_directories(folder_);
   lock_ = TryLock(folder_, Sharing::kAlone);
   if (!lock_) Fail(ErrorCode::kConflict, "Another restore is at work in {}", folder_.string());
   if (!HasOnlyLeftovers()) refuse();
   Clear();
-  MakeFolder(draft_);
+  fs::create_directories(draft_);
+  SyncPath(draft_);
   fs::permissions(draft_, fs::perms::owner_all);
 }
 
@@ -45,9 +46,8 @@ bool RestoreTarget::HasOnlyLeftovers() const {
     const std::set<std::string> inner = NamesIn(tmp);
     if (inner.size() == inner.count(draft_.filename())) names.erase(tmp.filename());
   }
-  // Nothing has moved up unless the draft's store is still to follow.
-  return names.empty() ||
-         (fs::exists(draft_ / "store") && std::ranges::all_of(names, IsBackedUpName));
+  // Opening a database empties its `tmp`, so beside a draft there is nothing that was ever used.
+  return names.empty() || (fs::exists(draft_) && std::ranges::all_of(names, IsBackedUpName));
 }
 
 // In this order, whatever a crash leaves is still known for a leftover.
@@ -55,6 +55,7 @@ void RestoreTarget::Clear() const {
   for (const std::string& name : NamesIn(folder_)) {
     if (IsBackedUpName(name)) fs::remove_all(folder_ / name);
   }
+  SyncDirectory(folder_);
   fs::remove_all(draft_);
   fs::remove(draft_.parent_path());
 }

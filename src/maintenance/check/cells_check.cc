@@ -187,7 +187,7 @@ bool CheckCells(Inspection& inspection, const Moment::Cells& cells) {
     fault = FaultIn([&] { CheckRows(inspection, *cells.state, indexes); });
     if (!fault) CheckCellIndexes(inspection, cells, indexes);
   }
-  if (fault) inspection.Lost(cells.label, *fault, "Cells are lost. Restore a backup");
+  if (fault) inspection.Lost(cells.label, *fault, "Restore a backup, or drop it and load it again");
   return !fault;
 }
 

@@ -10,16 +10,17 @@
 namespace colonnade::maintenance {
 namespace {
 
-std::string_view WithoutFullStop(std::string_view sentence) {
-  if (sentence.ends_with('.')) sentence.remove_suffix(1);
-  return sentence;
+// Leaves out the full stop, and any advice to run what is running.
+std::string_view Clause(std::string_view message) {
+  message = message.substr(0, message.find(" `colonnade check` tells"));
+  if (message.ends_with('.')) message.remove_suffix(1);
+  return message;
 }
 
 }  // namespace
 
 void Inspection::Lost(std::string_view what, std::string_view fault, std::string_view mend) {
-  report.findings.push_back(
-      {false, fmt::format("{}: {}. {}.", what, WithoutFullStop(fault), WithoutFullStop(mend))});
+  report.findings.push_back({false, fmt::format("{}: {}. {}.", what, Clause(fault), Clause(mend))});
 }
 
 void Inspection::Repair(std::string_view what, std::string_view fault,
@@ -29,8 +30,7 @@ void Inspection::Repair(std::string_view what, std::string_view fault,
   } else if (const auto failure = FaultIn(rebuild)) {
     Lost(what, fault, "Rebuilding it failed: " + *failure);
   } else {
-    report.findings.push_back(
-        {true, fmt::format("{}: {}. It was rebuilt.", what, WithoutFullStop(fault))});
+    report.findings.push_back({true, fmt::format("{}: {}. It was rebuilt.", what, Clause(fault))});
   }
 }
 
@@ -54,7 +54,7 @@ std::string SomeOf(const std::vector<std::string>& faults) {
   constexpr size_t kMaxListed = 5;
   std::vector<std::string_view> listed;
   for (const std::string& fault : std::span(faults).first(std::min(faults.size(), kMaxListed))) {
-    listed.push_back(WithoutFullStop(fault));
+    listed.push_back(Clause(fault));
   }
   std::string text = fmt::to_string(fmt::join(listed, ". "));
   if (faults.size() > kMaxListed) text += fmt::format(". {} more", faults.size() - kMaxListed);

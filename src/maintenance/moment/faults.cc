@@ -12,15 +12,10 @@ namespace colonnade::maintenance {
 namespace {
 
 std::shared_ptr<const Segment> OpenPart(const Moment& moment, const SqlTable& table,
-                                        const Moment::Part& part) {
-  if (!part.listed.has_file) {
-    const auto bytes = std::make_shared<const std::string>(
-        ListedBytes(moment.store(), table.id, part.listed.id, moment.snapshot()));
-    return std::make_shared<const Segment>(bytes, *bytes,
-                                           fmt::format("{} (in the store)", part.listed.id));
-  }
-  if (!part.file) Fail(ErrorCode::kDamaged, "Segment {} is missing", part.path.string());
-  return std::make_shared<const Segment>(part.file, part.file->bytes(), part.path.string());
+                                        const Moment::Part& part, const std::string& name) {
+  if (part.file) return std::make_shared<const Segment>(part.file, part.file->bytes(), name);
+  return Segment::InMemory(
+      ListedBytes(moment.store(), table.id, part.listed.id, moment.snapshot()));
 }
 
 // A region is checked when it is first asked for.
@@ -58,34 +53,42 @@ std::optional<std::string> FaultIn(const std::function<void()>& read) try {
 
 std::optional<SegmentFault> FindSegmentFault(const Moment& moment, const SqlTable& table,
                                              const Moment::Part& part) {
+  const std::string name =
+      part.listed.has_file ? part.path.string() : fmt::format("{} in the store", part.listed.id);
+  const auto fault = [&](std::string_view what) {
+    return SegmentFault{fmt::format("Segment {} {}", name, what)};
+  };
+  if (part.listed.has_file && !part.file) return fault("is missing");
   std::shared_ptr<const Segment> segment;
-  const auto fault = FaultIn([&] {
-    segment = OpenPart(moment, table, part);
+  std::vector<uint32_t> masked;
+  try {
+    segment = OpenPart(moment, table, part, name);
     VerifyColumns(*segment);
-    if (!table.mapping && !FitsTable(*segment, table)) {
-      Fail(ErrorCode::kDamaged, "Segment {} has another table's columns", part.path.string());
-    }
-    const std::vector<uint32_t> masked =
+    masked =
         RowMask::Decode(ListedMask(moment.store(), table.id, part.listed.id, moment.snapshot()))
             .Since(RowMask());
-    if (!masked.empty() && masked.back() >= segment->rows()) {
-      Fail(ErrorCode::kDamaged, "The mask of segment {} names rows that it lacks", part.listed.id);
-    }
-  });
-  if (fault) return SegmentFault{*fault};
+  } catch (const Error& error) {
+    // The segment's own message has advice for a query.
+    return error.code() == ErrorCode::kDamaged ? fault("is damaged") : SegmentFault{error.what()};
+  }
+  if (!table.mapping && !FitsTable(*segment, table)) return fault("has another table's columns");
+  if (!masked.empty() && masked.back() >= segment->rows()) return fault("has a damaged mask");
   if (!FaultIn([&] { VerifyIndexes(*segment); })) return std::nullopt;
-  return SegmentFault{fmt::format("A bitmap index in {} is damaged", part.path.string()), true};
+  return SegmentFault{fault("has a damaged index").message, /*only_in_index=*/true};
 }
 
 std::optional<std::string> FindPartitionFault(const tablespace::Version& version, int shard,
                                               const CancelToken& cancel) {
   return FaultIn([&] {
     const std::filesystem::path path = tablespace::PartitionFile(version.folder->path(), shard);
-    const tablespace::Partition partition(path);
-    if (partition.file_bytes() != version.record.file_bytes.at(shard)) {
-      Fail(ErrorCode::kDamaged, "{} is not the file that was deployed", path.string());
+    try {
+      const tablespace::Partition partition(path);
+      partition.Verify(cancel);
+      if (partition.file_bytes() == version.record.file_bytes.at(shard)) return;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kDamaged) throw;
     }
-    partition.Verify(cancel);
+    Fail(ErrorCode::kDamaged, "{} is damaged", path.string());
   });
 }
 
