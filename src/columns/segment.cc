@@ -35,6 +35,17 @@ size_t RowsOfBlock(size_t block, size_t rows) {
   return std::min(kBlockRows, rows - block * kBlockRows);
 }
 
+// Where the regions end. A column's blocks precede the region that lists them.
+uint64_t EndOfRegions(std::span<const ColumnHeader> headers) {
+  uint64_t end = 0;
+  for (const ColumnHeader& header : headers) {
+    for (const auto& region : {header.blocks, header.dictionary.region, header.index}) {
+      end = std::max(end, region.offset + region.size);
+    }
+  }
+  return CeilDiv(end, segment_format::kAlignment) * segment_format::kAlignment;
+}
+
 // A table's schema and its segments are stored apart, and so may disagree.
 bool CanRead(const Column& column, const Type& type) {
   return type.physical() == column.header().physical ||
@@ -75,6 +86,8 @@ Segment::Segment(std::shared_ptr<const void> owner, std::string_view bytes, std:
   Check(
       {.offset = body - header_bytes, .size = header_bytes, .checksum = trailer.checksum - rows_});
   const auto* headers = reinterpret_cast<const ColumnHeader*>(bytes.data() + body - header_bytes);
+  // A file that is cut short after an index ends in that index's headers and trailer.
+  if (EndOfRegions({headers, column_count_}) != body - header_bytes) FailDamaged();
   columns_ = std::make_unique<Column[]>(column_count_);
   for (size_t i = 0; i < column_count_; ++i) {
     if (!IsSoundHeader(headers[i], rows_)) FailDamaged();
