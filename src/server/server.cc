@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include <absl/strings/strip.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -11,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/version.h"
 #include "flight/host/flight_port.h"
 #include "hbase_gateway/gateway.h"
@@ -24,6 +26,10 @@ namespace colonnade {
 namespace {
 
 constexpr std::chrono::milliseconds kPatrolPeriod(250);
+// Threads come and go among the allocator's arenas, and each arena comes to keep the most that it
+// ever held. So there are fewer than its eight for each core, and their free pages are given back.
+constexpr size_t kArenasForACore = 2;
+constexpr std::chrono::seconds kTrimPeriod(10);
 // The folder's socket is served as the HTTP port is.
 constexpr Port kOwnersSocket{Port::Protocol::kHttp, "socket"};
 
@@ -144,15 +150,21 @@ class Server {
     }
     watched.push_back({signals_.get(), POLLIN});
     auto next_patrol = std::chrono::steady_clock::now();
+    auto next_trim = next_patrol + kTrimPeriod;
     while (watched.back().revents == 0) {
       ::poll(watched.data(), watched.size(), kPatrolPeriod.count());
       clients_.Reap();
       for (size_t i = 0; i < entrances_.size(); ++i) {
         if (watched[i].revents != 0) Accept(entrances_[i]);
       }
-      if (const auto now = std::chrono::steady_clock::now(); now >= next_patrol) {
+      const auto now = std::chrono::steady_clock::now();
+      if (now >= next_patrol) {
         gate_.Patrol();
         next_patrol = now + kPatrolPeriod;
+      }
+      if (now >= next_trim) {
+        ::malloc_trim(0);
+        next_trim = now + kTrimPeriod;
       }
     }
   }
@@ -268,6 +280,7 @@ class Server {
 
 void RunServer(const ServerOptions& options,
                const std::function<void(const std::string& addresses)>& on_ready) {
+  ::mallopt(M_ARENA_MAX, static_cast<int>(kArenasForACore * ThreadsOrDefault(0)));
   Server server(options);
   on_ready(server.Addresses());
   server.AcceptUntilStopped();
