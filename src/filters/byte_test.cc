@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -24,6 +25,25 @@ std::string_view AnchoredPrefix(std::string_view pattern) {
   if (!prefix.empty() && pattern.find_first_of("?*+{\\(") == prefix.size()) prefix.remove_suffix(1);
   return prefix;
 }
+
+// A few bytes such as `\pL{100}` compile to a megabyte, and a filter may have thousands of them.
+class CountedRegex : public RE2 {
+ public:
+  CountedRegex(std::string_view pattern, const Options& options) : RE2(pattern, options) {
+    constexpr int64_t kMaxInstructions = 10'000'000;
+    if ((held_instructions += ProgramSize()) > kMaxInstructions) {
+      held_instructions -= ProgramSize();
+      Fail(colonnade::ErrorCode::kLimit,
+           "The regular expressions of open scans may compile to at most {} instructions. Use "
+           "fewer, or smaller counts of repetition",
+           kMaxInstructions);
+    }
+  }
+  ~CountedRegex() { held_instructions -= ProgramSize(); }
+
+ private:
+  static inline std::atomic<int64_t> held_instructions = 0;
+};
 
 }  // namespace
 
@@ -62,7 +82,7 @@ ByteTest ByteTest::Regex(std::string_view pattern, RegexOptions options) {
   settings.set_dot_nl(options.dot_matches_newline);
   ByteTest test;
   test.compare_ = options.negated ? Compare::kNotEqual : Compare::kEqual;
-  test.regex_ = std::make_shared<const RE2>(pattern, settings);
+  test.regex_ = std::make_shared<const CountedRegex>(pattern, settings);
   if (!test.regex_->ok()) {
     const bool beyond_re2 = test.regex_->error_code() == RE2::ErrorBadPerlOp ||
                             test.regex_->error_code() == RE2::ErrorBadEscape;

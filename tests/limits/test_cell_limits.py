@@ -96,6 +96,15 @@ def test_the_largest_value(watched):
     assert table.row(b"k") == cell
 
 
+def test_regular_expressions_share_a_limit_and_give_it_back(run):
+    def with_patterns(count):
+        return scan(" OR ".join([FIRST_ROW] + [r"RowFilter(=, 'regexstring:\\pL{100}')"] * count))
+
+    with pytest.raises(Refused, match="at most 10000000 instructions"):
+        run(with_patterns(50_000))
+    assert run(with_patterns(10)) == ONE_ROW
+
+
 def test_a_line_has_a_bounded_number_of_commands(run):
     with pytest.raises(Refused, match="at most 500000 statements"):
         run("a;" * 10_000_000)

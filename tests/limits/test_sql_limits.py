@@ -1,7 +1,9 @@
 """HiveQL at each limit, just past it and far past it, and long statements that pass none."""
 
 import pytest
+from adbc_driver_flightsql import dbapi as flight
 from limits_support import MEMORY, Limit, Refused, check_limit, listed, name_of, nested
+from pyhive import hive
 
 TABLE = """CREATE TEMPORARY TABLE t (a int, s string);
            INSERT INTO t VALUES (1, '1'), (7, '7'), (-1, 'x');"""
@@ -42,6 +44,14 @@ HIVEQL = [
         498,
         [[1]],
         "500 (levels|deep)",
+        MANY,
+    ),
+    Limit(
+        "subqueries in lists",
+        lambda n: "SELECT " + nested("(SELECT ", "1", ")", n),
+        16,
+        [[1]],
+        "at most 16 deep",
         MANY,
     ),
     Limit("chain of WITH", chained_with, 498, [[1]], "at most 500 deep", 20_000),
@@ -191,3 +201,31 @@ LONG = {
 def test_long_flat_statements_work(watched, shape):
     make, answer = LONG[shape]
     assert watched.rows(make()) == answer
+
+
+def through_hive(watched, statement):
+    cursor = hive.connect(watched.server.host, watched.server.ports["hive"]).cursor()
+    cursor.execute(statement)
+    return cursor.fetchone()[0]
+
+
+def through_flight(watched, statement):
+    address = f"grpc://{watched.server.host}:{watched.server.ports['flight']}"
+    with flight.connect(address, autocommit=True) as connection, connection.cursor() as cursor:
+        cursor.execute(statement)
+        return cursor.fetchone()[0]
+
+
+def through_shell(watched, statement):
+    return int(watched.shell("sql", stdin=statement))
+
+
+@pytest.mark.parametrize("run", [through_hive, through_flight, through_shell])
+def test_each_protocol_has_the_stack_for_the_deepest_statements(watched, run):
+    for statement in (
+        "SELECT " + nested("abs(", "1", ")", 498),
+        "SELECT " + nested("CASE WHEN true THEN ", "1", " END", 498),
+        nested("SELECT a FROM (", "SELECT 1 a", ") x", 498),
+        "SELECT 1" + " * 1" * 1000,
+    ):
+        assert run(watched, statement) == 1

@@ -7,6 +7,9 @@
 namespace colonnade::grammar {
 namespace {
 
+// The time that DuckDB takes to plan doubles with each, and cannot be cancelled.
+constexpr uint32_t kMaxSelectListsAround = 16;
+
 bool IsSetOperator(const TokenCursor& in) {
   return in.IsAny({"union", "intersect", "except", "minus"});
 }
@@ -41,9 +44,14 @@ ast::Select ParseSelect(TokenCursor& in, std::optional<ast::From> from) {
   in.Expect("select");
   ast::Select select{.distinct = in.Accept("distinct"), .from = std::move(from)};
   if (!select.distinct) in.Accept("all");
+  if (in.open_select_lists++ > kMaxSelectListsAround) {
+    FailAt(in.offset(), ErrorCode::kLimit, "Subqueries in SELECT lists may be at most {} deep",
+           kMaxSelectListsAround);
+  }
   do {
     select.items.push_back(ParseSelectItem(in));
   } while (in.Accept(","));
+  --in.open_select_lists;
   if (!select.from && in.Accept("from")) select.from = ParseFrom(in);
   if (select.from) ParseLateralViews(in, select.from->lateral_views);
   if (in.Accept("where")) select.where = ParseExpr(in);

@@ -99,6 +99,8 @@ class TokenCursor {
 
   // The greatest height of an expression in the current subquery.
   uint32_t tallest_expr = 0;
+  // How many SELECT lists the cursor is within.
+  uint32_t open_select_lists = 0;
   // About what each token adds to the tree.
   static constexpr size_t kUsualBytesPerToken = 256;
   size_t bytes_per_token = kUsualBytesPerToken;
