@@ -19,6 +19,7 @@
 #include <utility>
 
 #include "store/change_logs.h"
+#include "store/confined_seeks.h"
 #include "store/rocks_database.h"
 #include "store/rocks_staging.h"
 #include "store/rocks_verify.h"
@@ -76,40 +77,51 @@ rocksdb::ReadOptions ReadAt(const Snapshot* snapshot) {
 
 class RocksCursor final : public StoreCursor {
  public:
-  RocksCursor(rocksdb::DB& db, SpaceId space, const KeyRange& range, const Snapshot* snapshot,
-              Store::ScanOptions scan)
-      : space_(space),
+  RocksCursor(rocksdb::DB& db, ConfinedSeeks& confined, SpaceId space, const KeyRange& range,
+              const Snapshot* snapshot, Store::ScanOptions scan)
+      : confined_(confined),
+        space_(space),
         forward_(scan.direction == Direction::kForward),
         begin_(SpaceKey(space, range.begin)),
         end_(range.end.empty() ? SpaceKey(space + 1)
                                : SpaceKey(space, std::max(range.begin, range.end))),
-        bounds_(begin_, end_) {
-    rocksdb::ReadOptions options = ReadAt(snapshot);
-    options.iterate_lower_bound = &bounds_.start;
-    options.iterate_upper_bound = &bounds_.limit;
+        bounds_(begin_, end_),
+        options_(ReadAt(snapshot)) {
+    options_.iterate_lower_bound = &bounds_.start;
+    options_.iterate_upper_bound = &bounds_.limit;
     if (scan.one_pass) {
-      options.fill_cache = false;
-      options.readahead_size = size_t{256} << 10;
+      options_.fill_cache = false;
+      options_.readahead_size = size_t{256} << 10;
     }
-    iterator_.reset(db.NewIterator(options));
+    iterator_.reset(db.NewIterator(options_));
   }
 
   const KeyValue* Next() override {
     if (state_ == State::kOnEntry) [[likely]] {
       forward_ ? iterator_->Next() : iterator_->Prev();
     } else if (state_ == State::kFresh) {
-      forward_ ? iterator_->SeekToFirst() : iterator_->SeekToLast();
+      forward_ ? MoveTo(begin_) : iterator_->SeekToLast();
     }
     return Current();
   }
 
   const KeyValue* Seek(std::string_view key) override {
-    iterator_->Seek(SpaceKey(space_, key));
+    MoveTo(SpaceKey(space_, key));
     return Current();
   }
 
  private:
   enum class State : uint8_t { kFresh, kOnEntry, kEnded };
+
+  void MoveTo(std::string_view key) {
+    iterator_->Seek(key);
+    if (iterator_->Valid() || iterator_->status().ok()) return;
+    auto start = std::make_unique<const std::string>(std::max<std::string_view>(key, begin_));
+    if (auto retried = confined_.Retry(options_, *start)) {
+      iterator_ = std::move(retried);
+      confined_start_ = std::move(start);
+    }
+  }
 
   const KeyValue* Current() {
     if (!iterator_->Valid()) {
@@ -123,11 +135,14 @@ class RocksCursor final : public StoreCursor {
     return &entry_;
   }
 
+  ConfinedSeeks& confined_;
   const SpaceId space_;
   const bool forward_;
   const std::string begin_;
   const std::string end_;
   const rocksdb::Range bounds_;
+  rocksdb::ReadOptions options_;
+  std::unique_ptr<const std::string> confined_start_;
   std::unique_ptr<rocksdb::Iterator> iterator_;
   State state_ = State::kFresh;
   KeyValue entry_;
@@ -240,7 +255,7 @@ class RocksStore final : public Store {
 
   std::unique_ptr<StoreCursor> Scan(SpaceId space, const KeyRange& range, const Snapshot* snapshot,
                                     ScanOptions options) const override {
-    return std::make_unique<RocksCursor>(db_, space, range, snapshot, options);
+    return std::make_unique<RocksCursor>(db_, confined_, space, range, snapshot, options);
   }
 
   bool Write(const WriteBatch& writes, Durability durability) override {
@@ -314,7 +329,7 @@ class RocksStore final : public Store {
 
   SizeEstimate EstimateSize(SpaceId space) const override { return database_.EstimateSize(space); }
 
-  std::vector<std::string> SplitKeys(SpaceId space, size_t parts) const override {
+  std::vector<std::string> SplitKeys(SpaceId space, size_t parts) const override try {
     const auto forward = Scan(space, {}, nullptr, {});
     const auto reverse = Scan(space, {}, nullptr, {.direction = Direction::kReverse});
     const KeyValue* first = forward->Next();
@@ -323,6 +338,9 @@ class RocksStore final : public Store {
     return BisectKeys(first->key, last->key, parts, [&](std::string_view key) {
       return database_.EstimateBytes(SpaceKey(space), SpaceKey(space, key));
     });
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kDamaged) throw;
+    return {};  // It may be a neighbour's. If not, the scan meets it too.
   }
 
  private:
@@ -373,6 +391,7 @@ class RocksStore final : public Store {
   const std::filesystem::path temp_dir_;
   RocksDatabase database_;
   rocksdb::DB& db_;
+  mutable ConfinedSeeks confined_{database_};
   ChangeLogs logs_;
   // Keeps a log from starting while it is being stopped.
   std::mutex switch_mutex_;

@@ -158,7 +158,7 @@ class Generator:
             kinds = ["int", "text", "int"]
             query = self.sorted(self.compound(kinds, depth - 1), kinds, only_for_limit=True)
             return f"({query}) {alias}", [(f"{alias}.c{i}", kind) for i, kind in enumerate(kinds)]
-        [table] = self.rng.choices(tables, [1 if name == "none" else 6 for name in tables])
+        [table] = self.rng.choices(tables, [1 if name == "none" else 12 for name in tables])
         return f"t_{table} {alias}", [(f"{alias}.{name}", kind) for name, kind in COLUMNS.items()]
 
     def match(self, left, right):
@@ -245,7 +245,7 @@ class Generator:
             for i in self.rng.sample(range(len(kinds)), len(kinds))
         ]
         offset = f" OFFSET {self.rng.randint(0, 5)}" * self.chance(0.3)
-        return f"{query} ORDER BY {', '.join(keys)} LIMIT {self.rng.choice([0, 1, 5, 30, 500])}{offset}"
+        return f"{query} ORDER BY {', '.join(keys)} LIMIT {self.rng.choice([0, 1, 2, 5, 9, 30, 99, 500])}{offset}"
 
     def query(self):
         kinds = [self.kind() for _ in range(self.rng.randint(1, 4))]
