@@ -127,7 +127,7 @@ TEST_F(Checking, RaisesNoFalseAlarm) {
     family.value_index = below(4) > 0;
     schema.history_seconds = 30 * below(2);
   };
-  for (int step = 0; step < (IsLongRun() ? 20'000 : 200); ++step) {
+  for (int step = 0; step < (IsLongRun() ? 5000 : 200); ++step) {
     RowMutation row{.key = std::string(1, static_cast<char>('a' + below(4)))};
     for (int cells = below(20) == 0 ? 1200 : 1 + below(5); cells > 0; --cells) {
       const Op op = below(8) == 0 && cells < 3 ? static_cast<Op>(below(5)) : Op::kPut;

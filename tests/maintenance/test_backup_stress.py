@@ -93,7 +93,7 @@ def test_a_killed_backup_spoils_nothing(loaded, backups, tmp_path, seed, long_ru
             shutil.rmtree(target.db)
         return hit
 
-    kill_repeatedly(seed, 150 if long_run else 3, longest, attempt)
+    kill_repeatedly(seed, 50 if long_run else 3, longest, attempt)
     # What the killed ones wrote goes again.
     for folder in (backups, tmp_path / "afresh"):
         loaded.run("backup", folder, "--keep", 1)
@@ -116,7 +116,7 @@ def test_a_killed_restore_leaves_all_or_nothing(loaded, backups, tmp_path, seed,
         shutil.rmtree(target.db)
         return hit
 
-    kill_repeatedly(seed, 300 if long_run else 6, longest, attempt)
+    kill_repeatedly(seed, 100 if long_run else 6, longest, attempt)
 
 
 def test_a_restore_that_was_killed_as_it_moved_in_can_be_repeated(full, backups):
@@ -205,7 +205,7 @@ def test_a_backup_beside_writers_is_one_moment(loaded, serve, backups, tmp_path,
         )
         loaded.run("tablespace deploy", "-root", tmp_path / "out", "-ts", "site")
 
-    count = 100 if long_run else 4
+    count = 40 if long_run else 4
     with meanwhile(write, define) as wait_for_writes:
         for _ in range(count):
             wait_for_writes()

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "columns/format.h"
 #include "maintenance/backup/folders.h"
+#include "store/outside_drafts.h"
 
 namespace colonnade::maintenance {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kFilePieceBytes = size_t{1} << 20;
-// Where a statement keeps the files that it has not yet published.
-constexpr std::string_view kUnpublishedPrefix = ".colonnade-";
 
 // Not mapped, since its owner may shorten it meanwhile.
 std::vector<ChunkRef> CopyLooseFile(const fs::path& path, Chunks& chunks, Job& job) {
@@ -76,7 +75,7 @@ void LooseFiles::Hold(const fs::path& path, const std::string& name,
     copy.kind = FileCopy::Kind::kFolder;
     held_.push_back({std::move(copy)});
     for (const std::string& inner : NamesIn(path)) {
-      if (inner.starts_with(kUnpublishedPrefix)) continue;
+      if (inner.starts_with(OutsideDrafts::kParentPrefix)) continue;
       Hold(path / inner, name + '/' + inner, fs::symlink_status(path / inner));
     }
   }
