@@ -37,6 +37,7 @@ dependencies:
   - libsqlite=3
   - quickjs
   - libarrow-flight-sql=23
+  - libmongoc=1
   - nanobind=2
   # Tests and linters
   - clang-tools=22
