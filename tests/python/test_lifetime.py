@@ -172,11 +172,12 @@ def test_a_handler_that_does_not_raise_stops_nothing(python):
     def handle(*_):
         calls.append(db.duplicate().execute("SELECT 1").fetchall())
         if len(calls) == 3:
-            signal.setitimer(signal.ITIMER_REAL, 0)
             db.close()
+        else:
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
 
     signal.signal(signal.SIGALRM, handle)
-    signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
     try:
         db.execute(ENDLESS_SUM)
     except colonnade.CancelledError:
