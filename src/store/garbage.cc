@@ -46,10 +46,15 @@ std::vector<Garbage> FindGarbage(rocksdb::DB& db, double share, const std::atomi
   for (const auto& [file, properties] : files) {
     if (stop) return {};
     std::map<std::string_view, Part> by_space;
+    EntrySample last{};
+    double dead = 0;
     for (const EntrySample& sample : SamplesOf(*properties)) {
       auto& [garbage, bytes] = by_space[sample.key.substr(0, sizeof(SpaceId))];
       bytes += static_cast<double>(sample.bytes);
-      const double dead = DeadShare(db, *pruning, sample);
+      // A large entry is many samples, and is read once for them all.
+      const bool repeats = sample.key == last.key && sample.value_checksum == last.value_checksum;
+      if (!repeats) dead = DeadShare(db, *pruning, sample);
+      last = sample;
       if (dead <= 0) continue;
       if (garbage.file.empty()) garbage = {.file = file, .first_key = std::string(sample.key)};
       garbage.last_key = sample.key;
