@@ -39,6 +39,18 @@ void RequireRoom(const std::filesystem::path& temp_dir, uint64_t bytes) {
        temp_dir.parent_path().string(), std::generic_category().message(cause), (bytes >> 20) + 1);
 }
 
+uint64_t PropertyOf(rocksdb::DB& db, const std::string& name) {
+  uint64_t value = 0;
+  db.GetIntProperty(name, &value);
+  return value;
+}
+
+// Whether compactions have fallen so far behind that RocksDB holds writers back.
+bool WritesWait(rocksdb::DB& db) {
+  return PropertyOf(db, rocksdb::DB::Properties::kActualDelayedWriteRate) > 0 ||
+         PropertyOf(db, rocksdb::DB::Properties::kIsWriteStopped) > 0;
+}
+
 }  // namespace
 
 // An ingestion that fails to write RocksDB's manifest deletes its files. Yet the record may have
@@ -87,6 +99,13 @@ class RocksRecovery::Listener final : public rocksdb::EventListener {
 
   void OnBackgroundError(rocksdb::BackgroundErrorReason reason, rocksdb::Status* error) override {
     using enum rocksdb::BackgroundErrorReason;
+    if (reason == kCompaction && (error->IsCorruption() || error->IsPathNotFound())) {
+      // A damaged table can be dropped only while writes go on. No retry gets past the damage, so
+      // writers that would wait for one are stopped.
+      *error = writes_wait_ ? rocksdb::Status(*error, rocksdb::Status::kHardError)
+                            : rocksdb::Status::OK();
+      return;
+    }
     if (!error->IsIOError() || reason == kAsyncFileOpen) return;
     owner_.NoteCause(*error);
     if (reason == kCompaction) {
@@ -104,6 +123,11 @@ class RocksRecovery::Listener final : public rocksdb::EventListener {
     if (reason == kMemTable) AwaitFlushes();
     // Of the severities that end the waits of writers, only this one allows Resume.
     *error = rocksdb::Status(*error, rocksdb::Status::kHardError);
+  }
+
+  // This comes before the compaction's error.
+  void OnCompactionCompleted(rocksdb::DB* db, const rocksdb::CompactionJobInfo& job) override {
+    if (!job.status.ok()) writes_wait_ = WritesWait(*db);
   }
 
   // RocksDB's own recovery polls slowly, knows only of full disks, and would shut ours out.
@@ -132,6 +156,7 @@ class RocksRecovery::Listener final : public rocksdb::EventListener {
   }
 
   RocksRecovery& owner_;
+  std::atomic<bool> writes_wait_ = false;
 };
 
 RocksRecovery::RocksRecovery(rocksdb::Options& options, std::filesystem::path temp_dir)
@@ -181,18 +206,12 @@ void RocksRecovery::SyncLog(rocksdb::DB& db) {
 }
 
 void RocksRecovery::Mend(rocksdb::DB& db) {
-  using Properties = rocksdb::DB::Properties;
-  const auto property = [&](const std::string& name) {
-    uint64_t value = 0;
-    db.GetIntProperty(name, &value);
-    return value;
-  };
   const std::lock_guard lock(mutex_);
   if (failures_ != mended_) {
     // Each attempt that fails leaves RocksDB with one more write buffer. So the disk first has to
     // show that it can take the flush, and attempts that fail even so get rarer.
     if (std::chrono::steady_clock::now() < next_try_) FailWithCause();
-    RequireRoom(temp_dir_, property(Properties::kCurSizeAllMemTables));
+    RequireRoom(temp_dir_, PropertyOf(db, rocksdb::DB::Properties::kCurSizeAllMemTables));
     // If the log has failed, the first try only stops RocksDB, which lets the second replace it.
     if (!LeaveFilesBehind(db) && !LeaveFilesBehind(db)) {
       pause_ = std::clamp(2 * pause_, kShortestPause, kLongestPause);
@@ -202,10 +221,7 @@ void RocksRecovery::Mend(rocksdb::DB& db) {
     pause_ = {};
   }
   // RocksDB tries compactions again by itself. If they fall behind, writers would wait for them.
-  if (compaction_failed_ &&
-      property(Properties::kActualDelayedWriteRate) + property(Properties::kIsWriteStopped) > 0) {
-    FailWithCause();
-  }
+  if (compaction_failed_ && WritesWait(db)) FailWithCause();
   compaction_failed_ = false;
 }
 

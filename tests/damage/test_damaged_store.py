@@ -1,10 +1,12 @@
 """Damage to the store that RocksDB would take for a crash, or for a new database."""
 
+import random
 import shutil
 import signal
 
 import pytest
-from damage_support import files_of, replace
+from damage_support import delete, files_of, flip_bytes, replace, truncate
+from program_support import Colonnade
 
 BLOCK = 32768
 HEADER = 7
@@ -204,3 +206,34 @@ def test_a_lost_file_spares_other_tables_and_its_own_can_be_dropped(
     assert colonnade.sql(script) == [["1001"]]
     colonnade.sql(f"DROP TABLE {lost}")
     colonnade.run("check")
+
+
+@pytest.fixture(params=[flip_bytes, truncate, delete])
+def blocked(colonnade, request):
+    """Returns a damaged file of the table `a`, which every compaction of the top level needs."""
+    # A load stays in that level if a file there has one of its keys.
+    colonnade.hbase("create 'a', 'd'; put 'a', 'k5', 'd:note', 'old'; create 'z', 'd'")
+    load(colonnade, "a", "--key=id")
+    [file] = (file for file in colonnade.db.glob("store/*.sst") if b"a" * 5000 in file.read_bytes())
+    replace(file, request.param(file.read_bytes(), random.Random(1)))
+    return file
+
+
+def test_a_table_whose_damage_fails_compactions_can_be_left_behind(colonnade, blocked, tmp_path):
+    colonnade.hbase("put 'z', 'k', 'd:q', 'first'")
+    assert blocked.name in colonnade.run("check", check=False).stdout
+    # The store tries a compaction as it opens.
+    colonnade.sql("SELECT count(*) FROM cells('z'); DROP TABLE a")
+    colonnade.hbase("put 'z', 'k', 'd:q', 'kept'")
+    colonnade.run("backup", tmp_path / "backups")
+    restored = Colonnade(tmp_path / "restored")
+    restored.run("restore", tmp_path / "backups")
+    restored.run("check")
+    assert restored.sql("SELECT value FROM cells('z')") == [["kept"]]
+
+
+def test_writers_that_would_wait_for_such_a_compaction_are_refused(colonnade, blocked, serve):
+    serve("--memory=64MiB")
+    put = f"put 'z', 'k', 'd:q', '{'v' * 2**20}'\n"
+    assert blocked.name in colonnade.fails("hbase", stdin=put * 100)
+    assert "v" * 2**20 in colonnade.hbase("get 'z', 'k'")
