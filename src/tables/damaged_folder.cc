@@ -38,6 +38,11 @@ std::filesystem::path KeepForSalvage(const std::filesystem::path& folder) try {
 
 void RequireStoreIfUsed(const std::filesystem::path& folder) {
   const std::filesystem::path store = folder / "store";
+  if (std::filesystem::exists(folder / "colonnade-backup") && !HasStoreFiles(store)) {
+    Fail(ErrorCode::kInvalid,
+         "{0} holds backups, and is not a database. Make one with `colonnade restore --db NEW {0}`",
+         folder.string());
+  }
   // The first is made only once the store is.
   if (!std::filesystem::exists(folder / "segments") || HasStoreFiles(store)) return;
   Fail(ErrorCode::kDamaged,

@@ -6,7 +6,7 @@
 namespace colonnade {
 
 // Throws kDamaged if a database folder has lost its store. A new, empty one would take the other
-// files for strays, and delete them.
+// files for strays, and delete them. Throws kInvalid for a folder of backups.
 void RequireStoreIfUsed(const std::filesystem::path& folder);
 
 // Lets a closed database whose log is damaged open with the writes before the damage. Opening then

@@ -170,3 +170,13 @@ def test_a_busy_folder(full, backups):
         fcntl.flock(reader, fcntl.LOCK_SH)
         assert "is being read" in full.fails("backup", backups, "--keep", 1)
     assert numbers(full, backups) == [1, 2]
+
+
+def test_a_backup_is_not_taken_for_a_database(full, backups, tmp_path):
+    full.run("backup", backups)
+    before = files_in(backups)
+    for command in (["sql", "-e", "SHOW TABLES"], ["check"]):
+        assert "colonnade restore --db NEW" in at(full, backups).fails(*command)
+    assert files_in(backups) == before
+    refusal = at(full, tmp_path / "new").fails("restore", backups / "backups" / "1")
+    assert f"{backups}, and choose a backup with --number" in refusal

@@ -57,6 +57,11 @@ void BackupFolder::StartIfEmpty() const {
 }
 
 void BackupFolder::RequireMarker() const {
+  if (const fs::path above = path_.parent_path().parent_path();
+      fs::is_regular_file(path_) && fs::exists(above / marker_.filename())) {
+    Fail(ErrorCode::kInvalid, "Name the whole folder, {}, and choose a backup with --number",
+         (above.empty() ? "." : above).string());
+  }
   if (!fs::is_directory(path_)) Fail(ErrorCode::kNotFound, "There is no folder {}", path_.string());
   const std::optional<std::string> text = ReadWholeFile(marker_);
   if (!text) {
