@@ -245,7 +245,8 @@ class Generator:
             for i in self.rng.sample(range(len(kinds)), len(kinds))
         ]
         offset = f" OFFSET {self.rng.randint(0, 5)}" * self.chance(0.3)
-        return f"{query} ORDER BY {', '.join(keys)} LIMIT {self.rng.choice([0, 1, 2, 5, 9, 30, 99, 500])}{offset}"
+        limit = self.rng.choice([0, 1, 2, 5, 9, 30, 99, 500])
+        return f"{query} ORDER BY {', '.join(keys)} LIMIT {limit}{offset}"
 
     def query(self):
         kinds = [self.kind() for _ in range(self.rng.randint(1, 4))]

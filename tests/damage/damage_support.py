@@ -31,11 +31,13 @@ INSERT INTO archive SELECT n, n, concat(repeat('<archive>', 240), n % 3) FROM {n
 CREATE TABLE orders (id string, n int, note string) {STORED_BY}
 WITH SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:n,f:note');
 INSERT INTO orders SELECT n, n, concat('<orders>', md5(concat(n))) FROM {numbers(1500)};
-CREATE TABLE ledger (id string, n int, note string) TBLPROPERTIES ('colonnade.index.columns' = 'id');
+CREATE TABLE ledger (id string, n int, note string)
+TBLPROPERTIES ('colonnade.index.columns' = 'id');
 INSERT INTO ledger SELECT n, n, concat('<ledger>', md5(concat(n))) FROM {numbers(3000)};
 DELETE FROM ledger WHERE n % 10 = 0;
 CREATE TABLE visits (id string, n int, note string) PARTITIONED BY (day int);
-INSERT INTO visits PARTITION (day = 1) SELECT n, n, concat('<visits>', md5(concat(n))) FROM {numbers(1500)};
+INSERT INTO visits PARTITION (day = 1)
+SELECT n, n, concat('<visits>', md5(concat(n))) FROM {numbers(1500)};
 INSERT INTO visits PARTITION (day = 2) VALUES ('x', 1, '<visits>');
 SELECT max(note) FROM archive;
 SELECT max(note) FROM orders;
@@ -43,7 +45,8 @@ SELECT max(note) FROM orders;
 # These are acknowledged by the server that is killed, so they lie in its log.
 LATER_SQL = [
     *(
-        f"INSERT INTO orders SELECT n, -n, concat('<orders>', md5(concat(-n))) FROM {numbers(100, start)}"
+        f"INSERT INTO orders SELECT n, -n, concat('<orders>', md5(concat(-n)))"
+        f" FROM {numbers(100, start)}"
         for start in range(1000, 2000, 100)
     ),
     "DELETE FROM orders WHERE n BETWEEN 1 AND 50",

@@ -53,7 +53,11 @@ def stored(tmp_path):
 
 @pytest.mark.parametrize("has_earlier", [False, True])
 def test_a_backup_that_was_reported_lasts(colonnade, stored, tmp_path, seed, long_run, has_earlier):
-    source, backups, earlier = at(colonnade, stored / "db"), tmp_path / "backups", tmp_path / "earlier"
+    source, backups, earlier = (
+        at(colonnade, stored / "db"),
+        tmp_path / "backups",
+        tmp_path / "earlier",
+    )
     if has_earlier:
         source.run("backup", earlier)
         shutil.copytree(earlier, backups)
@@ -73,7 +77,9 @@ def test_a_backup_that_was_reported_lasts(colonnade, stored, tmp_path, seed, lon
 
 def test_a_restore_that_was_reported_lasts(colonnade, stored, seed, long_run):
     restore = ["restore", stored / "backups"]
-    for succeeded in Trial(colonnade, colonnade.db, random.Random(seed), restore).outcomes(long_run):
+    for succeeded in Trial(colonnade, colonnade.db, random.Random(seed), restore).outcomes(
+        long_run
+    ):
         if not (colonnade.db / "store").exists():
             assert not succeeded
             if any(colonnade.db.glob("*")):
