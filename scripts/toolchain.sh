@@ -130,6 +130,14 @@ use_java() {
   export PATH="$JAVA_HOME/bin:$environment/opt/maven/bin:$PATH"
 }
 
+# Puts MongoDB's servers and SeaweedFS on PATH.
+use_cluster_engines() {
+  use_packages cluster mongodb=8.0 seaweedfs=4.18
+  mkdir -p "$environment/servers"
+  ln -sf ../bin/{mongod,mongos,weed} "$environment/servers"
+  export PATH="$environment/servers:$PATH"
+}
+
 # Makes Clang the compiler, for libFuzzer. It uses the C++ library of the toolchain's GCC, which
 # the prebuilt libraries need.
 use_clang() {

@@ -1,1 +1,1 @@
-add_layer(api LINKS tablespace_versions arrow_io filters)
+add_layer(api LINKS node arrow_io filters)

@@ -3,6 +3,10 @@
 #include "base/machine.h"
 #include "base/priority.h"
 #include "duck/engine.h"
+#include "node/cluster_url.h"
+#include "node/join.h"
+#include "node/node_folder.h"
+#include "node/shared_files.h"
 #include "tablespace/versions/tablespaces.h"
 
 namespace colonnade {
@@ -19,12 +23,19 @@ std::unique_ptr<Resources> MakeResources(const std::filesystem::path& folder,
 
 }  // namespace
 
-Instance::Instance(const std::filesystem::path& folder, const DatabaseOptions& options, Use use)
-    : resources_(use == Use::kServer ? AtLowPriority([&] { return MakeResources(folder, options); })
-                                     : MakeResources(folder, options)),
+Instance::Instance(const std::filesystem::path& location, const DatabaseOptions& options, Use use)
+    : name_(IsClusterUrl(location.native()) ? ClusterUrl(location.native()).name
+                                            : location.native()),
+      node_folder_(IsClusterUrl(name_) ? std::make_unique<NodeFolder>(name_) : nullptr),
+      folder_(node_folder_ ? node_folder_->path() : location),
+      resources_(use == Use::kServer
+                     ? AtLowPriority([&] { return MakeResources(folder_, options); })
+                     : MakeResources(folder_, options)),
       query_memory_(resources_->query_bytes(), use == Use::kServer ? kLeastQueryBytes : SIZE_MAX),
-      warehouse_(std::make_unique<Warehouse>(folder, *resources_)),
-      tablespaces_(std::make_unique<tablespace::Tablespaces>(*warehouse_, folder)),
+      warehouse_(
+          std::make_unique<Warehouse>(folder_, *resources_, JoinCluster(location, *resources_))),
+      tablespaces_(std::make_unique<tablespace::Tablespaces>(*warehouse_, folder_)),
+      files_(std::make_unique<SharedFiles>(warehouse_->store(), folder_)),
       duck_(std::make_unique<DuckEngine>(*resources_)) {}
 
 Instance::~Instance() = default;

@@ -11,6 +11,8 @@
 namespace colonnade {
 
 class DuckEngine;
+class NodeFolder;
+class SharedFiles;
 namespace tablespace {
 class Tablespaces;
 }  // namespace tablespace
@@ -20,7 +22,7 @@ inline std::filesystem::path ServerSocket(const std::filesystem::path& folder) {
   return folder / "server.sock";
 }
 
-// The layers of an open database folder. Thread-safe. It must outlive its sessions, results and
+// The layers of an open database. Thread-safe. It must outlive its sessions, results and
 // tables.
 class Instance {
  public:
@@ -28,11 +30,17 @@ class Instance {
   // puts and gets.
   enum class Use : uint8_t { kEmbedded, kServer };
 
-  // Creates the folder on first use. Throws kConflict if another process has it open.
-  explicit Instance(const std::filesystem::path& folder, const DatabaseOptions& options = {},
+  // `location` is a folder, which is created on first use, or a cluster's URL. Throws kConflict if
+  // another process has that folder open.
+  explicit Instance(const std::filesystem::path& location, const DatabaseOptions& options = {},
                     Use use = Use::kEmbedded);
   ~Instance();
 
+  // In a cluster, this node's cache.
+  const std::filesystem::path& folder() const { return folder_; }
+  // The folder as it was given, or the cluster's URL without credentials and options.
+  const std::string& name() const { return name_; }
+  SharedFiles& files() { return *files_; }
   Warehouse& warehouse() { return *warehouse_; }
   tablespace::Tablespaces& tablespaces() { return *tablespaces_; }
   Resources& resources() { return *resources_; }
@@ -40,10 +48,14 @@ class Instance {
   DuckEngine& duck() { return *duck_; }
 
  private:
+  const std::string name_;
+  const std::unique_ptr<NodeFolder> node_folder_;  // In a cluster.
+  const std::filesystem::path folder_;
   std::unique_ptr<Resources> resources_;
   QueryMemory query_memory_;
   std::unique_ptr<Warehouse> warehouse_;
   std::unique_ptr<tablespace::Tablespaces> tablespaces_;
+  std::unique_ptr<SharedFiles> files_;
   std::unique_ptr<DuckEngine> duck_;
 };
 

@@ -9,8 +9,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "cells/bulk_records.h"
-#include "cells/history.h"
 #include "cells/record_sorter.h"
+#include "cells/row_commit.h"
 #include "cells/table_staging.h"
 #include "cells/table_state.h"
 
@@ -132,12 +132,12 @@ class BulkWriter::Statement {
     });
   }
 
-  void Lock(RowLocks::Set rows) {
-    if (!locked_) locked_.emplace(states_.locks(), rows);
+  void RaiseFence() {
+    if (!fence_) fence_.emplace(states_, cancel_);
   }
 
   void Commit() {
-    const absl::Cleanup unlock = [&] { locked_.reset(); };
+    const absl::Cleanup unlock = [&] { fence_.reset(); };
     cancel_.ThrowIfCancelled();
     if (records_ == 0) return;
     CompleteFormat();
@@ -183,26 +183,32 @@ class BulkWriter::Statement {
   }
 
   void CommitAsBatch(std::span<const SortRecord> records) {
-    RowLocks::Set locks = 0;
-    for (const SortRecord& record : records) locks |= RowLocks::For(record.key);
-    Lock(locks);
-    const TableState& table = states_.Current();
-    table.RequireEnabled();
-    const WriteTimes times(table, mutations_);
-    WriteBatch batch;
-    HistoryRecorder history(table, times[0].now, batch);
-    RecordApplier applier(table, format_, times, history.sink(),
-                          {.leave_markers = format_.has_cells});
-    applier.Apply(records);
-    applier.Finish();
-    table.store.Write(batch, Durability::kRelaxed);
-    locked_.reset();
+    const auto attempt = [&](const TableState& table) {
+      table.RequireEnabled();
+      RowCommit commit(table, mutations_);
+      RecordApplier applier(
+          table, format_, commit.times(), commit.sink(),
+          {.leave_markers = format_.has_cells, .conditions = commit.conditions()});
+      applier.Apply(records);
+      applier.Finish();
+      if (fence_) fence_->Confirm();
+      return commit.Write();
+    };
+    if (fence_) {
+      for (bool written = false; !written;) written = attempt(states_.Current());
+      fence_->Confirm();
+      fence_.reset();
+    } else {
+      RowLocks::Set locks = 0;
+      for (const SortRecord& record : records) locks |= RowLocks::For(record.key);
+      ChangeRows(states_, locks, {}, attempt);
+    }
     start_.store.Sync();
   }
 
   void CommitAsFiles() {
     const std::vector<KeyRange> ranges = sorter_.Partition();
-    Lock(RowLocks::kAll);
+    RaiseFence();
     const TableState& table = states_.Current();
     table.RequireEnabled();
     const WriteTimes times(table, mutations_);
@@ -227,6 +233,7 @@ class BulkWriter::Statement {
     });
     StagedCommit& staged = staging.Finish();
     if (!options.record_changes) staged.BreakLog(table.schema.log_space);
+    fence_->Confirm();
     staged.Commit();
   }
 
@@ -238,7 +245,7 @@ class BulkWriter::Statement {
   RecordSorter sorter_;
   BulkFormat format_;
   size_t mutations_ = 0;
-  std::optional<RowLocks::Guard> locked_;
+  std::optional<colonnade::Fence> fence_;
   std::mutex mutex_;
   size_t records_ = 0;            // Guarded by mutex_ until Commit.
   std::vector<Batch> batches_;    // Likewise.
@@ -260,7 +267,7 @@ void BulkWriter::Add(std::span<const BulkCell> cells, uint64_t order) {
   statement_->Add(cells, order);
 }
 
-void BulkWriter::Fence() { statement_->Lock(RowLocks::kAll); }
+void BulkWriter::Fence() { statement_->RaiseFence(); }
 
 void BulkWriter::Commit() { statement_->Commit(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cancel.h"
 #include "base/coding.h"
 
 namespace colonnade {
@@ -11,6 +12,7 @@ namespace {
 // Some tables use qualifiers as data, and would fill any dictionary.
 constexpr size_t kMaxColumns = 1024;
 constexpr size_t kMaxListedQualifierBytes = 256;
+constexpr size_t kMaxLaterIds = size_t{1} << 20;
 constexpr char kColumnRecord = 'c';
 constexpr char kIrregularRecord = 'i';
 
@@ -45,19 +47,31 @@ uint32_t Dictionary::Find(uint32_t family, std::string_view qualifier) const {
 }
 
 DictionaryKeeper::DictionaryKeeper(Store& store, TableSchema schema)
-    : store_(store), schema_(std::move(schema)) {
+    : store_(store),
+      schema_(std::move(schema)),
+      copy_(store, schema_.dictionary_space, "t", std::bind_front(&DictionaryKeeper::Read, this)) {
+  if (!copy_.is_shared()) copy_.Load();
+}
+
+void DictionaryKeeper::Read(const Snapshot* at) {
+  const std::lock_guard lock(growth_mutex_);
+  // A peer may have added families and groups since this node read the schema.
+  const size_t families = copy_.is_shared() ? kMaxLaterIds : schema_.families.size();
+  const size_t groups = copy_.is_shared() ? kMaxLaterIds : schema_.groups.size();
   Dictionary dictionary;
   dictionary.groups.resize(schema_.groups.size());
-  const auto records = store.Scan(schema_.dictionary_space, {{}, std::string(kSchemaStampKey)});
+  const auto records =
+      store_.Scan(schema_.dictionary_space, {{}, std::string(kSchemaStampKey)}, at);
   while (const KeyValue* record = records->Next()) {
     ByteReader key(record->key);
     ByteReader value(record->value);
     const bool is_column = key.Byte() == kColumnRecord;
     const uint64_t number = key.BigEndian(sizeof(uint32_t));
     const uint64_t family = is_column ? value.Varint() : 0;
-    if (is_column && number == dictionary.columns.size() && family - 1 < schema_.families.size()) {
+    if (is_column && number == dictionary.columns.size() && family - 1 < families) {
       Add(dictionary, static_cast<uint32_t>(family), value.rest());
-    } else if (!is_column && number < dictionary.groups.size()) {
+    } else if (!is_column && number < groups) {
+      dictionary.groups.resize(std::max<size_t>(dictionary.groups.size(), number + 1));
       dictionary.groups[number].irregular = true;
     } else {
       Fail(ErrorCode::kDamaged, "A table's list of columns does not match its schema");
@@ -66,7 +80,12 @@ DictionaryKeeper::DictionaryKeeper(Store& store, TableSchema schema)
   Publish(std::move(dictionary));
 }
 
-std::shared_ptr<const Dictionary> DictionaryKeeper::Current() const {
+std::shared_ptr<const Dictionary> DictionaryKeeper::Current() {
+  copy_.Refresh();
+  return Kept();
+}
+
+std::shared_ptr<const Dictionary> DictionaryKeeper::Kept() const {
   const std::lock_guard lock(mutex_);
   return current_;
 }
@@ -92,8 +111,9 @@ void DictionaryKeeper::Resolve(std::span<Edit> edits) {
 }
 
 void DictionaryKeeper::ListColumns(std::span<const Edit> edits) {
+  const KeptCopy::Turn turn(copy_, CancelToken());
   const std::lock_guard lock(growth_mutex_);
-  Dictionary grown = *Current();
+  Dictionary grown = *Kept();
   WriteBatch batch;
   for (const Edit& edit : edits) {
     if (!CanList(grown, edit) || grown.Find(edit.family, edit.qualifier) != kUnlisted) continue;
@@ -103,27 +123,35 @@ void DictionaryKeeper::ListColumns(std::span<const Edit> edits) {
     batch.Put(schema_.dictionary_space, RecordKey(kColumnRecord, grown.columns.size()), record);
     Add(grown, edit.family, edit.qualifier);
   }
-  store_.Write(batch, Durability::kRelaxed);
-  Publish(std::move(grown));
+  Grow(batch, std::move(grown));
 }
 
 void DictionaryKeeper::MarkIrregular(uint32_t group) {
+  if (Kept()->groups[group].irregular) return;
+  const KeptCopy::Turn turn(copy_, CancelToken());
   const std::lock_guard lock(growth_mutex_);
-  if (Current()->groups[group].irregular) return;
   WriteBatch batch;
   batch.Put(schema_.dictionary_space, RecordKey(kIrregularRecord, group), {});
-  store_.Write(batch, Durability::kRelaxed);
-  Dictionary marked = *Current();
+  Dictionary marked = *Kept();
   marked.groups[group].irregular = true;
-  Publish(std::move(marked));
+  Grow(batch, std::move(marked));
+}
+
+void DictionaryKeeper::Grow(WriteBatch& batch, Dictionary grown) {
+  if (batch.write_bytes() == 0) return;
+  copy_.Stamp(batch);
+  store_.Commit(batch, Durability::kRelaxed);
+  Publish(std::move(grown));
+  copy_.Committed();
 }
 
 void DictionaryKeeper::Adopt(const TableSchema& schema) {
   const std::lock_guard lock(growth_mutex_);
   schema_ = schema;
-  const std::shared_ptr<const Dictionary> old = Current();
+  const std::shared_ptr<const Dictionary> old = Kept();
+  if (!old) return;
   Dictionary recounted = {.groups = old->groups};
-  recounted.groups.resize(schema.groups.size());
+  recounted.groups.resize(std::max(recounted.groups.size(), schema.groups.size()));
   for (Dictionary::Group& group : recounted.groups) group.columns = 0;
   for (const auto& [family, qualifier] : old->columns) Add(recounted, family, qualifier);
   Publish(std::move(recounted));
@@ -134,6 +162,7 @@ void DictionaryKeeper::Add(Dictionary& dictionary, uint32_t family,
   dictionary.by_name.insert(PlaceOf(dictionary, {family, qualifier}),
                             static_cast<uint32_t>(dictionary.columns.size()));
   dictionary.columns.push_back({family, std::string(qualifier)});
+  if (family > schema_.families.size()) return;
   const FamilySchema& schema = schema_.families[family - 1];
   if (!schema.dropped) ++dictionary.groups[schema.group].columns;
 }

@@ -10,6 +10,7 @@
 
 #include "cells/edit.h"
 #include "cells/schema.h"
+#include "store/kept_copy.h"
 #include "store/store.h"
 
 namespace colonnade {
@@ -44,6 +45,7 @@ struct Dictionary {
 //   'c', id: 4 bytes       varint family id, then the qualifier
 //   'i', group: 4 bytes    empty: that group is irregular
 //   kSchemaStampKey        not the dictionary's: see TableStates
+//   't'                    with peers, the stamp of its KeptCopy
 //
 // Additions are written before the rows that need them, so no crash keeps one without the other.
 class DictionaryKeeper {
@@ -52,7 +54,9 @@ class DictionaryKeeper {
 
   DictionaryKeeper(Store& store, TableSchema schema);
 
-  std::shared_ptr<const Dictionary> Current() const;
+  std::shared_ptr<const Dictionary> Current();
+  // Whether it can grow only after this node has been told, and at a later time than this node's.
+  bool IsHeld() const { return !copy_.is_shared() || copy_.IsHeld(); }
 
   // Fills in each edit's column id, first listing the new columns that are written, if they fit.
   void Resolve(std::span<Edit> edits);
@@ -61,6 +65,9 @@ class DictionaryKeeper {
   void Adopt(const TableSchema& schema);
 
  private:
+  std::shared_ptr<const Dictionary> Kept() const;
+  void Read(const Snapshot* at);
+  void Grow(WriteBatch& batch, Dictionary grown);
   void Add(Dictionary& dictionary, uint32_t family, std::string_view qualifier) const;
   void ListColumns(std::span<const Edit> edits);
   void Publish(Dictionary dictionary);
@@ -70,6 +77,7 @@ class DictionaryKeeper {
   TableSchema schema_;       // Guarded by growth_mutex_.
   mutable std::mutex mutex_;
   std::shared_ptr<const Dictionary> current_;  // Guarded by mutex_.
+  KeptCopy copy_;                              // Its turn is taken before growth_mutex_.
 };
 
 }  // namespace colonnade

@@ -111,7 +111,7 @@ void HistoryRecorder::Delete(SpaceId space, std::string_view key) {
 void HistoryRecorder::Record(SpaceId space, std::string_view key, std::string_view value) {
   for (const AccessGroup& group : table_.schema.groups) {
     if (space != group.head_space && space != group.chunk_space) continue;
-    const std::string old = table_.store.Get(space, key).value_or("");
+    const std::string old = table_.store.Peek(space, key);
     if (old == value) return;
     std::string record;
     AppendRaw(record, time_);

@@ -40,6 +40,7 @@ void SetPruners(const std::shared_ptr<const TableState>& table, int64_t since) {
     if (space == 0) return;
     table->store.SetPruner(space, [table, since, prune](std::string_view value, int64_t time) {
       if (time < since) return Pruned();
+      time = std::min(time, table->undisputed_at.load());
       return prune(*table, value, table->ExpiryTime(time) - table->history_nanos());
     });
   };

@@ -187,7 +187,9 @@ bool RowEntries::Save(WriteSink& sink) {
     if (!chunk->second.changed) continue;
     SaveChunk(chunk->first, std::exchange(Unspilled(chunk)->second.entries, {}), sink);
   }
-  sink.Put(group_.head_space, key_, EncodeChunkedHead(size_bound_));
+  std::string head = EncodeChunkedHead(size_bound_);
+  if (table_.store.peers() != nullptr) AppendRaw(head, table_.store.NewId());
+  sink.Put(group_.head_space, key_, head);
   return true;
 }
 

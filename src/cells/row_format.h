@@ -4,6 +4,7 @@
 // of entries or, for a large row, a note that its runs are in the group's chunk space.
 //
 //   head    run | kChunked, varint: at least the number of entries in the row
+//           [an id: 8 bytes, by which a peer that read the row sees that it has changed since]
 //   run     kPlain or kMixed, time: 8 bytes, entry...      (kPlain if no entry has details)
 //   entry   varint: column id << 2 | has details << 1 | has a new time
 //           [[0, zigzag varint: its written_at less that of the entry before]

@@ -20,6 +20,8 @@ RowWriter::RowWriter(const TableState& table, WriteSink& sink, Options options)
     : table_(table),
       sink_(sink),
       options_(options),
+      may_overwrite_(options.conditions == nullptr ||
+                     (table.schema.history_seconds == 0 && table.dictionary->IsHeld())),
       dictionary_(table.dictionary->Current()),
       groups_(static_cast<uint32_t>(table.schema.groups.size())),
       opened_(groups_),
@@ -33,7 +35,7 @@ RowWriter::RowWriter(const TableState& table, WriteSink& sink, Options options)
 std::optional<Entry> RowWriter::Current(std::string_view key, uint32_t family,
                                         std::string_view qualifier, int64_t now) {
   MoveTo(key);
-  return EditorFor(table_.families[family].group, nullptr).Current(family, qualifier, now);
+  return EditorFor(table_.families[family].group, nullptr, now).Current(family, qualifier, now);
 }
 
 void RowWriter::Write(std::span<const RowChange> changes, const EditsOf& edits_of) {
@@ -45,8 +47,9 @@ void RowWriter::Write(std::span<const RowChange> changes, const EditsOf& edits_o
       const bool whole_row = edit.op == Op::kDeleteRow;
       const uint32_t first = table_.families[edit.family].group;
       for (uint32_t group = first; group < (whole_row ? groups_ : first + 1); ++group) {
-        RowEditor& editor =
-            opened_[group] ? *opened_[group] : EditorFor(group, &heads_[i * groups_ + group]);
+        RowEditor& editor = opened_[group]
+                                ? *opened_[group]
+                                : EditorFor(group, &heads_[i * groups_ + group], change.time.now);
         if (auto result = editor.Apply(edit, change.time)) {
           results_.emplace_back(change.id, std::move(*result));
         }
@@ -69,6 +72,7 @@ void RowWriter::FetchHeads(std::span<const RowChange> changes, const EditsOf& ed
   heads_.resize(changes.size() * groups_);
   for (Head& head : heads_) {
     head.known = options_.table_is_empty;
+    head.overwritten = false;
     head.bytes.clear();
   }
   if (options_.table_is_empty) return;
@@ -84,13 +88,13 @@ void RowWriter::FetchHeads(std::span<const RowChange> changes, const EditsOf& ed
       }
       Head& head = heads_[i * groups_ + group];
       head.known = true;
-      if (Overwrites(edits, group)) continue;
+      head.overwritten = may_overwrite_ && Overwrites(edits, group);
+      if (head.overwritten) continue;
       keys.push_back(changes[i].key);
       wanted.push_back(&head);
     }
     if (keys.size() == 1) {
-      wanted[0]->bytes =
-          table_.store.Get(table_.schema.groups[group].head_space, keys[0]).value_or("");
+      wanted[0]->bytes = table_.store.Peek(table_.schema.groups[group].head_space, keys[0]);
       continue;
     }
     const size_t tasks = (keys.size() + kReadsPerTask - 1) / kReadsPerTask;
@@ -144,14 +148,23 @@ void RowWriter::MoveTo(std::string_view key) {
   key_ = key;
 }
 
-RowEditor& RowWriter::EditorFor(uint32_t group, const Head* head) {
+RowEditor& RowWriter::EditorFor(uint32_t group, const Head* head, int64_t now) {
   RowEditor& editor = editors_[group];
   if (opened_[group] != nullptr) return editor;
-  if (head != nullptr && head->known) {
-    editor.Open(key_, head->bytes);
-  } else {
-    editor.Open(key_, table_.store.Get(table_.schema.groups[group].head_space, key_).value_or(""));
+  const SpaceId space = table_.schema.groups[group].head_space;
+  Head fetched;
+  if (head == nullptr || !head->known) {
+    fetched.bytes = table_.store.Peek(space, key_);
+    head = &fetched;
   }
+  if (WriteBatch* const conditions = options_.conditions) {
+    conditions->ExpectWrittenBy(space, std::string(key_), now);
+    if (!head->overwritten) {
+      conditions->Expect(space, std::string(key_),
+                         head->bytes.empty() ? std::nullopt : std::optional(head->bytes));
+    }
+  }
+  editor.Open(key_, head->bytes);
   opened_[group] = &editor;
   return editor;
 }

@@ -52,6 +52,9 @@ class RowWriter {
     bool leave_markers = true;
     bool record_changes = true;
     bool table_is_empty = false;
+    // If peers may write too: gets the conditions that none has written these rows since they were
+    // read, or later than the change's time.
+    WriteBatch* conditions = nullptr;
   };
   // The span may be reused by the next call. What its edits point to must last until Finish.
   using EditsOf = std::function<std::span<const Edit>(size_t id)>;
@@ -71,6 +74,7 @@ class RowWriter {
  private:
   struct Head {
     bool known = false;
+    bool overwritten = false;  // Then it was not read.
     std::string bytes;
   };
 
@@ -78,11 +82,12 @@ class RowWriter {
   bool Overwrites(std::span<const Edit> edits, uint32_t group);
   bool Touches(const Edit& edit, uint32_t group) const;
   void MoveTo(std::string_view key);
-  RowEditor& EditorFor(uint32_t group, const Head* head);
+  RowEditor& EditorFor(uint32_t group, const Head* head, int64_t now);
 
   const TableState& table_;
   WriteSink& sink_;
   const Options options_;
+  const bool may_overwrite_;  // Judged before the dictionary is fetched.
   const std::shared_ptr<const Dictionary> dictionary_;
   const uint32_t groups_;
   std::vector<RowEditor> editors_;   // By group.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,9 @@ struct TableSchema {
   // The clock time before which no history is kept.
   int64_t history_since = 0;
 };
+
+// Gives a table's schema as the catalog had it at a snapshot, or nothing if it had none.
+using ReadSchema = std::function<std::optional<TableSchema>(const Snapshot&)>;
 
 // Throws kInvalid or kAlreadyExists, naming the family at fault.
 void ValidateSchema(const TableSchema& schema);

@@ -138,8 +138,8 @@ void WithExpiryStopped(const TableState& table, const std::function<void(int64_t
   std::move(resume).Cancel();
 }
 
-void MoveTo(TableStates& states, TableSchema schema, const WideTable::SaveSchema& save, int64_t now,
-            const CancelToken& cancel) {
+void MoveTo(TableStates& states, const Fence& fence, TableSchema schema,
+            const WideTable::SaveSchema& save, int64_t now, const CancelToken& cancel) {
   const TableState& before = states.Current();
   const auto after = std::make_shared<const TableState>(before.store, before.resources,
                                                         std::move(schema), before.dictionary);
@@ -148,7 +148,7 @@ void MoveTo(TableStates& states, TableSchema schema, const WideTable::SaveSchema
   const int64_t stamp = states.Stamp(batch);
   const Rewrite rewrite(before, *after, /*all_indexes=*/false);
   if (!rewrite.needed()) {
-    states.Replace(after, stamp, [&] { before.store.Write(batch); });
+    states.Replace(after, stamp, [&] { before.store.Commit(batch); });
     return;
   }
   TableStaging staging(*after, stamp, cancel);
@@ -160,6 +160,7 @@ void MoveTo(TableStates& states, TableSchema schema, const WideTable::SaveSchema
         });
   });
   StagedCommit& staged = staging.Finish();
+  fence.Confirm();
   states.Replace(after, stamp, [&] { staged.Commit(); });
 }
 
@@ -167,32 +168,34 @@ void MoveTo(TableStates& states, TableSchema schema, const WideTable::SaveSchema
 
 void AlterTable(TableStates& states, TableSchema wanted, const WideTable::SaveSchema& save,
                 const CancelToken& cancel) {
-  const RowLocks::Guard fence(states.locks(), RowLocks::kAll);
+  const Fence fence(states, cancel);
   const TableState& before = states.Current();
   WithExpiryStopped(before, [&](int64_t now) {
     CarryOver(before, wanted, now);
     // After a failure, the new spaces are empty and unnamed, and the next start drops them.
     CreateSpaces(before.store, wanted);
-    MoveTo(states, std::move(wanted), save, now, cancel);
+    MoveTo(states, fence, std::move(wanted), save, now, cancel);
   });
 }
 
 void SetTableEnabled(TableStates& states, bool enabled, const WideTable::SaveSchema& save) {
-  const RowLocks::Guard fence(states.locks(), RowLocks::kAll);
+  const Fence fence(states, CancelToken());
   TableSchema schema = states.Current().schema;
   schema.enabled = enabled;
-  MoveTo(states, std::move(schema), save, /*now=*/0, CancelToken());
+  MoveTo(states, fence, std::move(schema), save, /*now=*/0, CancelToken());
 }
 
 void RebuildTableIndexes(TableStates& states, const CancelToken& cancel) {
-  const RowLocks::Guard fence(states.locks(), RowLocks::kAll);
+  const Fence fence(states, cancel);
   const TableState& table = states.Current();
   const Rewrite rewrite(table, table, /*all_indexes=*/true);
   if (!rewrite.needed()) return;
   const int64_t now = table.store.ReserveTime(1);
   TableStaging staging(table, now, cancel);
   rewrite.Stage(staging, now, cancel);
-  staging.Finish().Commit();
+  StagedCommit& staged = staging.Finish();
+  fence.Confirm();
+  staged.Commit();
 }
 
 }  // namespace colonnade

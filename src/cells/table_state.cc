@@ -5,7 +5,11 @@
 
 namespace colonnade {
 
-TableStates::TableStates(Store& store, Resources& resources, TableSchema schema) {
+TableStates::TableStates(Store& store, Resources& resources, TableSchema schema,
+                         ReadSchema read_schema)
+    : read_schema_(std::move(read_schema)),
+      copy_(store, schema.dictionary_space, std::string(DictionaryKeeper::kSchemaStampKey),
+            std::bind_front(&TableStates::Follow, this)) {
   ValidateSchema(schema);
   RequireSpaces(schema);
   auto keeper = std::make_shared<DictionaryKeeper>(store, schema);
@@ -19,17 +23,32 @@ TableStates::~TableStates() {
   for (const SpaceId space : SpacesOf(Current().schema)) Current().store.SetPruner(space, nullptr);
 }
 
-const TableState& TableStates::At(const Snapshot& snapshot) const {
-  const std::lock_guard lock(mutex_);
+std::shared_ptr<const TableState> TableStates::StateFor(TableSchema schema) const {
   const TableState& current = Current();
-  if (snapshot.position() >= current_from_) return current;
-  const std::optional<std::string> record = current.store.Get(
-      current.schema.dictionary_space, DictionaryKeeper::kSchemaStampKey, &snapshot);
-  const int64_t stamp = record ? ByteReader(*record).Raw<int64_t>() : 0;
+  return std::make_shared<const TableState>(current.store, current.resources, std::move(schema),
+                                            current.dictionary);
+}
+
+const TableState& TableStates::At(const Snapshot& snapshot) const {
+  Refresh();
+  const std::lock_guard lock(mutex_);
+  if (snapshot.position() >= current_from_) return Current();
+  const int64_t stamp = copy_.StampAt(&snapshot);
+  if (copy_.is_shared()) return PeersStateAt(snapshot, stamp);
   return *std::ranges::upper_bound(states_, stamp, {}, &Stamped::stamp)[-1].state;
 }
 
-int64_t TableStates::Stamp(WriteSink& commit) const {
+const TableState& TableStates::PeersStateAt(const Snapshot& snapshot, int64_t stamp) const {
+  if (stamp == states_.back().stamp) return Current();
+  std::shared_ptr<const TableState>& state = read_states_[stamp];
+  if (state) return *state;
+  std::optional<TableSchema> schema = read_schema_ ? read_schema_(snapshot) : std::nullopt;
+  state = schema ? StateFor(*std::move(schema)) : states_.front().state;
+  return *state;
+}
+
+int64_t TableStates::Stamp(WriteBatch& commit) {
+  if (copy_.is_shared()) return copy_.Stamp(commit);
   const int64_t stamp = Current().store.ReserveTime(1);
   std::string record;
   AppendRaw(record, stamp);
@@ -39,9 +58,28 @@ int64_t TableStates::Stamp(WriteSink& commit) const {
 
 void TableStates::Replace(std::shared_ptr<const TableState> next, int64_t stamp,
                           const std::function<void()>& commit) {
-  const std::lock_guard lock(mutex_);
+  // With peers that may take long, and readers wait in Refresh for just its end.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (!copy_.is_shared()) lock.lock();
   commit();
-  current_from_ = next->store.TakeSnapshot()->position();
+  const Position from = next->store.TakeSnapshot()->position();
+  if (!lock) lock.lock();
+  MakeCurrent(std::move(next), stamp, from);
+  copy_.Committed();
+}
+
+void TableStates::Follow(const Snapshot* at) {
+  const int64_t stamp = copy_.StampAt(at);
+  if (stamp == 0) return;
+  // A table that is not in the catalog, yet or any more, stays as it is.
+  std::optional<TableSchema> schema = read_schema_ ? read_schema_(*at) : std::nullopt;
+  const std::lock_guard lock(mutex_);
+  MakeCurrent(StateFor(schema ? *std::move(schema) : Current().schema), stamp, at->position());
+}
+
+void TableStates::MakeCurrent(std::shared_ptr<const TableState> next, int64_t stamp,
+                              Position from) {
+  current_from_ = from;
   next->dictionary->Adopt(next->schema);
   current_ = next.get();
   // The second of two reserved times is later than that of any snapshot so far.

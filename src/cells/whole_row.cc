@@ -47,8 +47,10 @@ std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view k
   if (!AsksForNewestCells(options) || !HeadsAreRows(table)) return std::nullopt;
   for (const ColumnSelector& column : options.columns) RequireFamily(table.schema, column.family);
   std::optional<std::string> head = table.store.Get(table.schema.groups[0].head_space, key);
+  states.Refresh();
+  if (&states.Current() != &table) return std::nullopt;
   if (!head) return Row();
-  if (LayoutOf(*head) != Layout::kPlain || &states.Current() != &table) return std::nullopt;
+  if (LayoutOf(*head) != Layout::kPlain) return std::nullopt;
 
   auto bytes = std::make_shared<const RowBytes>(std::string(key), *std::move(head),
                                                 table.dictionary->Current());

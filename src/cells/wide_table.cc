@@ -8,6 +8,7 @@
 #include "cells/cursors.h"
 #include "cells/history.h"
 #include "cells/index.h"
+#include "cells/row_commit.h"
 #include "cells/row_writer.h"
 #include "cells/schema_change.h"
 #include "cells/table_state.h"
@@ -23,11 +24,12 @@ Edit EditOf(const TableSchema& schema, const CellMutation& cell) {
   return edit;
 }
 
-// Returns nullopt if `check`, which is optional and about the only row, fails.
-std::optional<std::vector<CellResult>> WriteLockedRows(const TableState& table,
-                                                       std::span<const RowMutation> rows,
-                                                       std::span<RowChange> changes,
-                                                       const CellCheck* check) {
+// Leaves no results if `check`, which is optional and about the only row, fails. Returns as
+// RowCommit::Write does.
+bool TryToWriteRows(const TableState& table, std::span<const RowMutation> rows,
+                    std::span<RowChange> changes, const CellCheck* check,
+                    std::optional<std::vector<CellResult>>& results) {
+  results.reset();
   table.RequireEnabled();
   size_t cells = 0;
   for (const RowMutation& row : rows) cells += row.cells.size();
@@ -40,24 +42,23 @@ std::optional<std::vector<CellResult>> WriteLockedRows(const TableState& table,
   }
   table.dictionary->Resolve(edits);
 
-  const WriteTimes times(table, rows.size());
-  for (RowChange& change : changes) change.time = times[change.id];
-  WriteBatch batch;
-  HistoryRecorder history(table, times[0].now, batch);
-  RowWriter writer(table, history.sink(), {});
+  RowCommit commit(table, rows.size());
+  for (RowChange& change : changes) change.time = commit.times()[change.id];
+  RowWriter writer(table, commit.sink(), {.conditions = commit.conditions()});
   if (check != nullptr) {
     WriteTime& time = changes.front().time;
     const uint32_t family = RequireFamily(table.schema, check->family);
     const auto current = writer.Current(rows.front().key, family, check->qualifier, time.now);
-    if ((current ? current->value : "") != check->value) return std::nullopt;
+    if ((current ? current->value : "") != check->value) {
+      return commit.conditions() == nullptr || commit.Write();
+    }
     if (current) {
       time.timestamp = std::max(time.timestamp, table.families[family].Flip(current->time));
     }
   }
   writer.Write(changes, [&](size_t id) { return edits_of[id]; });
-  std::vector<CellResult> results = writer.Finish();
-  table.store.Write(batch, Durability::kRelaxed);
-  return results;
+  results = writer.Finish();
+  return commit.Write();
 }
 
 std::optional<std::vector<CellResult>> ApplyRows(TableStates& states,
@@ -73,10 +74,10 @@ std::optional<std::vector<CellResult>> ApplyRows(TableStates& states,
   std::ranges::sort(changes, {}, [](const RowChange& row) { return std::tie(row.key, row.id); });
 
   std::optional<std::vector<CellResult>> results;
-  {
-    const RowLocks::Guard guard(states.locks(), locks);
-    results = WriteLockedRows(states.Current(), rows, changes, check);
-  }
+  ChangeRows(states, locks, rows.size() == 1 ? changes.front().key : std::string_view(),
+             [&](const TableState& table) {
+               return TryToWriteRows(table, rows, changes, check, results);
+             });
   if (results && durability == Durability::kSynced) states.Current().store.Sync();
   return results;
 }
@@ -87,22 +88,27 @@ void RemoveBareHeads(TableStates& states, const AccessGroup& group) {
   const auto heads = store.Scan(group.head_space, {}, nullptr, {.one_pass = true});
   while (const KeyValue* head = heads->Next()) {
     if (LayoutOf(head->value) != Layout::kChunked) continue;
-    const RowLocks::Guard guard(states.locks(), RowLocks::For(head->key));
-    if (store.Get(group.head_space, head->key) != head->value ||
-        store.Scan(group.chunk_space, ChunkRange(Escaped(head->key)))->Next() != nullptr) {
-      continue;
-    }
-    WriteBatch batch;
-    HistoryRecorder history(states.Current(), store.ReserveTime(1), batch);
-    history.sink().Delete(group.head_space, head->key);
-    store.Write(batch, Durability::kRelaxed);
+    ChangeRows(states, RowLocks::For(head->key), head->key, [&](const TableState& table) {
+      if (store.Scan(group.chunk_space, ChunkRange(Escaped(head->key)))->Next() != nullptr) {
+        return true;
+      }
+      WriteBatch batch;
+      batch.Expect(group.head_space, std::string(head->key), std::string(head->value));
+      HistoryRecorder(table, store.ReserveTime(1), batch)
+          .sink()
+          .Delete(group.head_space, head->key);
+      store.Write(batch, Durability::kRelaxed);
+      return true;
+    });
   }
 }
 
 }  // namespace
 
-WideTable::WideTable(Store& store, Resources& resources, TableSchema schema)
-    : store_(store), states_(std::make_unique<TableStates>(store, resources, std::move(schema))) {}
+WideTable::WideTable(Store& store, Resources& resources, TableSchema schema, ReadSchema read_schema)
+    : store_(store),
+      states_(std::make_unique<TableStates>(store, resources, std::move(schema),
+                                            std::move(read_schema))) {}
 
 WideTable::~WideTable() = default;
 
@@ -111,6 +117,8 @@ const TableSchema& WideTable::schema() const { return states_->Current().schema;
 const TableSchema& WideTable::SchemaAt(const Snapshot& snapshot) const {
   return states_->At(snapshot).schema;
 }
+
+void WideTable::Refresh() const { states_->Refresh(); }
 
 void WideTable::RequireEnabled() const { states_->Current().RequireEnabled(); }
 
@@ -224,6 +232,9 @@ std::unique_ptr<ChangeCursor> WideTable::ChangedRows(Position from, const Snapsh
 void WideTable::TrimChanges(Position position) { store_.TrimLog(schema().log_space, position); }
 
 void WideTable::Compact() {
+  if (const auto share = states_->copy().Share()) {
+    states_->Current().undisputed_at = store_.ReserveTime(1);
+  }
   const TableSchema& present = schema();
   for (const SpaceId space : SpacesOf(present)) store_.Compact(space);
   for (size_t i = 0; i < present.groups.size(); ++i) {

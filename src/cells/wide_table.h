@@ -24,13 +24,14 @@ struct Row;
 class TableStates;
 
 // A table of versioned wide rows. Thread-safe; its cursors are not, and must not outlive it.
-// Only one object may be open on a table's spaces at a time.
+// Only one object of a process may be open on a table's spaces at a time.
 // Writes throw kNotFound for an unknown family, and kInvalid or kLimit for a bad key or value.
 // While it is disabled, reads and writes throw kInvalid. A read uses the schema of its snapshot.
 class WideTable {
  public:
-  // The schema's spaces must exist: see CreateSpaces.
-  WideTable(Store& store, Resources& resources, TableSchema schema);
+  // The schema's spaces must exist: see CreateSpaces. `read_schema` follows the changes of peers.
+  WideTable(Store& store, Resources& resources, TableSchema schema,
+            ReadSchema read_schema = nullptr);
   ~WideTable();
   WideTable(const WideTable&) = delete;
   WideTable& operator=(const WideTable&) = delete;
@@ -39,6 +40,8 @@ class WideTable {
   const TableSchema& schema() const;
   const TableSchema& SchemaAt(const Snapshot& snapshot) const;
   void RequireEnabled() const;
+  // Brings those three up to date with peers. Reads and writes do that themselves.
+  void Refresh() const;
 
   // Adds to `batch` the puts and deletes that record `schema`. The table then commits them, synced
   // and atomically with its own changes. It must not use the table.
@@ -69,6 +72,7 @@ class WideTable {
                     Durability durability = Durability::kSynced);
   std::string Append(std::string key, ColumnName column, std::string suffix);
 
+  bool has_peers() const { return store_.peers() != nullptr; }
   std::shared_ptr<const Snapshot> TakeSnapshot() const { return store_.TakeSnapshot(); }
 
   // With no snapshot these take their own. They throw kNotFound for an unknown family.

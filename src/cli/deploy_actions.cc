@@ -23,13 +23,14 @@ void Operate(const DeployTarget& target,
     work(*tablespace::OperateThrough(server), server.name());
   };
   if (!target.server_url.empty()) return through(ServerLink(target.server_url));
-  if (remote::IsUrl(target.location)) return through(ServerLink(target.location));
+  if (remote::IsServerUrl(target.location)) return through(ServerLink(target.location));
   const remote::OpenedLocation opened = remote::OpenLocation(target.location, target.options);
   const auto* instance = std::get_if<std::shared_ptr<Instance>>(&opened);
   if (instance == nullptr) return through(ServerLink::ThroughFolder(target.location));
   CancelToken cancel;
   const InterruptScope interrupt([&] { cancel.Cancel(); });
-  work(*tablespace::OperateHere((*instance)->tablespaces(), cancel), target.location);
+  work(*tablespace::OperateHere((*instance)->tablespaces(), cancel),
+       remote::WithoutPasswords(target.location));
 }
 
 std::vector<tablespace::DeployRequest> DeployRequestsOf(const DeployOptions& options) {
@@ -51,7 +52,10 @@ std::vector<tablespace::DeployRequest> DeployRequestsOf(const DeployOptions& opt
 }  // namespace
 
 void RunDeploy(const DeployTarget& target, const DeployOptions& options) {
-  const std::vector<tablespace::DeployRequest> requests = DeployRequestsOf(options);
+  std::vector<tablespace::DeployRequest> requests = DeployRequestsOf(options);
+  for (auto& request : requests) {
+    if (options.replication != 0) request.replication = options.replication;
+  }
   Operate(target, [&](Operator& tablespaces, const std::string& where) {
     const Stopwatch watch;
     WriteOutput(fmt::format("{}\n", tablespaces.Deploy(requests, !options.no_wait)));

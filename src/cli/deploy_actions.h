@@ -20,6 +20,7 @@ struct DeployOptions {
   std::vector<std::string> subfolders;
   std::vector<std::string> init_statements;
   std::string config_file;
+  size_t replication = 0;  // 0 unless it is given.
   bool no_wait = false;
 };
 

@@ -12,7 +12,7 @@ remote::OpenedLocation OpenAskingForPassword(const std::string& location, Databa
   try {
     return remote::OpenLocation(location, options);
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::kDenied || !remote::IsUrl(location)) throw;
+    if (error.code() != ErrorCode::kDenied || !remote::IsServerUrl(location)) throw;
     const auto credentials = remote::ParseUrl(location).credentials;
     // Without a terminal, getpass would read the script on standard input.
     if (!credentials || !credentials->password.empty() || !std::ifstream("/dev/tty")) throw;

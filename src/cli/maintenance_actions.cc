@@ -103,7 +103,7 @@ void RunBackup(const MaintenanceTarget& target, const std::string& backups,
   const Stopwatch watch;
   // A server that is reached through its folder has another working folder.
   const std::string folder =
-      remote::IsUrl(target.location) ? backups : std::filesystem::absolute(backups).string();
+      remote::IsServerUrl(target.location) ? backups : std::filesystem::absolute(backups).string();
   const auto maintainer = OpenMaintainer(target);
   const maintenance::BackupReport report = Watched(*maintainer, [&](const auto& progress) {
     return maintainer->BackUp(folder, keep, progress);

@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <iostream>
 
+#include "api/instance.h"
 #include "base/error.h"
 #include "cli/terminal.h"
+#include "node/cluster_url.h"
+#include "node/shared_files.h"
 #include "service/users.h"
 
 namespace colonnade {
@@ -57,7 +60,25 @@ PasswordHash ReadNewPassword() {
   return PasswordHash::Of(password);
 }
 
+// A folder's users can be edited while a server has it open.
+void EditUsersAt(const std::string& location, const std::function<void(Users&)>& edit) {
+  if (!IsClusterUrl(location)) return EditUsers(location, edit);
+  Instance node(location);
+  node.files().Edit([&] { EditUsers(node.folder(), edit); });
+}
+
+Users ReadUsersAt(const std::string& location) {
+  if (!IsClusterUrl(location)) return ReadUsers(location);
+  Instance node(location);
+  node.files().Refresh();
+  return ReadUsers(node.folder());
+}
+
 }  // namespace
+
+std::string FolderOrCluster(const std::string& location) {
+  return IsClusterUrl(location) ? location : FolderOnly(location).native();
+}
 
 std::filesystem::path FolderOnly(const std::string& location) {
   if (location.find("://") != std::string::npos) {
@@ -66,7 +87,7 @@ std::filesystem::path FolderOnly(const std::string& location) {
   return location;
 }
 
-void RunUserAdd(const std::filesystem::path& folder, const UserRequest& request) {
+void RunUserAdd(const std::string& location, const UserRequest& request) {
   constexpr size_t kMaxNameBytes = 128;
   const auto is_allowed = [](char c) { return absl::ascii_isgraph(c) && c != ':'; };
   const std::string& name = request.name;
@@ -77,7 +98,7 @@ void RunUserAdd(const std::filesystem::path& folder, const UserRequest& request)
   User user;
   AddGrants(user, request);
   user.password = ReadNewPassword();
-  EditUsers(folder, [&](Users& users) {
+  EditUsersAt(location, [&](Users& users) {
     if (!users.emplace(name, user).second) {
       Fail(ErrorCode::kAlreadyExists, "User '{}' already exists", name);
     }
@@ -87,25 +108,27 @@ void RunUserAdd(const std::filesystem::path& folder, const UserRequest& request)
   }
 }
 
-void RunUserRemove(const std::filesystem::path& folder, const UserRequest& request) {
-  EditUsers(folder, [&](Users& users) {
+void RunUserRemove(const std::string& location, const UserRequest& request) {
+  EditUsersAt(location, [&](Users& users) {
     ExistingUser(users, request.name);
     users.erase(request.name);
     if (users.empty()) WriteMessage("No users are left, so a server on loopback admits anyone");
   });
 }
 
-void RunUserPassword(const std::filesystem::path& folder, const UserRequest& request) {
+void RunUserPassword(const std::string& location, const UserRequest& request) {
   const PasswordHash password = ReadNewPassword();
-  EditUsers(folder, [&](Users& users) { ExistingUser(users, request.name).password = password; });
+  EditUsersAt(location,
+              [&](Users& users) { ExistingUser(users, request.name).password = password; });
 }
 
-void RunUserGrant(const std::filesystem::path& folder, const UserRequest& request) {
-  EditUsers(folder, [&](Users& users) { AddGrants(ExistingUser(users, request.name), request); });
+void RunUserGrant(const std::string& location, const UserRequest& request) {
+  EditUsersAt(location,
+              [&](Users& users) { AddGrants(ExistingUser(users, request.name), request); });
 }
 
-void RunUserRevoke(const std::filesystem::path& folder, const UserRequest& request) {
-  EditUsers(folder, [&](Users& users) {
+void RunUserRevoke(const std::string& location, const UserRequest& request) {
+  EditUsersAt(location, [&](Users& users) {
     auto& grants = ExistingUser(users, request.name).grants;
     for (const std::string& text : request.grants) {
       const auto [database, right] = ParseGrant(text);
@@ -119,8 +142,8 @@ void RunUserRevoke(const std::filesystem::path& folder, const UserRequest& reque
   });
 }
 
-void RunUserList(const std::filesystem::path& folder) {
-  for (const auto& [name, user] : ReadUsers(folder)) {
+void RunUserList(const std::string& location) {
+  for (const auto& [name, user] : ReadUsersAt(location)) {
     std::vector<std::string> grants;
     for (const auto& [database, right] : user.grants) {
       grants.emplace_back(kRightNames[static_cast<size_t>(right)]);

@@ -1,7 +1,7 @@
 #include "hiveserver2/sessions.h"
 
 #include "base/error.h"
-#include "service/users.h"
+#include "base/random_bytes.h"
 
 // Closing an operation waits for it to stop, so what is closed is destroyed after the lock has
 // gone.

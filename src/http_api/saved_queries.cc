@@ -15,6 +15,7 @@
 #include "http_api/routes.h"
 #include "http_api/script_session.h"
 #include "load/utf8.h"
+#include "node/shared_files.h"
 #include "service/sealed_json.h"
 
 namespace colonnade::http_api {
@@ -36,10 +37,13 @@ Json SavedQuery(const std::string& name, const Fields& fields, uint64_t saved_at
 
 class SavedQueries {
  public:
-  explicit SavedQueries(const std::filesystem::path& database)
-      : folder_(database / "saved-queries") {}
+  explicit SavedQueries(Service& service)
+      : folder_(service.folder() / "saved-queries"), files_(service.instance().files()) {}
 
-  void List(const HttpCall& call) const { Reply(call, InOrder(Read(call.access))); }
+  void List(const HttpCall& call) const {
+    files_.Refresh();
+    Reply(call, InOrder(Read(call.access)));
+  }
 
   void Save(const HttpCall& call) {
     const std::string& name = call.path[0];
@@ -98,6 +102,10 @@ class SavedQueries {
 
   void Edit(const Access& access, const std::function<void(Queries&)>& edit) {
     const std::scoped_lock lock(mutex_);
+    files_.Edit([&] { Rewrite(access, edit); });
+  }
+
+  void Rewrite(const Access& access, const std::function<void(Queries&)>& edit) const {
     Queries queries = Read(access);
     edit(queries);
     const Json file =
@@ -118,13 +126,14 @@ class SavedQueries {
   }
 
   const std::filesystem::path folder_;
+  SharedFiles& files_;
   std::mutex mutex_;  // Writers take turns.
 };
 
 }  // namespace
 
 void AddSavedQueryRoutes(Router& router, Service& service) {
-  const auto saved = std::make_shared<SavedQueries>(service.folder());
+  const auto saved = std::make_shared<SavedQueries>(service);
   router.Add("GET", "/api/v1/saved-queries", std::bind_front(&SavedQueries::List, saved));
   router.Add("PUT", "/api/v1/saved-queries/{name}", std::bind_front(&SavedQueries::Save, saved));
   router.Add("DELETE", "/api/v1/saved-queries/{name}",

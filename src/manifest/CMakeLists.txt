@@ -1,1 +1,1 @@
-add_layer(manifest LINKS store scan)
+add_layer(manifest LINKS store scan s3)

@@ -8,6 +8,7 @@
 //   'l' table segment            1 if the segment has a file and else 0, then the owner's label
 //   'b' table segment            the bytes of a segment that is too small to deserve a file
 //   'k' table segment            its mask, as RowMask encodes it
+//   'm' table                    only with peers: a ManifestStamp
 //
 // Ids are 8 bytes, big-endian. Files are synced before the write that lists them. Version 1 is the
 // same, but its readers took a managed table to have no masks, and every column in every segment.
@@ -39,6 +40,13 @@ struct ManifestPart {
 struct ManifestContents {
   std::string header;
   std::vector<ManifestPart> parts;
+  uint64_t shape = 0;  // For the stamp.
+};
+
+// Tells a peer whether its copy is current. Both are 0 in a manifest that was made without peers.
+struct ManifestStamp {
+  int64_t id = 0;      // Greater for a later commit.
+  uint64_t shape = 0;  // The owner's word for how the contents are to be read.
 };
 
 // Not thread-safe. Only one object may be in use for a table at a time.
@@ -49,8 +57,13 @@ class Manifest {
 
   // Returns the parts by segment id, or nothing if none was committed. Throws kDamaged if a segment
   // is missing or damaged.
-  std::optional<ManifestContents> Load();
+  std::optional<ManifestContents> Load(const Snapshot* at = nullptr);
+  // Of the contents last loaded or committed.
+  const ManifestStamp& stamp() const { return stamp_; }
+  // Nothing if there is no manifest.
+  std::optional<ManifestStamp> StampAt(const Snapshot* at) const;
   // Writes what differs from the contents last loaded or committed, along with `batch`, synced.
+  // Throws kConflict if a peer has committed since.
   void Commit(const ManifestContents& contents, WriteBatch batch = {});
   // Likewise for several manifests of one store, in one write. Segments may move between them.
   struct Update {
@@ -71,6 +84,7 @@ class Manifest {
   bool List(const ManifestPart& part, WriteBatch& batch) const;
   // Adds to `batch` what differs from the committed contents, and makes their files durable.
   PartsById Prepare(const ManifestContents& contents, WriteBatch& batch) const;
+  ManifestStamp Restamp(uint64_t shape, WriteBatch& batch) const;
   // Commits a batch that lists these parts.
   void Write(const WriteBatch& batch, std::span<const PartsById> listed);
 
@@ -78,6 +92,7 @@ class Manifest {
   SegmentFolder& folder_;
   TableId table_;
   PartsById committed_;
+  ManifestStamp stamp_;
 };
 
 // What a manifest held at a snapshot, for those who only look. These open no file.
@@ -90,6 +105,9 @@ std::vector<ListedSegment> ListedSegments(const Store& store, TableId table, con
 // Each is empty if there is none.
 std::string ListedBytes(const Store& store, TableId table, SegmentId segment, const Snapshot& at);
 std::string ListedMask(const Store& store, TableId table, SegmentId segment, const Snapshot& at);
+
+// The segments of each table that has any part of a manifest.
+std::map<TableId, std::vector<SegmentId>> AllManifests(const Store& store, const Snapshot* at);
 
 // The table whose manifest has this key of the root space, if it is a manifest's key.
 std::optional<TableId> ManifestOwner(std::string_view key);

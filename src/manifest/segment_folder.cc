@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "s3/objects.h"
 
 namespace colonnade {
 
@@ -16,8 +17,10 @@ StoredSegment::~StoredSegment() {
   if (has_file_ && !listed_ && doubts_ == 0) std::filesystem::remove(path_, left_for_the_next_open);
 }
 
-SegmentFolder::SegmentFolder(std::filesystem::path path, Store& store, size_t spare_bytes)
+SegmentFolder::SegmentFolder(std::filesystem::path path, Store& store, size_t spare_bytes,
+                             std::string url)
     : path_(std::move(path)),
+      url_(std::move(url)),
       store_(store),
       spare_bytes_(std::make_shared<std::atomic<int64_t>>(spare_bytes)) {
   std::filesystem::create_directory(path_);
@@ -32,6 +35,28 @@ void SegmentFolder::Sync() {
 
 std::filesystem::path SegmentFolder::PathOf(SegmentId id) const {
   return path_ / fmt::format("{}.segment", id);
+}
+
+std::string SegmentFolder::UrlOf(SegmentId id) const {
+  return fmt::format("{}/{}", url_, PathOf(id).filename().native());
+}
+
+void SegmentFolder::Fetch(SegmentId id) const {
+  if (!url_.empty() && !std::filesystem::exists(PathOf(id))) s3::Download(UrlOf(id), PathOf(id));
+}
+
+std::shared_ptr<const Segment> SegmentFolder::OpenListed(SegmentId id) const try {
+  try {
+    return Segment::Open(PathOf(id));
+  } catch (const Error&) {
+    if (url_.empty()) throw;
+  }
+  s3::Download(UrlOf(id), PathOf(id));
+  return Segment::Open(PathOf(id));
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::kNotFound) throw;
+  Fail(ErrorCode::kDamaged, "Segment {} is missing. Restore a backup, or drop the table",
+       url_.empty() ? PathOf(id).string() : UrlOf(id));
 }
 
 std::shared_ptr<StoredSegment> SegmentFolder::Add(SegmentId id, std::string bytes,

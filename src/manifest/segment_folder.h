@@ -43,7 +43,8 @@ class StoredSegment {
   std::atomic<int> doubts_ = 0;  // Its places in the folder's doubtful_.
 };
 
-// The folder of every table's segment files. Thread-safe.
+// The folder of every table's segment files. If it has a URL, listed segments are objects there,
+// and its files are copies that may be removed at any time. Thread-safe.
 class SegmentFolder {
  public:
   // Up to this size a segment lies in the store, which saves a file and two syncs.
@@ -54,13 +55,18 @@ class SegmentFolder {
   // lets queries go on while the disk is full: up to `spare_bytes` of larger ones stay in memory.
   enum class Write : uint8_t { kNow, kWhenListed };
 
-  SegmentFolder(std::filesystem::path path, Store& store, size_t spare_bytes = 0);
+  SegmentFolder(std::filesystem::path path, Store& store, size_t spare_bytes = 0,
+                std::string url = {});
 
-  SegmentId NewId() { return static_cast<SegmentId>(store_.ReserveTime(1)); }
+  SegmentId NewId() { return static_cast<SegmentId>(store_.NewId()); }
   std::shared_ptr<StoredSegment> Add(SegmentId id, std::string bytes, Write when) const;
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path PathOf(SegmentId id) const;
+  const std::string& url() const { return url_; }
+  std::string UrlOf(SegmentId id) const;
+  // Makes sure of the file of a listed segment, if there is a URL. Throws kNotFound.
+  void Fetch(SegmentId id) const;
   // Makes the names of its files durable.
   void Sync();
   // Clears up after a crash. Requires that nothing is being added.
@@ -69,10 +75,13 @@ class SegmentFolder {
  private:
   friend class Manifest;
 
+  // Throws kDamaged.
+  std::shared_ptr<const Segment> OpenListed(SegmentId id) const;
   // Returns nullptr if too little spare memory is left.
   std::shared_ptr<const Segment> KeepInSpareMemory(std::string bytes) const;
 
   const std::filesystem::path path_;
+  const std::string url_;
   Store& store_;
   // Segments give their share back, and may outlive this object.
   const std::shared_ptr<std::atomic<int64_t>> spare_bytes_;

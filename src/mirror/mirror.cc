@@ -29,7 +29,6 @@ Mirror::Mirror(TableId id, std::shared_ptr<WideTable> source, MirrorLayout layou
                SegmentFolder& folder, Resources& resources)
     : source_(std::move(source)),
       layout_(std::move(layout)),
-      store_(store),
       resources_(resources),
       builder_(layout_, folder, resources.segment_bytes() / resources.pool.threads()),
       manifest_(store, folder, id) {}
@@ -146,6 +145,9 @@ bool Mirror::Advance(const std::shared_ptr<const Snapshot>& snapshot, const Canc
   if (!keys.empty()) refresh();
   if (!changed) {
     state_->position = next.position;
+    // A shared log has every table's changes and is trimmed by age, so the position is worth
+    // saving.
+    if (source_->has_peers()) ++version_;
     return true;
   }
 
@@ -224,7 +226,7 @@ void Mirror::Replace(MirrorState& state, std::span<const Run> inputs, Run merged
 void Mirror::CatchUp(const CancelToken& cancel) {
   const std::scoped_lock lock(mutex_);
   LoadOnce();
-  if (!state_ || Advance(store_.TakeSnapshot(), cancel)) return;
+  if (!state_ || Advance(source_->TakeSnapshot(), cancel)) return;
   Publish(std::nullopt);
   needs_changes_after_ = kNeedsNoLog;
 }

@@ -32,6 +32,7 @@ class Mirror {
   // cannot go back in time.
   using Lock = std::unique_lock<std::timed_mutex>;
 
+  // It is saved in `store`, which no peer may have open.
   Mirror(TableId id, std::shared_ptr<WideTable> source, MirrorLayout layout, Store& store,
          SegmentFolder& folder, Resources& resources);
 
@@ -76,7 +77,6 @@ class Mirror {
 
   const std::shared_ptr<WideTable> source_;
   const MirrorLayout layout_;
-  Store& store_;
   Resources& resources_;
   const RunBuilder builder_;
   std::atomic<Position> needs_changes_after_ = 0;

@@ -8,6 +8,8 @@ namespace colonnade {
 namespace {
 
 constexpr std::chrono::milliseconds kRoundInterval(250);
+// There a round costs every shard some work, even if nothing has changed.
+constexpr std::chrono::milliseconds kRoundIntervalWithPeers(2000);
 // After a crash, the changes of this long are applied again.
 constexpr std::chrono::seconds kSaveInterval(5);
 constexpr size_t kSmallMergeRows = size_t{1} << 16;
@@ -29,7 +31,7 @@ void TryQuietly(const std::function<void()>& work) {
 
 }  // namespace
 
-MirrorKeeper::MirrorKeeper() {
+MirrorKeeper::MirrorKeeper(bool has_peers) : has_peers_(has_peers) {
   small_work_ = std::thread([this] {
     auto last_save = std::chrono::steady_clock::now();
     Repeat(
@@ -81,7 +83,7 @@ void MirrorKeeper::Remove(TableId id) {
   TryQuietly([&] { mirror->Retire(); });  // What it leaves, the next open clears away.
   const std::scoped_lock lock(mutex_);
   mirrors_.erase(id);
-  if (std::ranges::none_of(mirrors_, [&](const auto& other) {
+  if (!has_peers_ && std::ranges::none_of(mirrors_, [&](const auto& other) {
         return other.second->source() == mirror->source();
       })) {
     mirror->source()->TrackChanges(false);
@@ -100,7 +102,9 @@ void MirrorKeeper::Repeat(const std::function<void(Mirror&)>& task,
   while (true) {
     {
       std::unique_lock lock(mutex_);
-      if (wake_.wait_for(lock, kRoundInterval, [&] { return closing_.cancelled(); })) return;
+      if (wake_.wait_for(lock, has_peers_ ? kRoundIntervalWithPeers : kRoundInterval,
+                         [&] { return closing_.cancelled(); }))
+        return;
     }
     const std::shared_lock round(rounds_mutex_);
     for (const auto& mirror : All()) {
@@ -120,6 +124,7 @@ void MirrorKeeper::SaveAndTrim() {
       earliest = std::min(*position, earliest.value_or(*position));
     }
   }
+  if (has_peers_) return;
   for (const auto& [table, earliest] : needed) {
     if (earliest) {
       table->TrimChanges(*earliest);

@@ -19,7 +19,8 @@ namespace colonnade {
 // The mirrors of one wide table must be added together, or changes that one needs may be trimmed.
 class MirrorKeeper {
  public:
-  MirrorKeeper();
+  // With peers the logs are theirs too, and so are left alone.
+  explicit MirrorKeeper(bool has_peers);
   // Saves the mirrors, so that the next process starts where this one stopped.
   ~MirrorKeeper();
 
@@ -38,6 +39,7 @@ class MirrorKeeper {
   void Repeat(const std::function<void(Mirror&)>& task, const std::function<void()>& after_round);
   void SaveAndTrim();
 
+  const bool has_peers_;
   mutable std::mutex mutex_;
   std::condition_variable wake_;
   std::map<TableId, std::shared_ptr<Mirror>> mirrors_;  // Guarded by mutex_.

@@ -15,6 +15,7 @@ set_target_properties(colonnade_python PROPERTIES
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${package}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  INSTALL_RPATH $ORIGIN/../../lib/colonnade
   BUILD_WITH_INSTALL_RPATH ON
   UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

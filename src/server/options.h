@@ -27,7 +27,7 @@ struct Port {
 };
 
 struct ServerOptions {
-  std::filesystem::path folder;
+  std::string location;  // A folder, or a cluster's URL.
   DatabaseOptions database;
   std::string listen = "127.0.0.1";
   std::array<Port, 6> ports = {{
@@ -45,6 +45,9 @@ struct ServerOptions {
   tablespace::RestOptions tablespaces;
   Durability hbase_durability = Durability::kSynced;
   Log::Level log_level = Log::Level::kInfo;
+  // In a cluster.
+  std::string advertised_host;
+  size_t tidy_seconds = 60;
 };
 
 }  // namespace colonnade

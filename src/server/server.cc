@@ -18,8 +18,11 @@
 #include "hbase_gateway/gateway.h"
 #include "hiveserver2/hive_protocol.h"
 #include "net/listener.h"
+#include "node/janitor.h"
+#include "node/shared_files.h"
 #include "server/client_threads.h"
 #include "server/http_port.h"
+#include "service/repeating.h"
 #include "tablespace/rest/rest_api.h"
 
 namespace colonnade {
@@ -74,7 +77,18 @@ std::string ConsoleUrl(std::string_view address, bool has_tls) {
   return fmt::format("{}://{}{}/", has_tls ? "https" : "http", loopback, address);
 }
 
-std::vector<Entrance> OpenPorts(const ServerOptions& options) {
+std::string AdvertisedAddress(std::string_view listening_on, const ServerOptions& options) {
+  const size_t colon = listening_on.rfind(':');
+  std::string host(listening_on.substr(0, colon));
+  if (!options.advertised_host.empty()) {
+    host = options.advertised_host;
+  } else if (host == "0.0.0.0" || host == "[::]") {
+    Fail(ErrorCode::kInvalid, "Say with --advertise HOST how the other nodes reach this one");
+  }
+  return host.append(listening_on.substr(colon));
+}
+
+std::vector<Entrance> OpenPorts(const ServerOptions& options, const std::filesystem::path& folder) {
   std::vector<Entrance> entrances;
   for (const Port& port : options.ports) {
     if (!port.number) continue;
@@ -93,8 +107,7 @@ std::vector<Entrance> OpenPorts(const ServerOptions& options) {
            error.what(), port.name);
     }
   }
-  entrances.push_back(
-      {kOwnersSocket, std::make_unique<net::Listener>(ServerSocket(options.folder))});
+  entrances.push_back({kOwnersSocket, std::make_unique<net::Listener>(ServerSocket(folder))});
   return entrances;
 }
 
@@ -110,19 +123,21 @@ class Server {
         max_connections_(std::min(options.limits.connections, RaiseFileLimit())),
         log_(options.log_level),
         tls_(LoadIdentity(options)),
-        instance_(options.folder, options.database, Instance::Use::kServer),
-        gate_(options.folder, options.gate, net::Resolve(options.listen, 0).front().ip(), log_),
+        instance_(options.location, options.database, Instance::Use::kServer),
+        gate_(instance_.folder(), instance_.files(), options.gate,
+              net::Resolve(options.listen, 0).front().ip(), log_),
         service_(instance_, options.limits, log_, gate_, [] { ::kill(::getpid(), SIGTERM); }),
         hbase_(service_, options.hbase_durability),
         hive_(service_),
         flight_(service_, options.tls_certificate, options.tls_key),
         http_(service_),
         tablespaces_(service_, instance_.tablespaces(), http_.router(), options.tablespaces),
-        entrances_(OpenPorts(options)) {
+        entrances_(OpenPorts(options, instance_.folder())) {
     AddGauges();
+    if (instance_.tablespaces().peers() != nullptr) StartAsNode(options);
     log_.Write(Log::Level::kInfo, "started",
                {{"version", Version()},
-                {"folder", options.folder.native()},
+                {"folder", instance_.name()},
                 {"max_connections", fmt::to_string(max_connections_)}});
   }
 
@@ -170,6 +185,20 @@ class Server {
   }
 
  private:
+  void StartAsNode(const ServerOptions& options) {
+    for (const auto& [port, listener] : entrances_) {
+      if (port.name != "http") continue;
+      tablespaces_.Join(fmt::format("{}://{}", tls_ ? "https" : "http",
+                                    AdvertisedAddress(listener->address(), options)));
+    }
+    // So that the patrol sees a user's removal.
+    chores_.push_back(Repeating(kPatrolPeriod, log_, "users_not_reloaded",
+                                [this] { instance_.files().Refresh(); }));
+    chores_.push_back(
+        Repeating(std::chrono::seconds(options.tidy_seconds), log_, "not_tidied",
+                  [janitor = Janitor(instance_.warehouse())]() mutable { janitor.Round(); }));
+  }
+
   void AddGauges() {
     Metrics& metrics = service_.metrics();
     metrics.AddGauge("start_time_seconds", "When the server started.",
@@ -274,6 +303,7 @@ class Server {
   tablespace::RestApi tablespaces_;
   ClientThreads clients_;
   const std::vector<Entrance> entrances_;
+  std::vector<std::jthread> chores_;
 };
 
 }  // namespace

@@ -99,20 +99,21 @@ void Gate::Visit::AcceptTls(const net::TlsIdentity& identity) {
   deadline_ = before;
 }
 
-Gate::Gate(const std::filesystem::path& database_folder, const GateOptions& options,
-           const net::Ip& listening_on, const Log& log)
+Gate::Gate(const std::filesystem::path& database_folder, SharedFiles& files,
+           const GateOptions& options, const net::Ip& listening_on, const Log& log)
     : folder_(std::filesystem::canonical(database_folder)),
+      files_(files),
       hosts_(options.hosts),
       login_time_(options.login_seconds),
       loopback_only_(listening_on.is_loopback()),
-      log_(log),
-      users_stamp_(StampOf(UsersFile(folder_))) {
+      log_(log) {
+  files_.Refresh();
+  users_stamp_ = StampOf(UsersFile(folder_));
   users_ = std::make_shared<Users>(ReadUsers(folder_));
   if (users_->empty() && !loopback_only_) {
     Fail(ErrorCode::kInvalid,
          "A server that other machines can reach needs users. Add one with `colonnade user add "
-         "NAME --grant admin --db {}`",
-         database_folder.string());
+         "NAME --grant admin`, and the same --db");
   }
   for (const std::string& entry : options.addresses) {
     const std::pair<std::string, std::string> parts =
@@ -131,6 +132,11 @@ Gate::Gate(const std::filesystem::path& database_folder, const GateOptions& opti
 }
 
 std::shared_ptr<const Users> Gate::CurrentUsers() {
+  files_.Refresh();
+  return UsersOfFile();
+}
+
+std::shared_ptr<const Users> Gate::UsersOfFile() {
   const auto stamp = StampOf(UsersFile(folder_));
   const std::scoped_lock lock(mutex_);
   if (std::exchange(users_stamp_, stamp) == stamp) return users_;
@@ -286,7 +292,7 @@ void Gate::RefuseOtherHosts(net::HttpExchange& request) const {
 }
 
 void Gate::Patrol() {
-  CurrentUsers();
+  UsersOfFile();
   const auto now = std::chrono::steady_clock::now();
   const std::scoped_lock lock(mutex_);
   for (const auto& [connection, visit] : visits_) {

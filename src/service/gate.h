@@ -13,6 +13,7 @@
 #include "base/access.h"
 #include "net/http.h"
 #include "net/socket.h"
+#include "node/shared_files.h"
 #include "service/log.h"
 #include "service/passwords.h"
 #include "service/users.h"
@@ -55,13 +56,16 @@ class Gate {
   };
 
   // Throws kInvalid for options that are wrong or unsafe.
-  Gate(const std::filesystem::path& database_folder, const GateOptions& options,
+  Gate(const std::filesystem::path& database_folder, SharedFiles& files, const GateOptions& options,
        const net::Ip& listening_on, const Log& log);
 
   Access LogIn(const net::Connection& from, const std::optional<net::Credentials>& credentials);
   Access LogIn(net::HttpExchange& request);
   Access AdmitByAddress(const net::Connection& from);
   Access AdmitByAddress(net::HttpExchange& request);
+
+  // Lets a connection stay that has shown itself to be from another node.
+  void AdmitPeer(const net::Connection& from) { Welcome(from, CurrentUsers(), ""); }
 
   // False while anyone may come in.
   bool NeedsPasswords() { return !IsOpen(*CurrentUsers()); }
@@ -90,6 +94,8 @@ class Gate {
   };
 
   std::shared_ptr<const Users> CurrentUsers();
+  // Without asking the cluster.
+  std::shared_ptr<const Users> UsersOfFile();
   bool IsOpen(const Users& users) const { return users.empty() && loopback_only_; }
   std::optional<Access> AccessOf(const net::Ip& ip, const Users& users) const;
   net::Ip IpOf(const net::Connection& connection);
@@ -97,6 +103,7 @@ class Gate {
                const std::string& user);
 
   const std::filesystem::path folder_;
+  SharedFiles& files_;
   const std::vector<std::string> hosts_;
   const std::chrono::seconds login_time_;
   const bool loopback_only_;

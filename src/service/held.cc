@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "service/users.h"
+#include "base/random_bytes.h"
 
 // An object may take long to destroy, so each that is removed outlives the lock.
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/random_bytes.h"
 #include "net/addresses.h"
 #include "service/users.h"
 

@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/rand.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -21,6 +20,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/random_bytes.h"
 #include "net/descriptor.h"
 #include "service/sealed_json.h"
 
@@ -77,14 +77,6 @@ std::string UsersToJson(const Users& users) {
 }
 
 }  // namespace
-
-std::string RandomBytes(size_t count) {
-  std::string bytes(count, '\0');
-  if (RAND_bytes(AsBytes(bytes), static_cast<int>(count)) != 1) {
-    Fail(ErrorCode::kIo, "The system gave no random bytes");
-  }
-  return bytes;
-}
 
 PasswordHash PasswordHash::Of(std::string_view password) {
   const std::string salt = RandomBytes(kSaltBytes);

@@ -44,7 +44,4 @@ Users ReadUsers(const std::filesystem::path& database_folder);
 void EditUsers(const std::filesystem::path& database_folder,
                const std::function<void(Users&)>& edit);
 
-// From the system's secure source.
-std::string RandomBytes(size_t count);
-
 }  // namespace colonnade

@@ -1,9 +1,5 @@
-// Space 0 holds the store's own records, with numbers in big-endian:
-//
-//   "format"      the version of everything kept in the store, rows included
-//   "last-space"  the greatest space id given out
-//   "time"        the greatest time given out before the latest write, rounded up
-//   "space" id    present while that space exists
+// Beside the records of own_records.h it has "time": the greatest time given out before the latest
+// write, rounded up.
 //
 // A position is a RocksDB sequence number.
 
@@ -14,12 +10,12 @@
 #include <rocksdb/write_batch.h>
 
 #include <array>
-#include <limits>
 #include <mutex>
 #include <utility>
 
 #include "store/change_logs.h"
 #include "store/confined_seeks.h"
+#include "store/own_records.h"
 #include "store/rocks_database.h"
 #include "store/rocks_staging.h"
 #include "store/rocks_verify.h"
@@ -28,22 +24,8 @@
 namespace colonnade {
 namespace {
 
-constexpr uint64_t kFormatVersion = 1;
 constexpr size_t kRoomForRecords = 128;
-constexpr SpaceId kOwnSpace = 0;
-constexpr std::string_view kFormatKey = "format";
-constexpr std::string_view kLastSpaceKey = "last-space";
 constexpr std::string_view kTimeKey = "time";
-constexpr std::string_view kSpacePrefix = "space";
-constexpr std::string_view kAfterSpaces = "spacf";
-
-std::string EncodeNumber(uint64_t number) {
-  std::string bytes;
-  AppendBigEndian(bytes, number);
-  return bytes;
-}
-
-std::string RegistryKey(SpaceId space) { return std::string(kSpacePrefix) + EncodeNumber(space); }
 
 class RocksSnapshot final : public Snapshot {
  public:
@@ -167,27 +149,29 @@ class RocksStore final : public Store {
         database_(folder, resources),
         db_(database_.db()),
         logs_(*this, db_.GetLatestSequenceNumber()) {
-    CheckFormat(folder);
-    last_space_ = static_cast<SpaceId>(ReadNumber(kLastSpaceKey).value_or(kRootSpace));
-    saved_time_ = static_cast<int64_t>(ReadNumber(kTimeKey).value_or(0));
+    if (db_.GetLatestSequenceNumber() == 0) {
+      WriteBatch records;
+      own_records::PutFormat(records);
+      Apply(std::move(records));
+    }
+    own_records::RequireKnownFormat(*this, folder.native());
+    last_space_ = static_cast<SpaceId>(
+        own_records::ReadNumber(*this, own_records::kLastSpaceKey).value_or(kRootSpace));
+    saved_time_ = static_cast<int64_t>(own_records::ReadNumber(*this, kTimeKey).value_or(0));
     database_.timeline().AdvanceTo(saved_time_);
   }
 
   SpaceId CreateSpace() override {
     const std::unique_lock turn = TakeTurn();
-    // The greatest id stays unused, to bound the keys of the one before.
-    if (last_space_ + 1 == std::numeric_limits<SpaceId>::max()) {
-      Fail(ErrorCode::kLimit, "This database has used all its key spaces. Copy it to a new one");
-    }
     WriteBatch records;
-    records.Put(kOwnSpace, kLastSpaceKey, EncodeNumber(++last_space_));
-    records.Put(kOwnSpace, RegistryKey(last_space_), {});
-    Commit(std::move(records));
+    last_space_ = own_records::PutSpaceAfter(last_space_, records);
+    Apply(std::move(records));
     return last_space_;
   }
 
   void DropSpace(SpaceId space) override {
-    if (space <= kRootSpace) Fail(ErrorCode::kInvalid, "Key space {} cannot be dropped", space);
+    WriteBatch records;
+    own_records::DeleteSpace(space, records);
     const std::string begin = SpaceKey(space);
     const std::string end = SpaceKey(space + 1);
     const rocksdb::Range range(begin, end);
@@ -197,23 +181,12 @@ class RocksStore final : public Store {
                                       /*include_end=*/false));
     rocksdb::WriteBatch batch;
     Check(batch.DeleteRange(begin, end));
-    WriteBatch records;
-    records.Delete(kOwnSpace, RegistryKey(space));
     const std::unique_lock turn = TakeTurn();
-    Commit(std::move(records), std::move(batch));
+    Apply(std::move(records), std::move(batch));
     logs_.Forget(space);
   }
 
-  std::vector<SpaceId> ListSpaces() const override {
-    std::vector<SpaceId> spaces;
-    const auto records =
-        Store::Scan(kOwnSpace, {std::string(kSpacePrefix), std::string(kAfterSpaces)});
-    while (const KeyValue* record = records->Next()) {
-      ByteReader id(record->key.substr(kSpacePrefix.size()));
-      spaces.push_back(static_cast<SpaceId>(id.BigEndian()));
-    }
-    return spaces;
-  }
+  std::vector<SpaceId> ListSpaces() const override { return own_records::ListSpaces(*this); }
 
   int64_t ReserveTime(int64_t count) override { return database_.timeline().Reserve(count); }
 
@@ -272,7 +245,7 @@ class RocksStore final : public Store {
     for (const auto& [log, keys] : writes.changes()) {
       logs_.Append(log, NextPosition(), piece++, keys, records);
     }
-    Commit(std::move(records), std::move(batch), durability);
+    Apply(std::move(records), std::move(batch), durability);
     return true;
   }
 
@@ -286,7 +259,7 @@ class RocksStore final : public Store {
       Mend();
       database_.Flush();  // Other commits wait for the next, which should have little left to do.
       const std::unique_lock turn = TakeTurn();
-      Commit({});  // Saves the time, which the staged values may hold.
+      Apply({});  // Saves the time, which the staged values may hold.
       database_.Flush();
       ingest(NextPosition());
     });
@@ -296,7 +269,7 @@ class RocksStore final : public Store {
     if (logs_.IsStarted(log)) return;
     const std::lock_guard lock(switch_mutex_);
     const std::unique_lock turn = TakeTurn();
-    logs_.Start(log, NextPosition(), [&](WriteBatch records) { Commit(std::move(records)); });
+    logs_.Start(log, NextPosition(), [&](WriteBatch records) { Apply(std::move(records)); });
   }
 
   void StopLog(SpaceId log) override {
@@ -344,26 +317,6 @@ class RocksStore final : public Store {
   }
 
  private:
-  std::optional<uint64_t> ReadNumber(std::string_view key) const {
-    const std::optional<std::string> bytes = Get(kOwnSpace, key, nullptr);
-    return bytes ? std::optional(ByteReader(*bytes).BigEndian()) : std::nullopt;
-  }
-
-  void CheckFormat(const std::filesystem::path& folder) {
-    if (db_.GetLatestSequenceNumber() == 0) {
-      WriteBatch records;
-      records.Put(kOwnSpace, kFormatKey, EncodeNumber(kFormatVersion));
-      Commit(std::move(records));
-    }
-    const std::optional<uint64_t> version = ReadNumber(kFormatKey);
-    if (!version) Fail(ErrorCode::kInvalid, "{} is not a Colonnade store", folder.string());
-    if (*version > kFormatVersion) {
-      Fail(ErrorCode::kUnsupported,
-           "{} has format {}, and this program reads up to format {}. Use a newer Colonnade",
-           folder.string(), *version, kFormatVersion);
-    }
-  }
-
   std::unique_lock<std::mutex> TakeTurn() {
     std::unique_lock turn(commit_mutex_);
     if (database_.needs_mending()) database_.Mend();
@@ -377,12 +330,14 @@ class RocksStore final : public Store {
   // Both require commit_mutex_.
   Position NextPosition() const { return db_.GetLatestSequenceNumber() + 1; }
 
-  void Commit(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch(),
-              Durability durability = Durability::kRelaxed) {
+  void Apply(WriteBatch records, rocksdb::WriteBatch batch = rocksdb::WriteBatch(),
+             Durability durability = Durability::kRelaxed) {
     // Rounded up, so that most of a stream of small commits need not save it.
     constexpr int64_t kStep = 250'000;
     const int64_t time = database_.timeline().latest() / kStep * kStep + kStep - 1;
-    if (time > saved_time_) records.Put(kOwnSpace, kTimeKey, EncodeNumber(time));
+    if (time > saved_time_) {
+      records.Put(own_records::kSpace, kTimeKey, own_records::EncodeNumber(time));
+    }
     Translate(records, batch);
     if (batch.Count() > 0) database_.Write(batch, durability);
     saved_time_ = time;

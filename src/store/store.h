@@ -17,6 +17,7 @@
 namespace colonnade {
 
 class CancelToken;
+class Peers;
 
 // A point in a store's commit order. It may be compared, and means nothing else. To outlive a
 // crash it must be saved in the store, or after a Sync.
@@ -88,12 +89,18 @@ struct SizeEstimate {
 // Ordered keys in separate spaces, with atomic writes, snapshots and change logs. Thread-safe;
 // its cursors are not. It must outlive all that it returns, and a snapshot must outlive the cursors
 // that read at it. A null snapshot means the latest state. Failures throw kIo or kDamaged.
+//
+// If it has peers, a snapshot may expire. And without one, only Get is sure to show nothing that is
+// uncommitted, so the other reads are for writers, who hold a latch or Expect what they read.
 class Store {
  public:
   // Always exists, and is neither listed nor dropped: the place to record what other spaces hold.
   static constexpr SpaceId kRootSpace = 1;
 
   virtual ~Store() = default;
+
+  // nullptr if no other process can have it open.
+  virtual Peers* peers() const { return nullptr; }
 
   // Returns an empty space. It is durable once any later synced write is, and from then on its id
   // is never given out again.
@@ -105,6 +112,8 @@ class Store {
   // Returns the first of `count` consecutive nanoseconds, at the clock's time or later. They
   // follow all that were reserved before the latest write, across restarts too, or since.
   virtual int64_t ReserveTime(int64_t count) = 0;
+  // A reserved time that no peer is given too.
+  virtual int64_t NewId() { return ReserveTime(1); }
 
   virtual std::shared_ptr<const Snapshot> TakeSnapshot() = 0;
 
@@ -114,6 +123,8 @@ class Store {
   using Found = std::function<void(size_t index, std::string_view value)>;
   virtual void MultiGet(SpaceId space, std::span<const std::string_view> keys,
                         const Snapshot* snapshot, const Found& found) const = 0;
+  // One key as MultiGet reads it, and empty if it is absent.
+  std::string Peek(SpaceId space, std::string_view key) const;
 
   struct ScanOptions {
     Direction direction = Direction::kForward;
@@ -130,6 +141,8 @@ class Store {
 
   // Returns false, having changed nothing, if one of the batch's conditions fails.
   virtual bool Write(const WriteBatch& batch, Durability durability = Durability::kSynced) = 0;
+  // Likewise, but throws kConflict.
+  void Commit(const WriteBatch& batch, Durability durability = Durability::kSynced);
   // Makes every write so far durable.
   virtual void Sync() = 0;
   virtual std::unique_ptr<StagedCommit> Stage() = 0;

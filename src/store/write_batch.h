@@ -33,6 +33,11 @@ class WriteBatch final : public WriteSink {
     std::string key;
     std::optional<std::string> value;
   };
+  struct Precedence {
+    SpaceId space;
+    std::string key;
+    int64_t time;
+  };
   struct ChangedKeys {
     SpaceId log;
     std::string sized_keys;
@@ -55,6 +60,12 @@ class WriteBatch final : public WriteSink {
     conditions_.push_back({space, std::move(key), std::move(value)});
   }
 
+  // Makes it depend on no peer having written `key` at a later time than this. If one has, the
+  // times that are reserved next follow that one.
+  void ExpectWrittenBy(SpaceId space, std::string key, int64_t time) {
+    precedences_.push_back({space, std::move(key), time});
+  }
+
   // Calls `visit(space, key, value)` for each write. A delete has no value.
   template <typename Visit>
   void ForEachWrite(const Visit& visit) const {
@@ -67,6 +78,7 @@ class WriteBatch final : public WriteSink {
 
   size_t write_bytes() const { return writes_.size(); }
   const std::vector<Condition>& conditions() const { return conditions_; }
+  const std::vector<Precedence>& precedences() const { return precedences_; }
   const std::vector<ChangedKeys>& changes() const { return changes_; }
 
  private:
@@ -78,6 +90,7 @@ class WriteBatch final : public WriteSink {
 
   std::string writes_;
   std::vector<Condition> conditions_;
+  std::vector<Precedence> precedences_;
   std::vector<ChangedKeys> changes_;
 };
 

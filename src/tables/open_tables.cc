@@ -2,29 +2,35 @@
 
 #include <algorithm>
 
+#include "base/checksum.h"
+#include "base/coding.h"
+#include "tables/catalog/catalog_entries.h"
 #include "tables/wide/mapping.h"
 
 namespace colonnade {
 namespace {
 
-// A wide table's spaces may be dropped only when nobody uses it any more.
+// A wide table's spaces may be dropped only when nobody uses it any more. With peers, the Janitor
+// knows when that is.
 struct WideTableCloser {
   void operator()(WideTable* table) const {
     const std::vector<SpaceId> spaces = SpacesOf(table->schema());
     std::default_delete<WideTable>()(table);
     try {
-      if (!in_catalog)
-        std::ranges::for_each(spaces, [&](SpaceId space) { store->DropSpace(space); });
+      if (in_catalog || store->peers() != nullptr) return;
+      for (const SpaceId space : spaces) store->DropSpace(space);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next open drops them.
     }
   }
 
   Store* store;
+  std::shared_ptr<const void> pin_until_adopted;
   bool in_catalog = false;
 };
 
 void SetInCatalog(const std::shared_ptr<WideTable>& table, bool in_catalog) {
   std::get_deleter<WideTableCloser>(table)->in_catalog = in_catalog;
+  std::get_deleter<WideTableCloser>(table)->pin_until_adopted.reset();
 }
 
 // The log space of the wide table that `table` maps once `change` is made, or 0.
@@ -35,34 +41,55 @@ SpaceId SourceOf(const CatalogChange& change, const SqlTable& table) {
 
 }  // namespace
 
-OpenTables::OpenTables(const Catalog& catalog, Store& store,
-                       const std::filesystem::path& segment_folder, Resources& resources)
+OpenTables::OpenTables(Store& store, Store& own_store, const std::filesystem::path& folder,
+                       const std::string& storage, Resources& resources)
     : store_(store),
+      own_store_(own_store),
       resources_(resources),
-      folder_(segment_folder, store, resources.segment_bytes()) {
-  std::set<SpaceId> spaces;
-  for (const auto& [name, schema] : catalog.wide_tables()) {
-    std::ranges::copy(SpacesOf(*schema), std::inserter(spaces, spaces.end()));
-  }
-  for (const auto& [name, snapshot] : catalog.snapshots()) {
-    std::ranges::copy(SpacesOf(snapshot->schema), std::inserter(spaces, spaces.end()));
-  }
-  for (const SpaceId space : store.ListSpaces()) {
-    if (!spaces.contains(space)) store.DropSpace(space);
+      folder_(folder / "segments", store, resources.segment_bytes(),
+              storage.empty() ? "" : storage + "/segments"),
+      mirrors_(store.peers() != nullptr) {
+  if (store.peers()) own_folder_.emplace(folder / "mirrors", own_store, resources.segment_bytes());
+}
+
+void OpenTables::Sweep(const Catalog& catalog) {
+  const std::set<SpaceId> spaces = catalog.Spaces();
+  for (const SpaceId space : own_store_.ListSpaces()) {
+    if (!spaces.contains(space)) own_store_.DropSpace(space);
   }
   std::set<TableId> tables;
-  for (const auto& [name, table] : catalog.sql_tables()) tables.insert(table->id);
-  Manifest::Sweep(store, folder_, tables);
+  for (const auto& [name, table] : catalog.sql_tables()) tables.insert(MirrorIdOf(*table));
+  Manifest::Sweep(own_store_, mirror_folder(), tables);
+}
+
+// A peer may change a mapping while this node is away, and its folder may outlast a cluster.
+TableId OpenTables::MirrorIdOf(const SqlTable& table) const {
+  if (!store_.peers()) return table.id;
+  std::string meaning = fmt::format("{} {}", store_.peers()->identity(), table.id);
+  for (const SqlColumn& column : table.columns) {
+    AppendSized(meaning, column.name + ' ' + column.type.ToString());
+  }
+  for (const auto* properties : {&table.properties, &table.serde_properties}) {
+    for (const auto& [name, value] : *properties) {
+      if (name.starts_with("hbase.")) AppendSized(meaning, name + '=' + value);
+    }
+  }
+  return Checksum(meaning) >> 1;
 }
 
 std::shared_ptr<WideTable> OpenTables::NewWide(TableSchema schema) {
+  WideTableCloser closer{&store_, store_.peers() ? store_.peers()->Pin() : nullptr};
   CreateSpaces(store_, schema);
-  return {new WideTable(store_, resources_, std::move(schema)), WideTableCloser{&store_}};
+  ReadSchema read_schema = [&store = store_, id = schema.log_space](const Snapshot& at) {
+    return ReadWideSchema(store, id, at);
+  };
+  return {new WideTable(store_, resources_, std::move(schema), std::move(read_schema)),
+          std::move(closer)};
 }
 
 std::shared_ptr<ManagedTable> OpenTables::NewManaged(std::shared_ptr<const SqlTable> table) {
   return std::make_shared<ManagedTable>(std::move(table), store_, folder_, resources_,
-                                        publish_mutex_);
+                                        publish_mutex_, /*is_new=*/true);
 }
 
 void OpenTables::Adopt(const std::shared_ptr<WideTable>& table) {
@@ -91,8 +118,8 @@ void OpenTables::OpenMirrors(const Catalog& catalog, const TableName& name,
   for (const auto& table : catalog.MappingsOf(name)) {
     if (mirrors_.Find(table->id)) continue;
     MirrorLayout layout(table->ColumnTypes(), table->mapping->columns, source->schema().time_unit);
-    opened[table->id] =
-        std::make_shared<Mirror>(table->id, source, std::move(layout), store_, folder_, resources_);
+    opened[table->id] = std::make_shared<Mirror>(MirrorIdOf(*table), source, std::move(layout),
+                                                 own_store_, mirror_folder(), resources_);
   }
   mirrors_.Add(std::move(opened));
 }
@@ -106,7 +133,10 @@ std::shared_ptr<Mirror> OpenTables::MirrorOf(const Catalog& catalog, const SqlTa
 
 std::shared_ptr<ManagedTable> OpenTables::Managed(const Catalog& catalog, const SqlTable& table) {
   std::shared_ptr<const SqlTable> current = catalog.RequireCurrent(table);
-  if (!managed_.contains(table.id)) Adopt(NewManaged(std::move(current)));
+  if (!managed_.contains(table.id)) {
+    Adopt(std::make_shared<ManagedTable>(std::move(current), store_, folder_, resources_,
+                                         publish_mutex_, /*is_new=*/false));
+  }
   return managed_[table.id];
 }
 
@@ -114,7 +144,7 @@ OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
   const Catalog& before = change.before();
   const CatalogEntries& changed = change.entries();
   Leftovers leftovers;
-  std::set<TableId> mirrors;
+  std::map<TableId, std::shared_ptr<const SqlTable>> mirrors;
   std::set<SpaceId> kept;
   for (const auto& [name, schema] : changed.wide_tables) {
     if (schema) kept.insert(schema->log_space);
@@ -123,7 +153,7 @@ OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
     const auto old = before.wide_tables().find(name);
     if (old == before.wide_tables().end() || kept.contains(old->second->log_space)) continue;
     leftovers.wide_tables.push_back(Wide(before, name));
-    for (const auto& mapped : before.MappingsOf(name)) mirrors.insert(mapped->id);
+    for (const auto& mapped : before.MappingsOf(name)) mirrors[mapped->id] = mapped;
   }
 
   std::map<TableId, const SqlTable*> successors;
@@ -141,16 +171,28 @@ OpenTables::Leftovers OpenTables::FindLeftovers(const CatalogChange& change) {
     }
     // Opening it first lets the keeper see whether the log is still wanted.
     if (source != 0) MirrorOf(before, *old);
-    (old->mapping ? mirrors : leftovers.managed_tables).insert(old->id);
+    old->mapping ? void(mirrors[old->id] = old) : void(leftovers.managed_tables.insert(old->id));
   }
 
   // A table keeps its id when its mapping changes. If its mirror went only after the commit, a
   // crash in between would leave the old columns to be read as the new ones.
-  for (const TableId id : mirrors) {
-    mirrors_.Remove(id);
-    Manifest(store_, folder_, id).Erase();
-  }
+  for (const auto& [id, table] : mirrors) RemoveMirror(*table);
   return leftovers;
+}
+
+void OpenTables::RemoveMirror(const SqlTable& table) {
+  mirrors_.Remove(table.id);
+  Manifest(own_store_, mirror_folder(), MirrorIdOf(table)).Erase();
+}
+
+void OpenTables::Follow(const CatalogChange& change) {
+  for (const auto& [name, schema] : change.entries().wide_tables) {
+    if (schema && wide_.contains(schema->log_space)) wide_[schema->log_space]->Refresh();
+  }
+  Discard({.wide_tables = FindLeftovers(change).wide_tables});
+  for (const auto& [key, table] : change.entries().sql_tables) {
+    if (const auto old = change.before().FindTable(key)) managed_.erase(old->id);
+  }
 }
 
 void OpenTables::Discard(const Leftovers& leftovers) {

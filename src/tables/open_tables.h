@@ -4,7 +4,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "base/resources.h"
@@ -19,9 +21,12 @@ namespace colonnade {
 // objects are.
 class OpenTables {
  public:
-  // Clears away the spaces, manifests and files that `catalog` does not know: a crash left them.
-  OpenTables(const Catalog& catalog, Store& store, const std::filesystem::path& segment_folder,
-             Resources& resources);
+  // `own_store` keeps the mirrors, and is `store` unless that has peers. `storage` is then a URL.
+  OpenTables(Store& store, Store& own_store, const std::filesystem::path& folder,
+             const std::string& storage, Resources& resources);
+
+  // Clears away what a crash left in this process's own store and folders. Call it first.
+  void Sweep(const Catalog& catalog);
 
   // These throw kNotFound if the table is no longer in `catalog`.
   std::shared_ptr<WideTable> Wide(const Catalog& catalog, const TableName& name);
@@ -44,6 +49,9 @@ class OpenTables {
   // the mirrors that the change outdates. The second cannot fail.
   Leftovers FindLeftovers(const CatalogChange& change);
   void Discard(const Leftovers& leftovers);
+  // In place of both, for a change that a peer has committed.
+  void Follow(const CatalogChange& change);
+  void RemoveMirror(const SqlTable& table);
 
   SegmentFolder& folder() { return folder_; }
   MirrorKeeper& mirrors() { return mirrors_; }
@@ -53,9 +61,14 @@ class OpenTables {
   void OpenMirrors(const Catalog& catalog, const TableName& name,
                    const std::shared_ptr<WideTable>& source);
 
+  SegmentFolder& mirror_folder() { return own_folder_ ? *own_folder_ : folder_; }
+  TableId MirrorIdOf(const SqlTable& table) const;
+
   Store& store_;
+  Store& own_store_;
   Resources& resources_;
   SegmentFolder folder_;
+  std::optional<SegmentFolder> own_folder_;  // With peers.
   std::mutex publish_mutex_;
   std::map<SpaceId, std::shared_ptr<WideTable>> wide_;  // By log space, which no two share.
   std::map<TableId, std::shared_ptr<ManagedTable>> managed_;

@@ -94,7 +94,7 @@ void TableEditor::Alter(const std::shared_ptr<const SqlTable>& table, TableChang
 void TableEditor::Replace(const std::shared_ptr<const SqlTable>& table,
                           const std::shared_ptr<const SqlTable>& after,
                           const std::function<void(WriteBatch)>& write) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   if (state_.catalog.RequireCurrent(*table) != table) {
     Fail(ErrorCode::kConflict, "Another ALTER of `{}` came first. Run this one again.",
          table->name.name);

@@ -41,7 +41,7 @@ Source AttachedSource(const Catalog& catalog, const SqlTable& table) {
 
 std::vector<Source> SourcesOf(WarehouseState& state, std::span<const TableRead> reads) {
   std::vector<Source> sources(reads.size());
-  const std::scoped_lock lock(state.mutex);
+  const auto lock = state.Look();
   for (size_t i = 0; i < reads.size(); ++i) {
     if (reads[i].table->attached) {
       sources[i] = AttachedSource(state.catalog, *reads[i].table);
@@ -77,12 +77,17 @@ std::vector<std::shared_ptr<const TableData>> ReadSources(WarehouseState& state,
   for (auto& [mirror, lock] : locks) lock = mirror->LockForRead(cancel);
 
   std::vector<std::shared_ptr<const TableData>> data(reads.size());
-  std::unique_lock publish_lock(state.tables.publish_mutex());
+  // With peers, each managed table is read at the snapshot.
+  const bool has_peers = state.store->peers() != nullptr;
+  std::unique_lock publish_lock(state.tables.publish_mutex(), std::defer_lock);
+  if (!has_peers) publish_lock.lock();
   const std::shared_ptr<const Snapshot> snapshot = state.store->TakeSnapshot();
   for (size_t i = 0; i < reads.size(); ++i) {
-    if (sources[i].managed) data[i] = sources[i].managed->data();
+    if (const auto& managed = sources[i].managed) {
+      data[i] = has_peers ? managed->DataAt(*snapshot) : managed->data();
+    }
   }
-  publish_lock.unlock();
+  if (publish_lock) publish_lock.unlock();
 
   for (size_t i = 0; i < reads.size(); ++i) {
     const std::shared_ptr<Mirror>& mirror = sources[i].mirror;

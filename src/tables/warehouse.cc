@@ -56,18 +56,19 @@ void RemoveReplaced(const SqlTable* old, CatalogChange& change) {
 
 }  // namespace
 
-Warehouse::Warehouse(const std::filesystem::path& folder, Resources& resources)
-    : state_(std::make_unique<WarehouseState>(folder, resources)) {}
+Warehouse::Warehouse(const std::filesystem::path& folder, Resources& resources,
+                     ClusterStore cluster)
+    : state_(std::make_unique<WarehouseState>(folder, resources, std::move(cluster))) {}
 
 Warehouse::~Warehouse() = default;
 
 void Warehouse::CreateDatabase(const std::string& name, const DatabaseInfo& info) {
-  const std::scoped_lock changes(state_->change_mutex);
+  const WarehouseState::ChangeTurn turn(*state_);
   state_->Change([&](CatalogChange& change) { change.AddDatabase(name, info); });
 }
 
 DatabaseInfo Warehouse::DescribeDatabase(const std::string& name) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   const Catalog& catalog = state_->catalog;
   if (catalog.IsOnlyAttached(name)) return {.comment = catalog.attached().at(name)->comment};
   return catalog.RequireDatabase(name);
@@ -75,19 +76,19 @@ DatabaseInfo Warehouse::DescribeDatabase(const std::string& name) const {
 
 void Warehouse::AlterDatabase(const std::string& name,
                               const std::function<void(DatabaseInfo&)>& edit) {
-  const std::scoped_lock changes(state_->change_mutex);
+  const WarehouseState::ChangeTurn turn(*state_);
   DatabaseInfo info = state_->catalog.RequireDatabase(name);
   edit(info);
   state_->Change([&](CatalogChange& change) { change.SetDatabase(name, info); });
 }
 
 void Warehouse::DropDatabase(const std::string& name, bool cascade) {
-  const std::scoped_lock changes(state_->change_mutex);
+  const WarehouseState::ChangeTurn turn(*state_);
   state_->Change([&](CatalogChange& change) { change.RemoveDatabase(name, cascade); });
 }
 
 std::vector<std::string> Warehouse::ListDatabases() const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   std::vector<std::string> names;
   for (const auto& [name, info] : state_->catalog.databases()) names.push_back(name);
   for (const auto& [name, tables] : state_->catalog.attached()) names.push_back(name);
@@ -95,39 +96,42 @@ std::vector<std::string> Warehouse::ListDatabases() const {
 }
 
 std::shared_ptr<WideTable> Warehouse::CreateWideTable(const TableName& name, TableSchema schema) {
-  const std::scoped_lock changes(state_->change_mutex);
+  const WarehouseState::ChangeTurn turn(*state_);
   std::shared_ptr<WideTable> table = state_->tables.NewWide(std::move(schema));
   state_->Change([&](CatalogChange& change) { change.AddWideTable(name, table->schema()); },
                  [&](const WriteBatch& batch) {
-                   state_->store->Write(batch);
+                   state_->store->Commit(batch);
                    state_->tables.Adopt(table);
                  });
   return table;
 }
 
 std::shared_ptr<WideTable> Warehouse::FindWideTable(const TableName& name) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   if (!state_->catalog.wide_tables().contains(name)) return nullptr;
   return state_->tables.Wide(state_->catalog, name);
 }
 
 void Warehouse::DropWideTable(const TableName& name) {
-  const std::scoped_lock changes(state_->change_mutex);
+  const WarehouseState::ChangeTurn turn(*state_);
   state_->Change([&](CatalogChange& change) { change.RemoveWideTable(name); });
 }
 
 std::vector<std::string> Warehouse::ListWideTables(const std::string& database) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   if (state_->catalog.IsOnlyAttached(database)) return {};
   return state_->catalog.WideTablesIn(database);
 }
 
 std::optional<TableName> Warehouse::MatchWideTable(const TableName& name) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   return state_->catalog.MatchWideTable(name);
 }
 
-uint64_t Warehouse::catalog_version() const { return state_->catalog_version; }
+uint64_t Warehouse::catalog_version() const {
+  state_->Refresh();
+  return state_->catalog_version;
+}
 
 std::shared_ptr<const Snapshot> Warehouse::TakeSnapshot() { return state_->store->TakeSnapshot(); }
 
@@ -135,12 +139,12 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
                                                     const CancelToken& cancel, bool replace) {
   IndexedColumns(table);  // Refuses those that it cannot have.
   WarehouseState& state = *state_;
-  const std::scoped_lock lock(state.mutex);
+  const auto lock = state.Look();
   // So that a name that is taken fails before any row is read.
   const std::shared_ptr<const SqlTable> old =
       replace ? state.catalog.FindTable(SqlTableKey::Of(table)) : nullptr;
   if (!old) state.catalog.RequireFreeSqlName(SqlTableKey::Of(table));
-  table.id = static_cast<TableId>(state.store->ReserveTime(1));
+  table.id = static_cast<TableId>(state.store->NewId());
   const auto definition = std::make_shared<const SqlTable>(std::move(table));
 
   if (!definition->mapping) {
@@ -148,7 +152,7 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
       const auto managed = state.tables.NewManaged(definition);
       ManagedDraft draft(managed, *definition, cancel);
       draft.Add(added);
-      const std::scoped_lock changes(state.change_mutex);
+      const WarehouseState::ChangeTurn turn(state);
       state.Change(
           [&](CatalogChange& change) {
             RemoveReplaced(old.get(), change);
@@ -170,7 +174,7 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
                            : state.tables.Wide(state.catalog, wide_name);
   return NewMappedWriter(
       definition, wide, options, cancel, [&state, definition, old, is_new, wide] {
-        const std::scoped_lock changes(state.change_mutex);
+        const WarehouseState::ChangeTurn turn(state);
         state.Change(
             [&](CatalogChange& change) {
               RemoveReplaced(old.get(), change);
@@ -178,7 +182,7 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
               change.AddSqlTable(definition);
             },
             [&](const WriteBatch& batch) {
-              state.store->Write(batch);
+              state.store->Commit(batch);
               if (is_new) state.tables.Adopt(wide);
             });
       });
@@ -186,13 +190,13 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
 
 std::shared_ptr<const SqlTable> Warehouse::FindTable(const TableName& name,
                                                      SessionId session) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   std::shared_ptr<const SqlTable> table = state_->catalog.FindTable({session, name});
   return table || session != 0 ? table : state_->catalog.FindAttachedTable(name);
 }
 
 std::shared_ptr<const SqlTable> Warehouse::MatchTable(const TableName& name) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   const Catalog& catalog = state_->catalog;
   if (auto table = catalog.MatchTable(name)) return table;
   const auto match = MatchIgnoringCase(name.name, catalog.AttachedTablesIn(name.database));
@@ -200,13 +204,13 @@ std::shared_ptr<const SqlTable> Warehouse::MatchTable(const TableName& name) con
 }
 
 void Warehouse::DropTable(const TableName& name, SessionId session) {
-  const std::scoped_lock changes(state_->change_mutex);
+  const WarehouseState::ChangeTurn turn(*state_);
   state_->Change([&](CatalogChange& change) { change.RemoveSqlTable({session, name}); });
 }
 
 std::vector<std::string> Warehouse::ListTables(const std::string& database,
                                                SessionId session) const {
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   const Catalog& catalog = state_->catalog;
   std::vector<std::string> names;
   if (!catalog.IsOnlyAttached(database)) names = catalog.SqlTablesIn(database, session);
@@ -227,10 +231,21 @@ void Warehouse::Attach(
 
 Store& Warehouse::store() { return *state_->store; }
 
+const std::string& Warehouse::storage() const { return state_->storage; }
+
+void Warehouse::FollowAttached(std::function<void()> refresh) {
+  state_->refresh_attached = std::move(refresh);
+}
+
 SessionId Warehouse::NewSessionId() { return ++state_->last_session; }
 
 void Warehouse::DropTemporaryTables(SessionId session) {
-  const std::scoped_lock changes(state_->change_mutex);
+  {
+    const std::scoped_lock lock(state_->mutex);
+    const auto first = state_->catalog.sql_tables().lower_bound({session});
+    if (first == state_->catalog.sql_tables().end() || first->first.session != session) return;
+  }
+  const WarehouseState::ChangeTurn turn(*state_);
   state_->Change([&](CatalogChange& change) {
     const auto& tables = change.before().sql_tables();
     for (auto table = tables.lower_bound({session});
@@ -266,7 +281,7 @@ std::unique_ptr<TableWriter> Warehouse::Insert(const std::shared_ptr<const SqlTa
                                                const InsertOptions& options,
                                                const CancelToken& cancel) {
   RequireInsertable(*table, options);
-  const std::scoped_lock lock(state_->mutex);
+  const auto lock = state_->Look();
   if (table->mapping) {
     auto wide = state_->tables.MirrorOf(state_->catalog, *table)->source();
     return NewMappedWriter(WithCellsOf(*state_->catalog.RequireCurrent(*table), *table),

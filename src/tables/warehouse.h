@@ -14,13 +14,13 @@
 #include "base/resources.h"
 #include "expr/expr.h"
 #include "scan/table_data.h"
+#include "store/store.h"
 #include "tables/sql_table.h"
 #include "tables/table_writer.h"
 #include "tables/wide/wide_admin.h"
 
 namespace colonnade {
 
-class Store;
 class WideTable;
 struct AttachedDatabase;
 
@@ -47,12 +47,19 @@ struct PartitionChanges {
   std::vector<std::vector<Value>> compact;  // Rewritten in as few segments as can be.
 };
 
-// All the tables of one database folder. Thread-safe. Each change is atomic and durable.
+// What the nodes of a cluster share.
+struct ClusterStore {
+  std::unique_ptr<Store> store;
+  std::string storage;  // The URL under which its files are.
+};
+
+// All the tables of one database. Thread-safe. Each change is atomic and durable.
 // Missing and duplicate names throw kNotFound and kAlreadyExists.
 class Warehouse {
  public:
-  // Creates the folder if need be. Throws kConflict if another process has it open.
-  Warehouse(const std::filesystem::path& folder, Resources& resources);
+  // Creates the folder if need be. Throws kConflict if another process has it open. In a cluster it
+  // is only this node's cache.
+  Warehouse(const std::filesystem::path& folder, Resources& resources, ClusterStore cluster = {});
   ~Warehouse();
 
   // A Hive database is also an HBase namespace and an HQL one. `a/b` lies within `a`, which must
@@ -76,7 +83,7 @@ class Warehouse {
   std::optional<TableName> MatchWideTable(const TableName& name) const;
 
   // Grows with every change to the catalog, so that a table that was found need be found again
-  // only then. Takes no lock.
+  // only then. Takes no lock, unless a peer has made one.
   uint64_t catalog_version() const;
   // For reading several wide tables, or one several times, at one moment.
   std::shared_ptr<const Snapshot> TakeSnapshot();
@@ -102,6 +109,9 @@ class Warehouse {
   void Attach(const std::map<std::string, std::shared_ptr<const AttachedDatabase>>& databases);
   // Where whoever attaches tables keeps a record of them.
   Store& store();
+  // Empty unless that has peers. Then `refresh` is called before each look at the catalog.
+  const std::string& storage() const;
+  void FollowAttached(std::function<void()> refresh);
 
   // A table that is made with this id is seen only by those who give it, and is gone when the
   // folder is next opened.

@@ -33,32 +33,66 @@ std::unique_ptr<Store> OpenFolder(const std::filesystem::path& folder, Resources
   Fail(ErrorCode::kIo, "Cannot use {} as a database: {}", folder.string(), error.code().message());
 }
 
+std::unique_ptr<Store> OpenCache(const std::filesystem::path& folder, Resources& resources) {
+  try {
+    return OpenFolder(folder, resources);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kConflict) throw;
+  }
+  std::error_code reported_next;
+  std::filesystem::remove_all(folder, reported_next);
+  return OpenFolder(folder, resources);
+}
+
 }  // namespace
 
-WarehouseState::WarehouseState(const std::filesystem::path& folder, Resources& shared)
+WarehouseState::WarehouseState(const std::filesystem::path& folder, Resources& shared,
+                               ClusterStore cluster)
     : resources(shared),
-      store(OpenFolder(folder, shared)),
-      catalog(*store),
-      tables(catalog, *store, std::filesystem::absolute(folder) / "segments", shared),
-      opener_(OpenExpiringTablesSoon(*this)) {}
+      own_store(cluster.store ? OpenCache(folder, shared) : nullptr),
+      store(cluster.store ? std::move(cluster.store) : OpenFolder(folder, shared)),
+      storage(std::move(cluster.storage)),
+      tables(*store, own_store ? *own_store : *store, std::filesystem::absolute(folder), storage,
+             shared),
+      copy_(*store, Store::kRootSpace, "gcatalog", std::bind_front(&WarehouseState::Follow, this)) {
+  copy_.Load();
+  tables.Sweep(catalog);
+  if (!own_store) opener_ = OpenExpiringTablesSoon(*this);
+}
+
+void WarehouseState::Follow(const Snapshot* at) {
+  const Catalog stored(*store, at);
+  const std::scoped_lock lock(mutex);
+  const CatalogChange change(catalog, ChangeBetween(catalog.entries(), stored.entries()));
+  tables.Follow(change);
+  catalog.Apply(change.entries());
+  ++catalog_version;
+}
+
+void WarehouseState::AddToBatch(const CatalogChange& change, WriteBatch& batch) {
+  WriteEntries(change.entries(), batch);
+  if (batch.write_bytes() > 0) copy_.Stamp(batch);
+}
 
 void WarehouseState::Change(const std::function<void(CatalogChange&)>& edit,
                             const std::function<void(WriteBatch)>& write) {
   CatalogChange change(catalog);
   edit(change);
   WriteBatch batch;
-  WriteEntries(change.entries(), batch);
+  AddToBatch(change, batch);
 
   std::unique_lock lock(mutex);
   const OpenTables::Leftovers leftovers = tables.FindLeftovers(change);
   if (write) {
     write(std::move(batch));
   } else {
-    store->Write(batch);
+    store->Commit(batch);
   }
   Install(change, leftovers);
   lock.unlock();
-  // Whoever still holds one must not write to it and be told that all is well.
+  // Whoever still holds one must not write to it and be told that all is well. With peers each
+  // request looks at the catalog first, so such a write began before the change, and precedes it.
+  if (store->peers() != nullptr) return;
   for (const std::shared_ptr<WideTable>& table : leftovers.wide_tables) {
     table->SetEnabled(false, [](const TableSchema&, WriteBatch&) {});
   }
@@ -67,6 +101,7 @@ void WarehouseState::Change(const std::function<void(CatalogChange&)>& edit,
 void WarehouseState::Install(const CatalogChange& change, const OpenTables::Leftovers& leftovers) {
   catalog.Apply(change.entries());
   ++catalog_version;
+  copy_.Committed();
   tables.Discard(leftovers);
 }
 
@@ -85,6 +120,7 @@ std::shared_ptr<const void> WarehouseState::HoldSpaces() {
 }
 
 void WarehouseState::DropSpaces(const std::vector<SpaceId>& spaces) {
+  if (store->peers() != nullptr) return;
   if (const auto held = held_spaces_.lock()) {
     held->insert(held->end(), spaces.begin(), spaces.end());
   } else {
@@ -93,12 +129,12 @@ void WarehouseState::DropSpaces(const std::vector<SpaceId>& spaces) {
 }
 
 std::shared_ptr<ManagedTable> WarehouseState::Managed(const SqlTable& table) {
-  const std::scoped_lock lock(mutex);
+  const auto lock = Look();
   return tables.Managed(catalog, table);
 }
 
 std::shared_ptr<Mirror> WarehouseState::MirrorOf(const SqlTable& table) {
-  const std::scoped_lock lock(mutex);
+  const auto lock = Look();
   return tables.MirrorOf(catalog, table);
 }
 

@@ -95,6 +95,24 @@ TEST_F(StoreTest, SnapshotsFixTheDataAndTheTime) {
   EXPECT_THAT(values, ElementsAre("old", "", "kept"));
 }
 
+TEST_F(StoreTest, AnyBytesAreAKeyAndValuesMayBeLong) {
+  std::set<std::string> keys;
+  for (const char first : {'\0', '\1', '\2', '$', '\x7f', '\x80', '\xbf', '\xc0', '\xff'}) {
+    keys.insert({{first}, {first, '\0'}, {first, '\1'}, {first, '\xff'}, std::string(40'000, first)});
+  }
+  for (const std::string& key : keys) Put(space, key, key);
+  EXPECT_THAT(Keys(store->Scan(space)), testing::ElementsAreArray(keys));
+
+  const std::string value = std::string(17 << 20, 'x') + 'y';
+  Put(space, "long", value);
+  EXPECT_TRUE(store->Get(space, "long") == value);
+  WriteBatch batch;
+  batch.Expect(space, "long", value);
+  batch.Put(space, "long", "short");
+  EXPECT_TRUE(store->Write(batch));
+  EXPECT_EQ(store->Get(space, "long"), "short");
+}
+
 TEST_F(StoreTest, AConditionGuardsTheWholeBatch) {
   Put(space, "k", "1");
   const auto write_if = [&](std::optional<std::string> value) {
@@ -224,8 +242,13 @@ TEST_F(StoreTest, SplitKeysGiveSimilarShares) {
   }
 }
 
-TEST_F(StoreTest, AFolderOpensOnlyOnce) {
-  EXPECT_EQ(ErrorOf([&] { OpenRocksStore(folder.path(), resources); }), ErrorCode::kConflict);
+TEST_F(StoreTest, OnlyAStoreWithPeersOpensTwice) {
+  Put(space, "k", "v");
+  if (store->peers() == nullptr) {
+    EXPECT_EQ(ErrorOf([&] { Open(); }), ErrorCode::kConflict);
+  } else {
+    EXPECT_EQ(Open()->Get(space, "k"), "v");
+  }
 }
 
 TEST_F(StoreTest, ANewerFormatIsRefused) {

@@ -182,7 +182,8 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   CLI::App& command = *app.add_subcommand(name, summary);
   command
       .add_option("--db", arguments.folder,
-                  "Database folder, created on first use, or colonnade://[USER@]HOST[:PORT] "
+                  "Database folder, created on first use, colonnade://[USER@]HOST[:PORT] for a "
+                  "server, or mongodb://... for a cluster "
                   "(default: $COLONNADE_DB, then ./colonnade-data)")
       ->envname("COLONNADE_DB")
       ->option_text("DIR")

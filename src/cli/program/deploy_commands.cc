@@ -49,10 +49,12 @@ void AddDeploy(CLI::App& tablespace, Arguments& arguments) {
                                 ->option_text("SQL...");
   command
       .add_option("-c,--config-file", options->config_file,
-                  "A JSON list of {tablespace, sourcePath, initStatements}")
+                  "A JSON list of {tablespace, sourcePath, replication, initStatements}")
       ->option_text("FILE")
       ->excludes(root, statements);
-  command.add_option("-r,--replication", "Accepted for Splout's scripts; one server has one copy")
+  command
+      .add_option("-r,--replication", options->replication,
+                  "How many of a cluster's nodes keep each partition (default: 1)")
       ->check(CLI::PositiveNumber)
       ->option_text("N");
   command.add_flag("--no-wait", options->no_wait, "Return once a server has started the deploy");

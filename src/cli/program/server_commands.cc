@@ -78,6 +78,19 @@ void AddLimits(CLI::App& command, ServerOptions& options) {
   add_size("--max-uploads", limits.upload_bytes, "Clients' files held at once", SIZE_MAX);
 }
 
+void AddCluster(CLI::App& command, ServerOptions& options) {
+  command.option_defaults()->group("IN A CLUSTER (--db mongodb://...)");
+  command
+      .add_option("--advertise", options.advertised_host,
+                  "The name by which other nodes reach this one (default: that of --listen)")
+      ->option_text("HOST");
+  command
+      .add_option("--tidy-seconds", options.tidy_seconds,
+                  "How often it looks for space to give back (default: 60)")
+      ->check(CLI::Range(1, 86'400))
+      ->option_text("N");
+}
+
 void AddServe(CLI::App& app, Arguments& arguments) {
   struct Settings {
     ServerOptions options;
@@ -106,6 +119,7 @@ void AddServe(CLI::App& app, Arguments& arguments) {
   AddSafety(command, settings->options);
   AddLimits(command, settings->options);
   AddTablespaceOptions(command, settings->options.tablespaces);
+  AddCluster(command, settings->options);
   command.allow_config_extras(CLI::config_extras_mode::error);
   command.footer("It prints a line `NAME ADDRESS` for each port, the console's URL, and `ready`.");
   command.callback([&arguments, &command, settings] {
@@ -118,7 +132,7 @@ void AddServe(CLI::App& app, Arguments& arguments) {
       return;
     }
     ServerOptions& options = settings->options;
-    options.folder = FolderOnly(arguments.folder);
+    options.location = FolderOrCluster(arguments.folder);
     options.database = arguments.database;
     if (settings->durability == "relaxed") options.hbase_durability = Durability::kRelaxed;
     options.log_level = static_cast<Log::Level>(
@@ -146,11 +160,11 @@ void AddUser(CLI::App& app, Arguments& arguments) {
       "Passwords are asked for, or read from standard input. A running server notices changes.");
   const auto request = std::make_shared<UserRequest>();
   const auto add = [&](const std::string& name, const std::string& summary,
-                       void (*run)(const std::filesystem::path&, const UserRequest&)) {
+                       void (*run)(const std::string&, const UserRequest&)) {
     CLI::App& action = AddAction(group, name, summary, arguments);
     action.add_option("NAME", request->name, "The user")->required();
     return action.callback(
-        [&arguments, request, run] { run(FolderOnly(arguments.folder), *request); });
+        [&arguments, request, run] { run(FolderOrCluster(arguments.folder), *request); });
   };
   add("add", "Add a user", RunUserAdd)
       ->add_option("--grant", request->grants, "A right to give; may be repeated")
@@ -165,7 +179,7 @@ void AddUser(CLI::App& app, Arguments& arguments) {
       ->add_option("GRANT", request->grants, "As `user list` shows it")
       ->required();
   AddAction(group, "list", "List the users and their rights", arguments).callback([&] {
-    RunUserList(FolderOnly(arguments.folder));
+    RunUserList(FolderOrCluster(arguments.folder));
   });
 }
 

@@ -1,6 +1,7 @@
 #include "flight/host/client_session.h"
 
 #include "base/error.h"
+#include "base/random_bytes.h"
 
 namespace colonnade::flight {
 namespace {

@@ -156,7 +156,7 @@ void RebuildCellIndexes(Inspection& inspection, const Moment::Cells& cells) {
   }
   // A snapshot has no table open on it, and the lock lets only one be.
   WarehouseState& warehouse = inspection.warehouse;
-  const std::scoped_lock changes(warehouse.change_mutex);
+  const WarehouseState::ChangeTurn turn(warehouse);
   WideTable(*warehouse.store, warehouse.resources, *cells.schema)
       .RebuildIndexes(inspection.job.cancel());
 }

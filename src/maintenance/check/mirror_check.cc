@@ -118,10 +118,9 @@ std::optional<std::string> FindMirrorFault(Inspection& inspection, const Moment:
 void RebuildMirror(Inspection& inspection, const SqlTable& table) {
   WarehouseState& warehouse = inspection.warehouse;
   {
-    const std::scoped_lock changes(warehouse.change_mutex);
+    const WarehouseState::ChangeTurn turn(warehouse);
     const std::scoped_lock lock(warehouse.mutex);
-    warehouse.tables.mirrors().Remove(table.id);
-    Manifest(*warehouse.store, warehouse.tables.folder(), table.id).Erase();
+    warehouse.tables.RemoveMirror(table);
   }
   const std::shared_ptr<Mirror> mirror = warehouse.MirrorOf(table);
   if (!mirror->source()->schema().enabled) return;

@@ -15,8 +15,9 @@ namespace {
 constexpr int kMaxSnapshots = 10'000;
 constexpr std::chrono::milliseconds kPauseBetweenSnapshots(1);
 
-std::shared_ptr<const MappedFile> MapIfPresent(const std::filesystem::path& path) try {
-  return std::make_shared<const MappedFile>(path);
+std::shared_ptr<const MappedFile> MapIfPresent(const SegmentFolder& folder, SegmentId id) try {
+  folder.Fetch(id);
+  return std::make_shared<const MappedFile>(folder.PathOf(id));
 } catch (const Error& error) {
   if (error.code() != ErrorCode::kNotFound) throw;
   return nullptr;
@@ -27,7 +28,7 @@ std::shared_ptr<const MappedFile> MapIfPresent(const std::filesystem::path& path
 Moment::Moment(Instance& instance, const CancelToken& cancel)
     : store_(instance.warehouse().store()) {
   WarehouseState& warehouse = instance.warehouse().state();
-  const std::scoped_lock changes(warehouse.change_mutex);
+  const WarehouseState::ChangeTurn turn(warehouse);
   held_spaces_ = warehouse.HoldSpaces();
   {
     // A tablespace is attached under this lock alone.
@@ -74,7 +75,7 @@ bool Moment::HoldSegments(const SegmentFolder& folder, Files& files) {
       if (!listed.has_file) continue;
       // One that was missing before this snapshot listed it is lost.
       const auto [file, is_new] = files.try_emplace(listed.id);
-      if (is_new) file->second = MapIfPresent(part.path);
+      if (is_new) file->second = MapIfPresent(folder, listed.id);
       part.file = file->second;
       all_held = all_held && (part.file || !is_new);
     }

@@ -11,7 +11,8 @@ namespace colonnade {
 namespace remote {
 
 OpenedLocation OpenLocation(const std::string& location, const DatabaseOptions& options) {
-  if (IsUrl(location)) return Pool::Connect(ParseUrl(location, options.password));
+  if (IsServerUrl(location)) return Pool::Connect(ParseUrl(location, options.password));
+  if (IsUrl(location)) return std::make_shared<Instance>(location, options);
 
   std::string unanswered;
   std::error_code ignored;

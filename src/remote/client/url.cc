@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "base/error.h"
+#include "node/cluster_url.h"
 
 namespace colonnade::remote {
 namespace {
@@ -30,6 +31,8 @@ bool IsUrl(std::string_view location) {
   const size_t colon = location.find("://");
   return colon != std::string_view::npos && location.find('/') > colon;
 }
+
+bool IsServerUrl(std::string_view location) { return IsUrl(location) && !IsClusterUrl(location); }
 
 ServerUrl ParseUrl(std::string_view url, const std::string& password) {
   static const RE2 kForm(

@@ -15,6 +15,8 @@ struct ServerUrl {
 
 // Whether `location` has a scheme, ours or not, and so is no folder.
 bool IsUrl(std::string_view location);
+// Whether it is not a cluster's either, which this process would open itself.
+bool IsServerUrl(std::string_view location);
 
 // Reads `colonnade[s]://[user[:password]@]host[:port]`. A user who has no password there gets
 // `password`, or else $COLONNADE_PASSWORD. Throws kInvalid, and never quotes the URL.

@@ -52,9 +52,22 @@ void RequireSameRevision(const SqlTable& current, const SqlTable& seen) {
   }
 }
 
-Catalog::Catalog(const Store& store) {
+Catalog::Catalog() {
   entries_.databases[std::string(kDefaultDatabase)] = std::make_shared<const DatabaseInfo>();
-  Apply(ReadEntries(store));
+}
+
+Catalog::Catalog(const Store& store, const Snapshot* at) : Catalog() {
+  Apply(ReadEntries(store, at));
+}
+
+std::set<SpaceId> Catalog::Spaces() const {
+  std::set<SpaceId> spaces;
+  const auto add = [&](const TableSchema& schema) {
+    std::ranges::copy(SpacesOf(schema), std::inserter(spaces, spaces.end()));
+  };
+  for (const auto& [name, schema] : wide_tables()) add(*schema);
+  for (const auto& [name, snapshot] : snapshots()) add(snapshot->schema);
+  return spaces;
 }
 
 void Catalog::Apply(const CatalogEntries& changed) {

@@ -39,12 +39,18 @@ struct CatalogEntries {
 // The names in a database folder and their definitions. CatalogChange alters them.
 class Catalog {
  public:
-  explicit Catalog(const Store& store);
+  // It has only the default database.
+  Catalog();
+  Catalog(const Store& store, const Snapshot* at);
 
+  const CatalogEntries& entries() const { return entries_; }
   const auto& databases() const { return entries_.databases; }
   const auto& wide_tables() const { return entries_.wide_tables; }
   const auto& sql_tables() const { return entries_.sql_tables; }
   const auto& snapshots() const { return entries_.snapshots; }
+
+  // Of the wide tables and their snapshots.
+  std::set<SpaceId> Spaces() const;
 
   // The other functions leave these out.
   const auto& attached() const { return attached_; }

@@ -14,7 +14,8 @@ namespace colonnade {
 // name is free again once the change has removed it.
 class CatalogChange {
  public:
-  explicit CatalogChange(const Catalog& before) : before_(before) {}
+  explicit CatalogChange(const Catalog& before, CatalogEntries entries = {})
+      : before_(before), entries_(std::move(entries)) {}
 
   const Catalog& before() const { return before_; }
   // One that is removed is nullptr.

@@ -101,10 +101,11 @@ void WriteEntry(EntryKind kind, const std::string& name,
   batch.Put(Store::kRootSpace, key, bytes);
 }
 
-void ForEachEntry(const Store& store, EntryKind kind,
+void ForEachEntry(const Store& store, const Snapshot* at, EntryKind kind,
                   const std::function<void(const std::string& name, const Json&)>& visit) {
   const auto letter = static_cast<char>(kind);
-  const auto cursor = store.Scan(Store::kRootSpace, {{letter}, {static_cast<char>(letter + 1)}});
+  const auto cursor =
+      store.Scan(Store::kRootSpace, {{letter}, {static_cast<char>(letter + 1)}}, at);
   while (const KeyValue* entry = cursor->Next()) {
     const Json json = entry->value.empty() ? Json::object() : Json::from_cbor(entry->value);
     if (json.value("version", 1) > kEntryVersion) {
@@ -114,22 +115,62 @@ void ForEachEntry(const Store& store, EntryKind kind,
   }
 }
 
+template <typename Entries>
+Entries Differences(const Entries& held, const Entries& stored) {
+  Entries changed;
+  for (const auto& [key, definition] : held) {
+    if (!stored.contains(key)) changed[key] = nullptr;
+  }
+  for (const auto& [key, definition] : stored) {
+    const auto old = held.find(key);
+    if (old == held.end() || JsonOf(*old->second) != JsonOf(*definition)) changed[key] = definition;
+  }
+  return changed;
+}
+
 }  // namespace
 
-CatalogEntries ReadEntries(const Store& store) {
+CatalogEntries ChangeBetween(const CatalogEntries& held, const CatalogEntries& stored) {
+  CatalogEntries changed{Differences(held.databases, stored.databases),
+                         Differences(held.wide_tables, stored.wide_tables),
+                         Differences(held.sql_tables, stored.sql_tables),
+                         Differences(held.snapshots, stored.snapshots)};
+  std::erase_if(changed.sql_tables, [](const auto& entry) { return entry.first.session != 0; });
+  // Revisions are not stored, so every change counts as one.
+  std::map<uint64_t, uint64_t> revisions;
+  for (const auto& [key, table] : held.sql_tables) revisions[table->id] = table->revision + 1;
+  for (auto& [key, table] : changed.sql_tables) {
+    if (!table) continue;
+    SqlTable revised = *table;
+    revised.revision = revisions[table->id];
+    table = std::make_shared<const SqlTable>(std::move(revised));
+  }
+  return changed;
+}
+
+std::optional<TableSchema> ReadWideSchema(const Store& store, SpaceId log_space,
+                                          const Snapshot& at) {
+  std::optional<TableSchema> found;
+  ForEachEntry(store, &at, EntryKind::kWideTable, [&](const std::string&, const Json& json) {
+    if (json.at("log_space") == log_space) found = json.get<TableSchema>();
+  });
+  return found;
+}
+
+CatalogEntries ReadEntries(const Store& store, const Snapshot* at) {
   CatalogEntries entries;
-  ForEachEntry(store, EntryKind::kDatabase, [&](const std::string& name, const Json& json) {
+  ForEachEntry(store, at, EntryKind::kDatabase, [&](const std::string& name, const Json& json) {
     entries.databases[name] = std::make_shared<const DatabaseInfo>(json.get<DatabaseInfo>());
   });
-  ForEachEntry(store, EntryKind::kWideTable, [&](const std::string& key, const Json& json) {
+  ForEachEntry(store, at, EntryKind::kWideTable, [&](const std::string& key, const Json& json) {
     entries.wide_tables[NameOfKey(key)] =
         std::make_shared<const TableSchema>(json.get<TableSchema>());
   });
-  ForEachEntry(store, EntryKind::kSqlTable, [&](const std::string& key, const Json& json) {
+  ForEachEntry(store, at, EntryKind::kSqlTable, [&](const std::string& key, const Json& json) {
     const TableName name = NameOfKey(key);
     entries.sql_tables[{0, name}] = std::make_shared<const SqlTable>(SqlTableOf(name, json));
   });
-  ForEachEntry(store, EntryKind::kSnapshot, [&](const std::string& name, const Json& json) {
+  ForEachEntry(store, at, EntryKind::kSnapshot, [&](const std::string& name, const Json& json) {
     entries.snapshots[name] = std::make_shared<const TableSnapshot>(json.get<TableSnapshot>());
   });
   return entries;

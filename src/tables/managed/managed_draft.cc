@@ -31,6 +31,9 @@ ManagedDraft::ManagedDraft(std::shared_ptr<ManagedTable> table, const SqlTable& 
                            const CancelToken& cancel)
     : table_(std::move(table)), cancel_(cancel), turn_(table_->turn_, std::defer_lock) {
   while (!turn_.try_lock_for(kCancelPoll)) cancel.ThrowIfCancelled();
+  if (table_->peers_turn_) peers_turn_ = table_->peers_turn_->Lock(cancel);
+  const std::scoped_lock lock(table_->mutex_);
+  table_->FollowPeers();
   definition_ = table_->definition_;
   RequireSameRevision(*definition_, seen);
   stored_types_ = StoredTypes(*definition_);
@@ -156,7 +159,7 @@ void ManagedDraft::CommitAll(std::span<ManagedDraft* const> drafts, WriteBatch b
     if (draft.table_->retired_) {
       Fail(ErrorCode::kNotFound, "Table `{}` was dropped", draft.definition_->name.name);
     }
-    contents[i] = ManagedTable::ContentsOf(draft.partitions_);
+    contents[i] = ManagedTable::ContentsOf(*draft.definition_, draft.partitions_);
     updates.push_back({draft.table_->manifest_, contents[i]});
     data.push_back(ManagedTable::DataOf(*draft.definition_, draft.partitions_));
   }
@@ -167,6 +170,7 @@ void ManagedDraft::CommitAll(std::span<ManagedDraft* const> drafts, WriteBatch b
   for (size_t i = 0; i < drafts.size(); ++i) {
     ManagedTable& table = *drafts[i]->table_;
     table.definition_ = drafts[i]->definition_;
+    table.is_new_ = false;
     table.partitions_.swap(drafts[i]->partitions_);
     table.data_.swap(data[i]);
   }

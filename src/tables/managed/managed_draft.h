@@ -54,6 +54,7 @@ class ManagedDraft {
   const std::shared_ptr<ManagedTable> table_;
   const CancelToken& cancel_;
   std::unique_lock<std::timed_mutex> turn_;
+  std::unique_ptr<Latch::Hold> peers_turn_;
   std::shared_ptr<const SqlTable> definition_;
   std::vector<Type> stored_types_;
   std::vector<size_t> indexed_columns_;

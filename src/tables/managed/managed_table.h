@@ -10,6 +10,7 @@
 #include "base/resources.h"
 #include "manifest/manifest.h"
 #include "scan/table_data.h"
+#include "store/peers.h"
 #include "tables/warehouse.h"
 
 namespace colonnade {
@@ -34,18 +35,20 @@ using Partitions = std::map<std::vector<Value>, HeldPartition>;
 // holds only its list of partitions. Thread-safe. A ManagedDraft changes it.
 //
 // In its manifest a segment's label is its partition values, and the header lists the partitions
-// that have no segment. A value is the index of its kind in Value, then 8, 16 or sized bytes. A
+// that have no segment. A value is as in types/value_coding.h. A
 // partition's location comes before its values, as the byte 5 and sized bytes.
 class ManagedTable {
  public:
   // `publish_mutex` is held whenever data() is read or changes, so that a reader of several tables
-  // sees them at one moment.
+  // sees them at one moment. With peers it reads nothing yet.
   ManagedTable(std::shared_ptr<const SqlTable> table, Store& store, SegmentFolder& folder,
-               Resources& resources, std::mutex& publish_mutex);
+               Resources& resources, std::mutex& publish_mutex, bool is_new);
 
   TableId id() const { return id_; }
   // Requires the publish mutex. The parts come in the order of Partitions.
   const std::shared_ptr<const TableData>& data() const { return data_; }
+  // In its place, with peers. Throws kConflict or kNotFound if the table was altered or dropped.
+  std::shared_ptr<const TableData> DataAt(const Snapshot& snapshot);
   std::vector<PartitionEntry> ListPartitions();
 
   // Removes the data. Later commits throw kNotFound.
@@ -56,9 +59,15 @@ class ManagedTable {
 
   static std::shared_ptr<const TableData> DataOf(const SqlTable& table,
                                                  const Partitions& partitions);
-  static ManifestContents ContentsOf(const Partitions& partitions);
+  static ManifestContents ContentsOf(const SqlTable& table, const Partitions& partitions);
+  // These require mutex_.
+  Partitions Load(Manifest& manifest, const Snapshot* at) const;
+  // Moves on to the state at a snapshot. Returns false if it has a later one.
+  bool Follow(const Snapshot& snapshot);
+  void FollowPeers();
 
   const TableId id_;
+  Store& store_;
   SegmentFolder& folder_;
   Resources& resources_;
   std::mutex& publish_mutex_;
@@ -66,11 +75,15 @@ class ManagedTable {
 
   // Held by the one draft that there may be, perhaps for a whole statement.
   std::timed_mutex turn_;
-  // Guards all that follows. The turn is enough to read the first two.
+  const std::shared_ptr<Latch> peers_turn_;  // nullptr without peers.
+  // No catalog that a peer sees names a temporary table.
+  const std::shared_ptr<const void> pin_if_temporary_;
+  // Guards all that follows.
   std::mutex mutex_;
   std::shared_ptr<const SqlTable> definition_;
   Partitions partitions_;
   Manifest manifest_;
+  bool is_new_;  // It has no manifest yet.
   bool retired_ = false;
 };
 

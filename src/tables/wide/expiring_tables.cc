@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::chrono::seconds kDelayBeforeOpening(1);
 
+}  // namespace
+
 std::vector<TableName> ExpiringTables(WarehouseState& state) {
   const auto expires = [](const FamilySchema& family) {
     return family.dropped || family.ttl_seconds > 0;
@@ -26,8 +28,6 @@ std::vector<TableName> ExpiringTables(WarehouseState& state) {
   }
   return names;
 }
-
-}  // namespace
 
 std::jthread OpenExpiringTablesSoon(WarehouseState& state) {
   return std::jthread([&state](const std::stop_token& stop) {

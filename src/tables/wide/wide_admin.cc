@@ -4,13 +4,12 @@
 #include <utility>
 
 #include "cells/table_copy.h"
-#include "tables/catalog/catalog_entries.h"
 #include "tables/warehouse_state.h"
 
 namespace colonnade {
 namespace {
 
-// All these require the change mutex, and not the other.
+// All these require the turn, and not the mutex.
 
 std::shared_ptr<WideTable> Open(WarehouseState& state, const TableName& name) {
   const std::scoped_lock lock(state.mutex);
@@ -22,7 +21,7 @@ void Replace(WarehouseState& state, const TableName& name, TableSchema schema) {
   const std::shared_ptr<WideTable> table = state.tables.NewWide(std::move(schema));
   state.Change([&](CatalogChange& change) { change.SetWideTable(name, table->schema()); },
                [&](const WriteBatch& batch) {
-                 state.store->Write(batch);
+                 state.store->Commit(batch);
                  state.tables.Adopt(table);
                });
 }
@@ -49,7 +48,7 @@ std::map<std::string, std::string> RenamedFamilies(const TableSchema& from, cons
 
 void WideAdmin::Alter(const TableName& name, const std::function<void(TableSchema&)>& edit,
                       const CancelToken& cancel) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   const std::shared_ptr<WideTable> table = Open(state_, name);
   TableSchema wanted = table->schema();
   edit(wanted);
@@ -61,7 +60,7 @@ void WideAdmin::Alter(const TableName& name, const std::function<void(TableSchem
   std::unique_lock lock(state_.mutex, std::defer_lock);
   const auto save = [&](const TableSchema& schema, WriteBatch& batch) {
     change.SetWideTable(name, schema);
-    WriteEntries(change.entries(), batch);
+    state_.AddToBatch(change, batch);
     if (renamed.empty()) return;
     // No query may pair the new names of families with the old mappings.
     lock.lock();
@@ -73,24 +72,24 @@ void WideAdmin::Alter(const TableName& name, const std::function<void(TableSchem
 }
 
 void WideAdmin::Rename(const TableName& from, const TableName& to) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   state_.Change([&](CatalogChange& change) { change.RenameWideTable(from, to); });
 }
 
 void WideAdmin::Truncate(const TableName& name) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   TableSchema schema = WithoutSpaces(state_.catalog.RequireWideTable(name));
   schema.enabled = true;
   Replace(state_, name, std::move(schema));
 }
 
 void WideAdmin::SetEnabled(const TableName& name, bool enabled) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   if (state_.catalog.RequireWideTable(name).enabled == enabled) return;
   CatalogChange change(state_.catalog);
   Open(state_, name)->SetEnabled(enabled, [&](const TableSchema& schema, WriteBatch& batch) {
     change.SetWideTable(name, schema);
-    WriteEntries(change.entries(), batch);
+    state_.AddToBatch(change, batch);
   });
   const std::scoped_lock lock(state_.mutex);
   state_.Install(change, {});
@@ -98,7 +97,7 @@ void WideAdmin::SetEnabled(const TableName& name, bool enabled) {
 
 void WideAdmin::CreateSnapshot(const TableName& table, const std::string& snapshot,
                                const CancelToken& cancel) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   state_.catalog.RequireFreeSnapshotName(snapshot);
   const std::shared_ptr<WideTable> source = Open(state_, table);
   const std::shared_ptr<const Snapshot> moment = state_.store->TakeSnapshot();
@@ -109,7 +108,7 @@ void WideAdmin::CreateSnapshot(const TableName& table, const std::string& snapsh
 }
 
 std::vector<SnapshotInfo> WideAdmin::ListSnapshots() const {
-  const std::scoped_lock lock(state_.mutex);
+  const auto lock = state_.Look();
   std::vector<SnapshotInfo> list;
   for (const auto& [name, snapshot] : state_.catalog.snapshots()) {
     list.push_back({name, snapshot->table, snapshot->created_at});
@@ -119,14 +118,14 @@ std::vector<SnapshotInfo> WideAdmin::ListSnapshots() const {
 
 void WideAdmin::CloneSnapshot(const std::string& snapshot, const TableName& table,
                               const CancelToken& cancel) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   const TableSnapshot& source = state_.catalog.RequireSnapshot(snapshot);
   state_.catalog.RequireFreeWideName(table);
   CopySnapshotTo(state_, source, table, true, cancel);
 }
 
 void WideAdmin::RestoreSnapshot(const std::string& snapshot, const CancelToken& cancel) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   const Catalog& catalog = state_.catalog;
   const TableSnapshot& source = catalog.RequireSnapshot(snapshot);
   catalog.RequireDatabase(source.table.database);
@@ -139,7 +138,7 @@ void WideAdmin::RestoreSnapshot(const std::string& snapshot, const CancelToken& 
 }
 
 void WideAdmin::DeleteSnapshot(const std::string& snapshot) {
-  const std::scoped_lock changes(state_.change_mutex);
+  const WarehouseState::ChangeTurn turn(state_);
   const std::vector<SpaceId> spaces = SpacesOf(state_.catalog.RequireSnapshot(snapshot).schema);
   state_.Change([&](CatalogChange& change) { change.RemoveSnapshot(snapshot); });
   state_.DropSpaces(spaces);

@@ -25,7 +25,7 @@ class WideChanger final : public RowChanger {
     bulk_.Fence();
     snapshot_ = wide_->TakeSnapshot();
     // Only now are the names of the families settled.
-    const std::scoped_lock lock(state.mutex);
+    const auto lock = state.Look();
     table_ = state.catalog.RequireCurrent(table);
     mappings_ = table_->mapping.value().columns;
   }

@@ -23,6 +23,8 @@ std::vector<DeployRequest> ReadDeployConfig(const std::filesystem::path& file) {
     requests.push_back({.tablespace = std::string(item["tablespace"].Text()),
                         .source = PathOfUri(item["sourcePath"].Text()),
                         .init_statements = item["initStatements"].Texts()});
+    if (const JsonPlace count = item["replication"])
+      requests.back().replication = ReadReplication(count);
   }
   return requests;
 }

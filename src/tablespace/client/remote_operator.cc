@@ -38,10 +38,11 @@ class RemoteOperator final : public Operator {
   VersionNumber Deploy(std::vector<DeployRequest> requests, bool waits) override {
     std::vector<std::string> items;
     for (const DeployRequest& request : requests) {
-      items.push_back(fmt::format(R"({{"tablespace":{},"data_uri":{},"initStatements":{}}})",
-                                  JsonString(request.tablespace),
-                                  JsonString(std::filesystem::absolute(request.source).native()),
-                                  JsonTexts(request.init_statements)));
+      items.push_back(
+          fmt::format(R"({{"tablespace":{},"data_uri":{},"initStatements":{},"replication":{}}})",
+                      JsonString(request.tablespace),
+                      JsonString(std::filesystem::absolute(request.source).native()),
+                      JsonTexts(request.init_statements), request.replication));
     }
     const JsonInput reply(
         "reply", AsOwnerIfPossible(server_).Ask("POST", fmt::format("/api/deploy?wait={}", waits),

@@ -29,18 +29,23 @@ std::filesystem::path PathOfUri(std::string_view uri) {
   return path;
 }
 
+size_t ReadReplication(const JsonPlace& count) {
+  if (count.Number() < 1) Fail(ErrorCode::kInvalid, "A replication must be at least 1");
+  return count.Number();
+}
+
 DeployBody ReadDeployBody(const std::string& json) {
   const JsonInput input("body", json);
   DeployBody body;
   for (const JsonPlace& item : input.root().Items()) {
-    item.AllowMembers(
-        {"tablespace", "data_uri", "partitionMap", "replicationMap", "initStatements", "engine"});
+    item.AllowMembers({"tablespace", "data_uri", "partitionMap", "replicationMap", "replication",
+                       "initStatements", "engine"});
     const std::string& uri = body.uris.emplace_back(item["data_uri"].Text());
     DeployRequest request{.tablespace = std::string(item["tablespace"].Text()),
                           .init_statements = item["initStatements"].Texts()};
     if (const JsonPlace map = item["partitionMap"])
       request.map = PartitionMap::FromJson(map.Json());
-    // One node holds every partition, whichever are named.
+    // The cluster chooses the nodes, as many as are named.
     if (const JsonPlace replicas = item["replicationMap"]) {
       const size_t shards = replicas.Items().size();
       if (shards == 0 || (request.map && shards != request.map->entries.size())) {
@@ -48,7 +53,11 @@ DeployBody ReadDeployBody(const std::string& json) {
              "The replicationMap of '{}' must have an entry for each partition",
              request.tablespace);
       }
+      for (const JsonPlace& entry : replicas.Items()) {
+        request.replication = std::max(request.replication, entry["nodes"].Items().size());
+      }
     }
+    if (const JsonPlace count = item["replication"]) request.replication = ReadReplication(count);
     request.source = PathOfUri(uri);
     body.requests.push_back(std::move(request));
   }

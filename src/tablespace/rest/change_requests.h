@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tablespace/rest/json_input.h"
 #include "tablespace/versions/deployment.h"
 
 namespace colonnade::tablespace {
@@ -17,6 +18,7 @@ struct DeployBody {
 };
 
 // These throw kInvalid, and the first what PathOfUri does.
+size_t ReadReplication(const JsonPlace& count);
 DeployBody ReadDeployBody(const std::string& json);
 std::vector<Switch> ReadRollbackBody(const std::string& json);
 

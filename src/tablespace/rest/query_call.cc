@@ -103,10 +103,6 @@ std::optional<int> ChooseShard(const QueryRequest& request, const PartitionMap& 
   return shard;
 }
 
-QueryLimits LimitsOf(const RestOptions& options) {
-  return {options.max_rows, std::chrono::milliseconds(options.max_millis), options.max_bytes};
-}
-
 std::chrono::milliseconds Since(std::chrono::steady_clock::time_point start) {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
 }
@@ -116,12 +112,20 @@ void AppendResult(std::string& out, const QueryRequest& request, std::optional<i
   if (request.sql.empty()) Fail(ErrorCode::kInvalid, "The request has no `sql`");
   const auto start = std::chrono::steady_clock::now();
   out += R"({"result":)";
-  JsonRows rows(out);
-  target.Run({request.sql, request.parameters, shard, limits}, rows);
-  rows.Finish();
+  const Query query{request.sql, request.parameters, shard, limits};
+  std::string labels;
+  if (std::optional<JsonAnswer> answer = target.PassOn(query)) {
+    out += answer->rows;
+    labels = std::move(answer->labels);
+  } else {
+    JsonRows rows(out);
+    target.Run(query, rows);
+    rows.Finish();
+    if (request.lists_columns) labels = rows.Labels();
+  }
   absl::StrAppend(&out, R"(,"shard":)", shard ? absl::StrCat(*shard) : "null", R"(,"millis":)",
                   Since(start).count(), R"(,"error":null)");
-  if (request.lists_columns) absl::StrAppend(&out, R"(,"columns":)", rows.Labels());
+  if (request.lists_columns) absl::StrAppend(&out, R"(,"columns":)", labels);
   out += '}';
 }
 
@@ -164,6 +168,10 @@ std::set<int> ShardsTouched(const KeyRanges& ranges, const PartitionMap& map) {
 }
 
 }  // namespace
+
+QueryLimits LimitsOf(const RestOptions& options) {
+  return {options.max_rows, std::chrono::milliseconds(options.max_millis), options.max_bytes};
+}
 
 bool AnswerQuery(net::HttpExchange& http, const RestOptions& options, QueryTarget& target) {
   const QueryRequest request = Understand([&] {

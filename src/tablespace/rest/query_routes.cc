@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "tablespace/query/json_rows.h"
+#include "tablespace/rest/peer_query.h"
 #include "tablespace/rest/query_call.h"
 
 namespace colonnade::tablespace {
@@ -11,7 +13,8 @@ namespace colonnade::tablespace {
 // It counts a query before the reply is sent, so that the client's next request sees the count.
 class QueryRoutes::Target final : public QueryTarget {
  public:
-  Target(QueryRoutes& routes, const HttpCall& call) : routes_(routes), call_(call) {}
+  Target(QueryRoutes& routes, const HttpCall& call, OpenVersionPtr version = nullptr)
+      : routes_(routes), call_(call), served_(std::move(version)) {}
 
   const PartitionMap& map() override { return served().record().description.map; }
 
@@ -24,12 +27,33 @@ class QueryRoutes::Target final : public QueryTarget {
     cancellable.cancel = &cancel_;
     try {
       cancel_.ThrowIfCancelled();
-      served().reader().Run(cancellable, sink);
+      if (routes_.replicas_ != nullptr && query.shard) {
+        served().ReaderOf(*query.shard)->Run(cancellable, sink);
+      } else {
+        served().reader().Run(cancellable, sink);
+      }
     } catch (const Error& error) {
       ++routes_.failed_;
       if (error.code() == ErrorCode::kDamaged || error.code() == ErrorCode::kIo) NoteFault(error);
       throw;
     }
+  }
+
+  // If no replica answers, this node fetches the partition and answers itself.
+  std::optional<JsonAnswer> PassOn(const Query& query) override {
+    Replicas* const replicas = routes_.replicas_;
+    if (replicas == nullptr || !query.shard) return std::nullopt;
+    const VersionRecord& version = served().record();
+    for (const std::string& node : replicas->RouteTo(version, *query.shard)) {
+      std::string reply;
+      try {
+        reply = replicas->calls().Call(node, EncodePeerQuery(call_.access, version, query));
+      } catch (const Error&) {
+        continue;
+      }
+      if (std::optional<JsonAnswer> answer = ReadPeerAnswer(reply)) return answer;
+    }
+    return std::nullopt;
   }
 
  private:
@@ -78,6 +102,20 @@ void QueryRoutes::AnswerOne(const HttpCall& call) {
 void QueryRoutes::AnswerMany(const HttpCall& call) {
   Target target(*this, call);
   call.failed = !AnswerMultiQuery(call.http, options_, target);
+}
+
+std::string QueryRoutes::AnswerPeer(net::HttpExchange& http, ByteReader request) try {
+  const PeerQuery asked(request);
+  const HttpCall call{http, asked.access, {&asked.tablespace, 1}};
+  Target target(*this, call, tablespaces_.Require(asked.tablespace, asked.version, asked.access));
+  JsonAnswer answer;
+  JsonRows rows(answer.rows);
+  target.Run({asked.sql, asked.parameters, asked.shard, LimitsOf(options_)}, rows);
+  rows.Finish();
+  answer.labels = rows.Labels();
+  return EncodePeerAnswer(answer);
+} catch (const Error& error) {
+  return EncodePeerFailure(error);
 }
 
 NodeFault QueryRoutes::last_fault() const {

@@ -5,9 +5,11 @@
 #include <mutex>
 #include <string>
 
+#include "base/coding.h"
 #include "service/router.h"
 #include "tablespace/rest/options.h"
 #include "tablespace/rest/query_watch.h"
+#include "tablespace/rest/replicas.h"
 #include "tablespace/versions/tablespaces.h"
 
 namespace colonnade::tablespace {
@@ -29,15 +31,19 @@ struct NodeFault {
 // Answers queries on their connections' own threads. Thread-safe.
 class QueryRoutes {
  public:
-  // The arguments must outlive this.
-  QueryRoutes(Service& service, Tablespaces& tablespaces, const RestOptions& options)
+  // The arguments must outlive this. `replicas` is nullptr outside a cluster.
+  QueryRoutes(Service& service, Tablespaces& tablespaces, Replicas* replicas,
+              const RestOptions& options)
       : service_(service),
         tablespaces_(tablespaces),
+        replicas_(replicas),
         options_(options),
         watch_(service.activity()) {}
 
   void AnswerOne(const HttpCall& call);
   void AnswerMany(const HttpCall& call);
+  // Returns the reply to a PeerQuery.
+  std::string AnswerPeer(net::HttpExchange& http, ByteReader request);
 
   QueryTotals totals() const { return {queries_, failed_, slow_, nanos_}; }
   NodeFault last_fault() const;
@@ -47,6 +53,7 @@ class QueryRoutes {
 
   Service& service_;
   Tablespaces& tablespaces_;
+  Replicas* const replicas_;
   const RestOptions& options_;
   std::atomic<uint64_t> queries_ = 0;
   std::atomic<uint64_t> failed_ = 0;

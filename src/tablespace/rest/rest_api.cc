@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "service/http_errors.h"
-#include "service/users.h"
 #include "tablespace/rest/change_requests.h"
 #include "tablespace/rest/replies.h"
 #include "tablespace/rest/shapes.h"
@@ -17,13 +16,14 @@ namespace colonnade::tablespace {
 namespace {
 
 constexpr std::string_view kOpenApi =
+#include "base/random_bytes.h"
 #include "openapi.json.inc"
+#include "service/gate.h"
+#include "tablespace/rest/peer_query.h"
+#include "tablespace/versions/placement.h"
     ;
 
 constexpr size_t kMaxChangeBodyBytes = size_t{64} << 20;
-
-// The one node is both of Splout's kinds, and goes by the name that the client called it.
-std::string_view NodeOf(const HttpCall& call) { return call.http.Header("Host"); }
 
 std::optional<std::string> ReadParameter(const HttpCall& call, const std::string& name) {
   UrlParameters url = call.http.query();
@@ -52,14 +52,57 @@ class RestApi::Endpoints {
       : options_(options),
         log_(service.log()),
         tablespaces_(tablespaces),
-        queries_(service, tablespaces_, options_),
+        replicas_(tablespaces.peers()
+                      ? std::make_unique<Replicas>(*tablespaces.peers(), tablespaces, log_)
+                      : nullptr),
+        queries_(service, tablespaces_, replicas_.get(), options_),
         deployments_(service, tablespaces_, std::chrono::seconds(options.max_deploy_seconds)) {
     tablespaces_.KeepVersions(options.kept_versions);
     AddRoutes(router);
     router.Describe(kOpenApi);
+    if (!replicas_) return;
+    router.Add("POST", net::kSignedCallPath, {.open_to_anyone = true},
+               [this, &gate = service.gate()](const HttpCall& call) {
+                 net::AnswerSignedCall(call.http, replicas_->secret(),
+                                       [&](std::string_view request) {
+                                         gate.AdmitPeer(call.http.connection());
+                                         return AnswerPeer(call.http, ByteReader(request));
+                                       });
+               });
+  }
+
+  void Join(const std::string& address) {
+    if (replicas_) replicas_->Join(address);
   }
 
  private:
+  // A node is both of Splout's kinds. One that is alone goes by the name that the client called it.
+  std::string NodeOf(const HttpCall& call) const {
+    return std::string(replicas_ ? NodeName(replicas_->address()) : call.http.Header("Host"));
+  }
+
+  std::vector<std::string> Nodes(const HttpCall& call) const {
+    return replicas_ ? tablespaces_.peers()->Addresses() : std::vector{NodeOf(call)};
+  }
+
+  std::string AnswerPeer(net::HttpExchange& http, ByteReader in) {
+    switch (static_cast<PeerCall>(in.Byte())) {
+      case PeerCall::kQuery:
+        return queries_.AnswerPeer(http, in);
+      case PeerCall::kStatus:
+        return OwnStatus({http, ReadAccess(in), {}});
+      case PeerCall::kFetch:
+        try {
+          const FetchCall call = FetchCall::Decode(in);
+          for (const int shard : call.shards) tablespaces_.Fetch(call.version, shard);
+          return "";
+        } catch (const Error& error) {
+          return error.what();
+        }
+    }
+    Fail(ErrorCode::kUnsupported, "That call is from a newer Colonnade");
+  }
+
   void AddRoutes(Router& router) {
     const auto add = [&](std::string_view method, std::string_view path, Router::Options options,
                          const Router::Handler& handle) {
@@ -99,7 +142,18 @@ class RestApi::Endpoints {
     add("DELETE", "tablespace/{name}", {}, replying(&Endpoints::Drop));
   }
 
-  std::string NodeStatus(const HttpCall& call) {
+  std::string NodeStatus(const HttpCall& call, const std::string& node) {
+    if (!replicas_ || node == replicas_->address()) return OwnStatus(call);
+    std::string request(1, static_cast<char>(PeerCall::kStatus));
+    AppendAccess(request, call.access);
+    try {
+      return replicas_->calls().Call(node, request);
+    } catch (const Error&) {
+      return NodeJson({.fault = {.message = "Unreachable"}}, NodeName(node));
+    }
+  }
+
+  std::string OwnStatus(const HttpCall& call) {
     NodeState state{started_millis_, queries_.totals(), queries_.last_fault()};
     if (!call.access.Allows(Right::kRead, state.fault.tablespace)) state.fault = {};
     state.ongoing_deploys = std::ranges::count(deployments_.List(call.access),
@@ -113,26 +167,33 @@ class RestApi::Endpoints {
   }
 
   std::string Overview(const HttpCall& call) {
+    const std::vector<std::string> nodes = Nodes(call);
+    std::vector<std::string> statuses;
+    for (const std::string& node : nodes) {
+      statuses.push_back(JsonString(NodeName(node)) + ":" + NodeStatus(call, node));
+    }
     std::vector<std::string> members;
     for (const VersionPtr& served : tablespaces_.Served(call.access)) {
       members.push_back(JsonString(served->record.tablespace) + ":" +
-                        TablespaceJson(served->record, NodeOf(call)));
+                        TablespaceJson(served->record, nodes));
     }
     // Splout counts its QNodes and its DNodes.
-    return fmt::format(R"({{"dNodes":{{{}:{}}},"tablespaceMap":{{{}}},"clusterSize":2}})",
-                       JsonString(NodeOf(call)), NodeStatus(call), fmt::join(members, ","));
+    return fmt::format(R"({{"dNodes":{{{}}},"tablespaceMap":{{{}}},"clusterSize":{}}})",
+                       fmt::join(statuses, ","), fmt::join(members, ","), 2 * nodes.size());
   }
 
   std::string ListNodes(const HttpCall& call) {
-    return fmt::format("[{}]", JsonString(NodeOf(call)));
+    std::vector<std::string> names;
+    for (const std::string& node : Nodes(call)) names.emplace_back(NodeName(node));
+    return JsonTexts(names);
   }
 
   std::string DescribeNode(const HttpCall& call) {
-    if (call.path.front() != NodeOf(call)) {
-      Fail(ErrorCode::kNotFound, "There is no node '{}'. /api/dnodelist lists them",
-           call.path.front());
+    for (const std::string& node : Nodes(call)) {
+      if (NodeName(node) == call.path.front()) return NodeStatus(call, node);
     }
-    return NodeStatus(call);
+    Fail(ErrorCode::kNotFound, "There is no node '{}'. /api/dnodelist lists them",
+         call.path.front());
   }
 
   std::string ListTablespaces(const HttpCall& call) {
@@ -145,14 +206,15 @@ class RestApi::Endpoints {
 
   std::string DescribeServed(const HttpCall& call) {
     const OpenVersionPtr served = tablespaces_.Find(call.path.front(), call.access);
-    return served ? TablespaceJson(served->record(), NodeOf(call)) : "null";
+    return served ? TablespaceJson(served->record(), Nodes(call)) : "null";
   }
 
   std::string ListVersions(const HttpCall& call) {
+    const std::vector<std::string> nodes = Nodes(call);
     std::vector<std::string> members;
     for (const VersionPtr& version : tablespaces_.VersionsOf(call.path.front(), call.access)) {
       members.push_back(fmt::format(R"("{}":{})", version->record.number,
-                                    TablespaceJson(version->record, NodeOf(call))));
+                                    TablespaceJson(version->record, nodes)));
     }
     return fmt::format("{{{}}}", fmt::join(members, ","));
   }
@@ -244,6 +306,7 @@ class RestApi::Endpoints {
   const int64_t started_millis_ = SystemNanos() / 1'000'000;
   const std::string run_id_ = absl::BytesToHexString(RandomBytes(16));
   Tablespaces& tablespaces_;
+  const std::unique_ptr<Replicas> replicas_;  // nullptr outside a cluster.
   QueryRoutes queries_;
   Deployments deployments_;
 };
@@ -253,5 +316,7 @@ RestApi::RestApi(Service& service, Tablespaces& tablespaces, Router& router,
     : endpoints_(std::make_unique<Endpoints>(service, tablespaces, router, options)) {}
 
 RestApi::~RestApi() = default;
+
+void RestApi::Join(const std::string& address) { endpoints_->Join(address); }
 
 }  // namespace colonnade::tablespace

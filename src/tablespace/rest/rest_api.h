@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "service/router.h"
 #include "tablespace/rest/options.h"
@@ -15,6 +16,9 @@ class RestApi {
   // Adds the routes. The first two must outlive this, and this the last request.
   RestApi(Service& service, Tablespaces& tablespaces, Router& router, const RestOptions& options);
   ~RestApi();
+
+  // In a cluster, lists this node as answering at `http[s]://HOST:PORT`.
+  void Join(const std::string& address);
 
  private:
   class Endpoints;

@@ -7,6 +7,7 @@
 
 #include "service/log.h"
 #include "tablespace/rest/replies.h"
+#include "tablespace/versions/placement.h"
 
 namespace colonnade::tablespace {
 namespace {
@@ -57,11 +58,17 @@ std::string DateText(int64_t millis) {
   return fmt::format("{:%F %T}", std::chrono::sys_seconds(std::chrono::seconds(millis / 1000)));
 }
 
-std::string TablespaceJson(const VersionRecord& version, std::string_view node) {
+std::string_view NodeName(std::string_view address) {
+  return address.substr(address.rfind('/') + 1);
+}
+
+std::string TablespaceJson(const VersionRecord& version, std::span<const std::string> nodes) {
   std::vector<std::string> replicas;
   for (const PartitionEntry& entry : version.description.map.entries) {
-    replicas.push_back(fmt::format(R"({{"shard":{},"nodes":[{}],"expectedReplicationFactor":1}})",
-                                   entry.shard, JsonString(node)));
+    std::vector<std::string> holders = HoldersOf(version, entry.shard, nodes);
+    for (std::string& holder : holders) holder = std::string(NodeName(holder));
+    replicas.push_back(fmt::format(R"({{"shard":{},"nodes":{},"expectedReplicationFactor":{}}})",
+                                   entry.shard, JsonTexts(holders), version.replication));
   }
   return fmt::format(R"({{"partitionMap":{},"replicationMap":{{"replicationEntries":{}}},)"
                      R"("version":{},"creationDate":{}}})",
@@ -74,6 +81,7 @@ std::string NodeJson(const NodeState& state, std::string_view node) {
   uint64_t occupied = 0;
   for (const VersionPtr& version : state.versions) {
     for (const auto& [shard, bytes] : version->record.file_bytes) {
+      if (!std::filesystem::exists(PartitionFile(version->folder->path(), shard))) continue;
       const std::filesystem::path file = PartitionFile(version->folder->path().filename(), shard);
       files.push_back(fmt::format("{} ({} bytes)", file.string(), bytes));
       occupied += bytes;

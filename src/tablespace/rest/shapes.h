@@ -25,7 +25,10 @@ struct NodeState {
   uint64_t free_bytes = 0;
 };
 
-std::string TablespaceJson(const VersionRecord& version, std::string_view node);
+// As Splout writes a node's address: without a scheme.
+std::string_view NodeName(std::string_view address);
+
+std::string TablespaceJson(const VersionRecord& version, std::span<const std::string> nodes);
 std::string NodeJson(const NodeState& state, std::string_view node);
 std::string DeployInfoJson(const DeployStatus& status, std::string_view node);
 std::string DeployRefusalJson(std::string_view reason);

@@ -1,1 +1,1 @@
-add_layer(tablespace_versions LINKS tables tablespace_query absl::strings)
+add_layer(tablespace_versions LINKS tables tablespace_query net absl::strings)

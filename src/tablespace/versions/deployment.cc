@@ -13,6 +13,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "s3/objects.h"
+#include "tables/warehouse.h"
+#include "tablespace/versions/placement.h"
 
 namespace colonnade::tablespace {
 namespace {
@@ -131,6 +134,7 @@ Deployment::Deployment(Tablespaces& tablespaces, std::vector<DeployRequest> requ
     }
     request.source = ResolveSource(request.source, access_);
   }
+  if (tablespaces.peers() != nullptr) pin_ = tablespaces.peers()->Pin();
   number_ = tablespaces.NewVersionNumber();
 }
 
@@ -139,6 +143,7 @@ void Deployment::Stage(const CancelToken& cancel, const Report& report) try {
   SyncDirectory(tablespaces_.folder().parent_path());
   for (const DeployRequest& request : requests_) {
     staged_.push_back(StageOne(request, cancel, report));
+    if (pin_) Distribute(*staged_.back()->version(), cancel, report);
   }
   SyncDirectory(tablespaces_.folder());
 } catch (const fs::filesystem_error& error) {
@@ -153,7 +158,8 @@ OpenVersionPtr Deployment::StageOne(const DeployRequest& request, const CancelTo
                        .number = number_,
                        .created_millis = SystemNanos() / 1'000'000,
                        .source = source.string(),
-                       .description = DescribeVersion(source, request)};
+                       .description = DescribeVersion(source, request),
+                       .replication = request.replication};
   std::map<int, fs::path> originals;
   uint64_t bytes = 0;
   for (const int shard : record.description.map.Shards()) {
@@ -183,13 +189,24 @@ OpenVersionPtr Deployment::StageOne(const DeployRequest& request, const CancelTo
 
   record.tables =
       Partition(PartitionFile(folder->path(), originals.begin()->first)).schema().tables;
-  auto staged = std::make_shared<const OpenVersion>(
-      std::make_shared<const Version>(std::move(record), folder));
+  auto staged = std::make_shared<const OpenVersion>(std::make_shared<const Version>(
+      std::move(record), folder, tablespaces_.warehouse_.storage()));
   // This compares the partitions' schemas, and tries the init statements.
   staged->reader();
   report(fmt::format("Verified '{}': {} bytes, partitions: {}", request.tablespace, bytes,
                      originals.size()));
   return staged;
+}
+
+void Deployment::Distribute(const Version& version, const CancelToken& cancel,
+                            const Report& report) const {
+  for (const auto& [shard, bytes] : version.record.file_bytes) {
+    cancel.ThrowIfCancelled();
+    s3::Connection().Put(PartitionUrl(version.storage, version.record, shard),
+                         MappedFile(version.FileOf(shard)).bytes());
+  }
+  WarmReplicas(*tablespaces_.peers(), version.record, cancel);
+  report(fmt::format("Placed '{}' on its nodes", version.record.tablespace));
 }
 
 }  // namespace colonnade::tablespace

@@ -20,6 +20,7 @@ struct DeployRequest {
   std::optional<PartitionMap> map;
   // They follow the folder's own.
   std::vector<std::string> init_statements;
+  size_t replication = 1;
 };
 
 // One new version of some tablespaces. Until Commit nothing is served differently, and destroying
@@ -34,7 +35,8 @@ class Deployment {
 
   VersionNumber number() const { return number_; }
 
-  // Copies the partitions into the database, and checks every byte of the copies.
+  // Copies the partitions into the database, and checks every byte of the copies. In a cluster they
+  // then go to its storage, and from there to the nodes that will serve them.
   void Stage(const CancelToken& cancel, const Report& report);
   // Switches all the tablespaces together.
   void Commit() { tablespaces_.Publish(staged_); }
@@ -42,8 +44,10 @@ class Deployment {
  private:
   OpenVersionPtr StageOne(const DeployRequest& request, const CancelToken& cancel,
                           const Report& report) const;
+  void Distribute(const Version& version, const CancelToken& cancel, const Report& report) const;
 
   Tablespaces& tablespaces_;
+  std::shared_ptr<const void> pin_;  // In a cluster.
   std::vector<DeployRequest> requests_;
   const Access access_;
   VersionNumber number_ = 0;

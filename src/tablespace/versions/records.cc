@@ -52,6 +52,7 @@ VersionRecord ReadVersion(ByteReader key, ByteReader in) {
       table.columns.push_back({std::string(in.Sized()), static_cast<Affinity>(in.Byte())});
     }
   }
+  if (!in.done()) version.replication = in.Varint();
   return version;
 }
 
@@ -109,6 +110,7 @@ void PutVersion(const VersionRecord& version, WriteBatch& batch) {
       out.push_back(static_cast<char>(column.affinity));
     }
   }
+  if (version.replication != 1) AppendVarint(out, version.replication);
   batch.Put(Store::kRootSpace, KeyOf(version), out);
 }
 

@@ -35,6 +35,8 @@ struct VersionRecord {
   // Only the names of tables, and the names and affinities of columns: enough for HiveQL's catalog,
   // so that opening a database reads no partition.
   std::vector<TableSchema> tables;
+  size_t replication =
+      1;  // How many nodes of a cluster keep each partition. Stored unless it is 1.
 };
 
 struct Ledger {

@@ -27,7 +27,7 @@ std::shared_ptr<const AttachedDatabase> ForHiveQl(const OpenVersionPtr& served, 
   auto database = std::make_shared<AttachedDatabase>();
   database->comment = fmt::format("A tablespace, at version {}", record.number);
   for (const TableSchema& schema : record.tables) {
-    SqlTable table{.id = static_cast<uint64_t>(store.ReserveTime(1)),
+    SqlTable table{.id = static_cast<uint64_t>(store.NewId()),
                    .name = {record.tablespace, absl::AsciiStrToLower(schema.name)},
                    .attached = true,
                    .properties = {{"tablespace.version", fmt::to_string(record.number)}}};
@@ -58,44 +58,77 @@ bool IsNamedAsVersion(std::string_view folder) {
 }  // namespace
 
 Tablespaces::Tablespaces(Warehouse& warehouse, const std::filesystem::path& database_folder)
-    : warehouse_(warehouse), folder_(std::filesystem::absolute(database_folder) / "tablespaces") {
-  Records records = ReadRecords(warehouse.store());
-  ledger_ = records.ledger;
-  Entries entries;
-  for (VersionRecord& record : records.versions) {
-    const auto folder = std::make_shared<VersionFolder>(FolderOf(record));
-    folder->set_kept(true);
-    const auto version = std::make_shared<const Version>(std::move(record), folder);
-    const VersionRecord& stored = version->record;
-    Entry& entry = entries[stored.tablespace];
-    entry.versions[stored.number] = version;
-    if (records.served[stored.tablespace] == stored.number) {
-      entry.served = std::make_shared<const OpenVersion>(version);
-    }
-  }
-  RemoveStrayFolders(entries);
-  Install(std::move(entries));
+    : warehouse_(warehouse),
+      folder_(std::filesystem::absolute(database_folder) / "tablespaces"),
+      copy_(warehouse.store(), Store::kRootSpace, "gtablespaces",
+            std::bind_front(&Tablespaces::Follow, this)) {
+  copy_.Load();
+  RemoveStrayFolders(std::filesystem::file_time_type::max());
+  if (copy_.is_shared()) warehouse.FollowAttached([this] { copy_.Refresh(); });
 }
 
-void Tablespaces::RemoveStrayFolders(const Entries& entries) const {
+Peers* Tablespaces::peers() const { return warehouse_.store().peers(); }
+
+// What is unchanged stays the same object, with its partitions open.
+void Tablespaces::Follow(const Snapshot* at) {
+  Records records = ReadRecords(warehouse_.store(), at);
+  ledger_ = records.ledger;
+  Entries before = entries_;
+  Entries changed;
+  for (const auto& [name, entry] : before) changed[name];
+  for (VersionRecord& record : records.versions) {
+    Entry& old = before[record.tablespace];
+    Entry& entry = changed[record.tablespace];
+    const bool is_served = records.served[record.tablespace] == record.number;
+    VersionPtr& version = entry.versions[record.number];
+    if (const auto known = old.versions.extract(record.number)) {
+      version = known.mapped();
+    } else {
+      const auto folder = std::make_shared<VersionFolder>(FolderOf(record));
+      folder->set_kept(true);
+      version = std::make_shared<const Version>(std::move(record), folder, warehouse_.storage());
+    }
+    if (!is_served) continue;
+    const bool stays = old.served && old.served->version() == version;
+    entry.served = stays ? old.served : std::make_shared<const OpenVersion>(version);
+  }
+  for (const auto& [name, old] : before) {
+    for (const auto& [number, removed] : old.versions) removed->folder->set_kept(false);
+  }
+  Install(std::move(changed));
+}
+
+void Tablespaces::RemoveStrayFolders(std::filesystem::file_time_type made_before) const {
   std::set<std::filesystem::path> recorded;
-  for (const auto& [name, entry] : entries) {
+  std::shared_lock lock(mutex_);
+  for (const auto& [name, entry] : entries_) {
     for (const auto& [number, version] : entry.versions) recorded.insert(version->folder->path());
   }
+  lock.unlock();
   std::error_code ignored;
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_, ignored)) {
-    if (IsNamedAsVersion(path.filename().native()) && !recorded.contains(path)) {
+    if (IsNamedAsVersion(path.filename().native()) && !recorded.contains(path) &&
+        std::filesystem::last_write_time(path, ignored) < made_before) {
       std::filesystem::remove_all(path, ignored);
     }
   }
 }
 
+void Tablespaces::RemoveOldStrays() const {
+  RemoveStrayFolders(std::filesystem::file_time_type::clock::now() - std::chrono::hours(12));
+}
+
+void Tablespaces::Fetch(const VersionRecord& version, int shard) const {
+  FetchPartition(warehouse_.storage(), version, shard, FolderOf(version));
+}
+
 std::filesystem::path Tablespaces::FolderOf(const VersionRecord& version) const {
-  return folder_ / fmt::format("{}-{}", version.number, version.tablespace);
+  return folder_ / FolderNameOf(version);
 }
 
 OpenVersionPtr Tablespaces::Find(std::string_view name, const Access& access) const {
   access.Require(Right::kRead, name);
+  copy_.Refresh();
   const std::shared_lock lock(mutex_);
   const auto found = entries_.find(name);
   return found == entries_.end() ? nullptr : found->second.served;
@@ -107,7 +140,18 @@ OpenVersionPtr Tablespaces::Require(std::string_view name, const Access& access)
   return served;
 }
 
+OpenVersionPtr Tablespaces::Require(std::string_view name, VersionNumber number,
+                                    const Access& access) const {
+  OpenVersionPtr served = Require(name, access);
+  if (served->record().number == number) return served;
+  for (const VersionPtr& kept : VersionsOf(name, access)) {
+    if (kept->record.number == number) return std::make_shared<const OpenVersion>(kept);
+  }
+  Fail(ErrorCode::kNotFound, "Tablespace '{}' has no version {}", name, number);
+}
+
 std::vector<VersionPtr> Tablespaces::Served(const Access& access) const {
+  copy_.Refresh();
   std::vector<VersionPtr> served;
   const std::shared_lock lock(mutex_);
   for (const auto& [name, entry] : entries_) {
@@ -118,6 +162,7 @@ std::vector<VersionPtr> Tablespaces::Served(const Access& access) const {
 
 std::vector<VersionPtr> Tablespaces::VersionsOf(std::string_view name, const Access& access) const {
   access.Require(Right::kRead, name);
+  copy_.Refresh();
   std::vector<VersionPtr> versions;
   const std::shared_lock lock(mutex_);
   if (const auto found = entries_.find(name); found != entries_.end()) {
@@ -135,7 +180,7 @@ const Tablespaces::Entry& Tablespaces::RequireEntry(const std::string& name) con
 std::vector<VersionPtr> Tablespaces::Rollback(std::span<const Switch> switches,
                                               const Access& access) {
   if (switches.empty()) Fail(ErrorCode::kInvalid, "A rollback must name a tablespace");
-  const std::scoped_lock lock(change_mutex_);
+  const Turn turn(*this);
   Entries changed;
   std::vector<VersionPtr> served;
   for (const auto& [name, number] : switches) {
@@ -152,7 +197,7 @@ std::vector<VersionPtr> Tablespaces::Rollback(std::span<const Switch> switches,
     }
     if (!number) --wanted;
     entry.served = std::make_shared<const OpenVersion>(wanted->second);
-    entry.served->reader();
+    if (!copy_.is_shared()) entry.served->reader();
     served.push_back(wanted->second);
   }
   Commit(std::move(changed));
@@ -161,17 +206,17 @@ std::vector<VersionPtr> Tablespaces::Rollback(std::span<const Switch> switches,
 
 void Tablespaces::Drop(const std::string& name, const Access& access) {
   access.Require(Right::kAdmin, name);
-  const std::scoped_lock lock(change_mutex_);
+  const Turn turn(*this);
   Commit({{name, Entry{.versions = RequireEntry(name).versions}}});
 }
 
 void Tablespaces::KeepVersions(size_t count) {
-  const std::scoped_lock lock(change_mutex_);
+  const Turn turn(*this);
   if (std::exchange(ledger_.kept_versions, count) != count) Commit({});
 }
 
 size_t Tablespaces::Prune(const Access& access) {
-  const std::scoped_lock lock(change_mutex_);
+  const Turn turn(*this);
   Entries changed = entries_;
   std::erase_if(changed, [&](const auto& one) { return !access.Allows(Right::kAdmin, one.first); });
   if (changed.empty()) access.Require(Right::kAdmin, kAllDatabases);
@@ -179,14 +224,14 @@ size_t Tablespaces::Prune(const Access& access) {
 }
 
 VersionNumber Tablespaces::NewVersionNumber() {
-  const std::scoped_lock lock(change_mutex_);
+  const Turn turn(*this);
   ++ledger_.deploys;
   Commit({});
   return (ledger_.deploys << kSecondsBits) + SystemNanos() / 1'000'000'000;
 }
 
 void Tablespaces::Publish(std::span<const OpenVersionPtr> versions) {
-  const std::scoped_lock lock(change_mutex_);
+  const Turn turn(*this);
   Entries changed;
   for (const OpenVersionPtr& added : versions) {
     const VersionRecord& record = added->record();
@@ -195,7 +240,9 @@ void Tablespaces::Publish(std::span<const OpenVersionPtr> versions) {
       entry = old->second;
     }
     entry.versions[record.number] = added->version();
-    entry.served = added;
+    // A node of a cluster keeps only the partitions that fall to it.
+    entry.served =
+        copy_.is_shared() ? std::make_shared<const OpenVersion>(added->version()) : added;
     added->version()->folder->set_kept(true);
   }
   try {
@@ -227,10 +274,12 @@ size_t Tablespaces::Commit(Entries changed) {
       DeleteVersion(removed.back()->record, batch);
     }
   }
-  warehouse_.store().Write(batch);
+  copy_.Stamp(batch);
+  warehouse_.store().Commit(batch);
   for (const VersionPtr& version : removed) version->folder->set_kept(false);
   for (const VersionPtr& version : std::exchange(doubtful_, {})) version->folder->set_kept(false);
   Install(std::move(changed));
+  copy_.Committed();
   return removed.size();
 }
 

@@ -13,6 +13,8 @@
 #include <vector>
 
 #include "base/access.h"
+#include "base/cancel.h"
+#include "store/kept_copy.h"
 #include "tablespace/versions/version.h"
 
 namespace colonnade {
@@ -38,10 +40,19 @@ class Tablespaces {
   // Holds a folder `NUMBER-NAME` for each version.
   const std::filesystem::path& folder() const { return folder_; }
 
+  // nullptr outside a cluster.
+  Peers* peers() const;
+  // For a node of a cluster. The first copies a partition of a version that may not be published
+  // yet. The second removes such copies, if after a long time it still is not.
+  void Fetch(const VersionRecord& version, int shard) const;
+  void RemoveOldStrays() const;
+
   // The version that is served, or nullptr. It stays readable for as long as it is held.
   OpenVersionPtr Find(std::string_view name, const Access& access) const;
   // Likewise, but throws kNotFound.
   OpenVersionPtr Require(std::string_view name, const Access& access) const;
+  // Any version that is kept. Throws kNotFound.
+  OpenVersionPtr Require(std::string_view name, VersionNumber number, const Access& access) const;
   // Those that `access` may read, by name.
   std::vector<VersionPtr> Served(const Access& access) const;
   // Oldest first.
@@ -68,26 +79,35 @@ class Tablespaces {
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 
+  // Held throughout a change. It is enough to read entries_.
+  struct Turn {
+    explicit Turn(Tablespaces& all) : own(all.change_mutex_), peers(all.copy_, CancelToken()) {}
+
+    const std::scoped_lock<std::mutex> own;
+    const KeptCopy::Turn peers;
+  };
+
+  void Follow(const Snapshot* at);
   VersionNumber NewVersionNumber();
   std::filesystem::path FolderOf(const VersionRecord& version) const;
   // Adds versions whose files are synced, and serves them.
   void Publish(std::span<const OpenVersionPtr> versions);
 
-  // These require change_mutex_.
+  // These require the turn.
   const Entry& RequireEntry(const std::string& name) const;
   // Prunes the entries, and stores and serves them. Returns how many versions went.
   size_t Commit(Entries changed);
   void Install(Entries changed);
 
-  void RemoveStrayFolders(const Entries& entries) const;
+  void RemoveStrayFolders(std::filesystem::file_time_type made_before) const;
 
   Warehouse& warehouse_;
   const std::filesystem::path folder_;
-  // Held throughout a change. It is enough to read entries_.
   std::mutex change_mutex_;
-  Ledger ledger_;  // Guarded by change_mutex_.
+  mutable KeptCopy copy_;
+  Ledger ledger_;  // Guarded by the turn.
   // Those whose commit failed. A crash may yet let it take effect, so their files stay until a
-  // later one succeeds. Guarded by change_mutex_.
+  // later one succeeds. Guarded by the turn.
   std::vector<VersionPtr> doubtful_;
   // Held only to copy or swap a pointer.
   mutable std::shared_mutex mutex_;

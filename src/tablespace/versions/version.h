@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 
 #include "tablespace/query/tablespace_reader.h"
@@ -28,10 +30,23 @@ class VersionFolder {
   std::atomic<bool> kept_ = false;
 };
 
+// Of a version's folder, here and in a cluster's storage.
+std::string FolderNameOf(const VersionRecord& version);
+std::string VersionsUrl(const std::string& storage);
+std::string PartitionUrl(const std::string& storage, const VersionRecord& version, int shard);
+
+// Copies a partition from a cluster's storage to `folder` and checks it, unless it is there.
+void FetchPartition(const std::string& storage, const VersionRecord& version, int shard,
+                    const std::filesystem::path& folder);
+
 // One version of a tablespace, on disk.
 struct Version {
+  // In a cluster, the partition is fetched first.
+  std::filesystem::path FileOf(int shard) const;
+
   VersionRecord record;
   std::shared_ptr<VersionFolder> folder;
+  std::string storage;  // In a cluster. Then the folder has only copies.
 };
 
 using VersionPtr = std::shared_ptr<const Version>;
@@ -46,11 +61,20 @@ class OpenVersion {
   // The first call maps the partitions, and throws if they are missing or damaged.
   const TablespaceReader& reader() const;
 
+  // For a node of a cluster, which otherwise has only some. The first needs just that partition.
+  std::shared_ptr<const TablespaceReader> ReaderOf(int shard) const;
+  // Removes its copy, unless all of them are in use.
+  void LetGoOf(int shard) const;
+
  private:
+  std::unique_ptr<const TablespaceReader> Open(std::span<const int> shards) const;
+
   const VersionPtr version_;
   mutable std::mutex mutex_;
   mutable std::unique_ptr<const TablespaceReader> reader_;  // Set once, under mutex_.
   mutable std::atomic<bool> is_open_ = false;
+  mutable std::mutex lone_mutex_;  // Taken second, and never held while fetching.
+  mutable std::map<int, std::shared_ptr<const TablespaceReader>> lone_readers_;  // Guarded by it.
 };
 
 using OpenVersionPtr = std::shared_ptr<const OpenVersion>;

@@ -1,0 +1,1 @@
+add_layer(node LINKS tablespace_versions mongo absl::strings)
