@@ -52,6 +52,7 @@ function(add_layer_test name)
   add_executable(${name}_test ${sources})
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
+  target_link_options(${name}_test PRIVATE LINKER:-rpath,${PROJECT_BINARY_DIR}/lib/colonnade)
   # Optimising test code costs more time than it saves.
   target_compile_options(${name}_test PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)

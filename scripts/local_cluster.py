@@ -233,6 +233,7 @@ def main() -> None:
             stack.callback(start_node(folder, url, number).stop, signal.SIGTERM)
             print(f"node {number}: http://{HOST}:{NODE_PORTS['http'] + 100 * number}/")
         if args.command:
+            os.environ["COLONNADE_TEST_CLUSTER"] = engines.url("{0}")
             raise SystemExit(subprocess.call(args.command))
         print(*(f"export {name}='{value}'" for name, value in settings.items()), sep="\n")
         print(f"ready. The logs are in {folder}. Ctrl-C stops it all, and removes it.", flush=True)

@@ -1,6 +1,7 @@
 """Runs the real `colonnade` program on a temporary database."""
 
 import os
+import uuid
 
 import pytest
 from hql_support import Hql
@@ -31,7 +32,8 @@ def server(serve):
 
 @pytest.fixture
 def colonnade(tmp_path):
-    return Colonnade(tmp_path / "db")
+    cluster = os.environ.get("COLONNADE_TEST_CLUSTER", "").format(f"t{uuid.uuid4().hex}")
+    return Colonnade(tmp_path / "db", cluster)
 
 
 @pytest.fixture

@@ -118,7 +118,7 @@ Bson& Bson::Add(const char* name, Value value) {
 Bson& Bson::Push(Value item) { return Add(fmt::format_int(pushed_++).c_str(), item); }
 
 Bson::operator Value() const {
-  Value value(*bytes_);
+  Value value(*get());
   if (is_list_) value.value_.value_type = BSON_TYPE_ARRAY;
   return value;
 }

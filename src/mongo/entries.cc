@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/checksum.h"
-
 namespace colonnade::mongo {
 namespace {
 
@@ -96,12 +94,12 @@ Bson InSpace(const char* field, SpaceId space) {
   return One(field, Bson{{"$gte", EntryId(space, "")}, {"$lt", EndOfSpace(space)}});
 }
 
-Bson Entries::DocumentOf(SpaceId space, std::string_view key, std::string_view value,
+Bson Entries::DocumentOf(SpaceId space, std::string_view key, std::string_view value, uint64_t draw,
                          SpaceId log) const {
   const std::string id = EntryId(space, key);
   Bson document{{"_id", id}, {"t", timeline_.latest()}};
   if (log != 0) document.Add("l", int64_t{log});
-  if (Checksum(key) % kEntriesPerSample == 0) document.Add("s", id);
+  if (draw % kEntriesPerSample == kEntriesPerSample / 2) document.Add("s", id);
   if (value.size() <= kMaxInlineBytes) return std::move(document.Add("v", Value::Binary(value)));
 
   const int64_t owner = ids_.NewId();

@@ -40,12 +40,16 @@ class Entries {
   const Link& link() const { return link_; }
 
   // Writes a long value's pieces at once, which needs a pin until the document is written too.
-  Bson DocumentOf(SpaceId space, std::string_view key, std::string_view value,
+  // One in kEntriesPerSample of the values of `draw` makes it a sample.
+  Bson DocumentOf(SpaceId space, std::string_view key, std::string_view value, uint64_t draw,
                   SpaceId log = 0) const;
   // Lasts as long as the document and `buffer` do.
   std::string_view ValueOf(Value document, View view, std::string& buffer) const;
 
-  void Witness(Value document) const { timeline_.AdvanceTo(document["t"].Number()); }
+  void Witness(Value document) const {
+    if (const int64_t time = document["t"].Number(); time > timeline_.latest())
+      timeline_.AdvanceTo(time);
+  }
 
   // The reply's documents are in the order of `_id`. IsCutShort tells whether there may be more.
   Bson Find(Value filter, View view, int64_t limit,

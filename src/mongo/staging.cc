@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kCommitPrefix = "commit";
 constexpr std::string_view kAfterCommits = "commiu";
 constexpr size_t kFullLotBytes = size_t{2} << 20;
-constexpr size_t kFullLotWrites = 5000;
+constexpr size_t kFullLotWrites = 80 * kEntriesPerSample;
 // Beyond this, the last transaction takes only the spaces that have very few writes. Those include
 // the ones that other writers may use meanwhile.
 constexpr size_t kMaxLastBytes = size_t{8} << 20;
@@ -106,8 +106,9 @@ class PendingCommits::Staging final : public StagedCommit {
     explicit Part(Staging& staging) : staging(staging) {}
 
     void Put(SpaceId space, std::string_view key, std::string_view value) override {
-      lots[space].puts.Push(staging.all_.entries_.DocumentOf(space, key, value));
-      staging.SaveIfFull(space, lots[space]);
+      Lot& lot = lots[space];
+      lot.puts.Push(staging.all_.entries_.DocumentOf(space, key, value, lot.puts.pushed()));
+      staging.SaveIfFull(space, lot);
     }
     void Delete(SpaceId space, std::string_view key) override {
       lots[space].deletes.Push(EntryId(space, key));

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/checksum.h"
 #include "mongo/change_stream.h"
 
 namespace colonnade::mongo {
@@ -56,7 +57,8 @@ class PlannedBatch {
     }
     for (auto& [id, touch] : touches_) {
       if (!touch.value) continue;
-      touch.document = entries.DocumentOf(touch.space, touch.key, *touch.value, touch.log);
+      touch.document =
+          entries.DocumentOf(touch.space, touch.key, *touch.value, Checksum(touch.key), touch.log);
     }
   }
 

@@ -24,6 +24,7 @@
 #include "server/http_port.h"
 #include "service/repeating.h"
 #include "tablespace/rest/rest_api.h"
+#include "tablespace/versions/tablespaces.h"
 
 namespace colonnade {
 namespace {

@@ -14,17 +14,19 @@ TIMEOUT_SECONDS = 120
 class Colonnade:
     """One database folder. Every call is a new process, so each one is also a restart."""
 
-    def __init__(self, db):
+    def __init__(self, db, cluster=None):
+        """With a cluster's URL, `db` is only where the test's files go."""
         self.program = shutil.which("colonnade")
         if self.program is None:
             pytest.exit("colonnade is not on PATH: run the tests with ./dev test")
         self.db = Path(db)
+        self.location = cluster or str(db)
         # Keeps the shell's history out of the real home folder.
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("XDG_")}
         self.env["HOME"] = str(self.db.parent)
 
     def command(self, subcommand, *args):
-        return [self.program, *subcommand.split(), "--db", str(self.db), *map(str, args)]
+        return [self.program, *subcommand.split(), "--db", self.location, *map(str, args)]
 
     def run(self, subcommand, *args, stdin="", check=True):
         """Returns the finished process. With `check`, it must have succeeded."""

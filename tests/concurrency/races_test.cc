@@ -15,6 +15,7 @@
 #include "remote/shells/remote_workbench.h"
 #include "support/long_run.h"
 #include "support/temp_dir.h"
+#include "support/test_cluster.h"
 
 namespace colonnade::races {
 namespace {
@@ -28,10 +29,16 @@ struct Outcome {
   size_t other_commands = 0;
 };
 
-Outcome Race(const std::string& place, uint64_t seed, size_t requests) {
-  const remote::OpenedLocation location = remote::OpenLocation(place, {.threads = 4});
-  const std::shared_ptr<Database> database = remote::DatabaseAt(location);
-  const std::unique_ptr<Workbench> workbench = remote::WorkbenchAt(location);
+// Each of `places` is opened, and the clients are spread over them.
+Outcome Race(const std::vector<std::string>& places, uint64_t seed, size_t requests) {
+  std::vector<remote::OpenedLocation> locations;
+  std::vector<std::shared_ptr<Database>> nodes;
+  for (const std::string& place : places) {
+    locations.push_back(remote::OpenLocation(place, {.threads = 4}));
+    nodes.push_back(remote::DatabaseAt(locations.back()));
+  }
+  const std::shared_ptr<Database> database = nodes.front();
+  const std::unique_ptr<Workbench> workbench = remote::WorkbenchAt(locations.front());
   CreateArena(*database);
 
   const auto start = [](auto work) { return std::async(std::launch::async, std::move(work)); };
@@ -39,11 +46,12 @@ Outcome Race(const std::string& place, uint64_t seed, size_t requests) {
   const std::stop_token stop = stopper.get_token();
   std::vector<std::future<size_t>> others;
   others.push_back(start([&] { return ChangeDefinitions(*database, *workbench, seed, stop); }));
-  others.push_back(start([&] { return ReplaceOtherTables(*database, stop); }));
-  others.push_back(start([&] { return UseOtherTables(*database, seed, stop); }));
+  others.push_back(start([&] { return ReplaceOtherTables(*nodes[1 % nodes.size()], stop); }));
+  others.push_back(start([&] { return UseOtherTables(*nodes.back(), seed, stop); }));
   std::vector<std::future<std::vector<Step>>> clients;
   for (size_t i = 0; i < kClients; ++i) {
-    clients.push_back(start([&, i] { return RunClient(*database, i, seed, requests); }));
+    clients.push_back(
+        start([&, i] { return RunClient(*nodes[i % nodes.size()], i, seed, requests); }));
   }
   for (const auto& client : clients) client.wait();
   stopper.request_stop();
@@ -55,9 +63,12 @@ Outcome Race(const std::string& place, uint64_t seed, size_t requests) {
   return outcome;
 }
 
-void CheckRounds(bool through_server) {
+enum class Reach : uint8_t { kInProcess, kThroughServer, kThreeNodes };
+
+void CheckRounds(Reach reach) {
   const size_t rounds = IsLongRun() ? 20 : 1;
-  const size_t requests = IsLongRun() ? 1000 : 300;
+  // Each takes a hundred times as long in a cluster.
+  const size_t requests = (IsLongRun() ? 1000 : 300) / (reach == Reach::kThreeNodes ? 5 : 1);
   const absl::Cleanup disarm = [] { ::alarm(0); };
   size_t steps = 0;
   size_t other_commands = 0;
@@ -67,8 +78,10 @@ void CheckRounds(bool through_server) {
     ::alarm(kSecondsForARound);
     const TempDir folder;
     std::optional<TestServer> server;
-    if (through_server) server.emplace(folder.path());
-    const Outcome outcome = Race(server ? server->url() : folder.path().string(), seed, requests);
+    std::vector<std::string> places = {folder.path()};
+    if (reach == Reach::kThroughServer) places = {server.emplace(folder.path()).url()};
+    if (reach == Reach::kThreeNodes) places.assign(3, TestClusterUrl(folder).value());
+    const Outcome outcome = Race(places, seed, requests);
     ASSERT_EQ(FindViolation(outcome.history).value_or(""), "");
     other_commands += outcome.other_commands;
     for (size_t i = 0; i < kClients; ++i) {
@@ -83,9 +96,14 @@ void CheckRounds(bool through_server) {
                            other_commands);
 }
 
-TEST(Races, HistoriesInOneProcessAreLinearizable) { CheckRounds(/*through_server=*/false); }
+TEST(Races, HistoriesInOneProcessAreLinearizable) { CheckRounds(Reach::kInProcess); }
 
-TEST(Races, HistoriesThroughAServerAreLinearizable) { CheckRounds(/*through_server=*/true); }
+TEST(Races, HistoriesThroughAServerAreLinearizable) { CheckRounds(Reach::kThroughServer); }
+
+TEST(Races, HistoriesOverThreeNodesAreLinearizable) {
+  if (!TestClusterUrl(TempDir())) GTEST_SKIP() << "tests/cluster runs this";
+  CheckRounds(Reach::kThreeNodes);
+}
 
 // Nothing would ever trim that log.
 TEST(Races, AQueryOfADroppedMappingRestartsNoChangeLog) {

@@ -98,7 +98,8 @@ TEST_F(StoreTest, SnapshotsFixTheDataAndTheTime) {
 TEST_F(StoreTest, AnyBytesAreAKeyAndValuesMayBeLong) {
   std::set<std::string> keys;
   for (const char first : {'\0', '\1', '\2', '$', '\x7f', '\x80', '\xbf', '\xc0', '\xff'}) {
-    keys.insert({{first}, {first, '\0'}, {first, '\1'}, {first, '\xff'}, std::string(40'000, first)});
+    keys.insert(
+        {{first}, {first, '\0'}, {first, '\1'}, {first, '\xff'}, std::string(40'000, first)});
   }
   for (const std::string& key : keys) Put(space, key, key);
   EXPECT_THAT(Keys(store->Scan(space)), testing::ElementsAreArray(keys));
@@ -164,7 +165,10 @@ TEST_F(StoreTest, ALogListsChangesBetweenPositions) {
     EXPECT_THAT(Changes(start, earlier), Optional(ElementsAre("a", "b")));
   }
   EXPECT_THAT(Changes(Now()), Optional(IsEmpty()));
-  EXPECT_EQ(Changes(Now() + 1), std::nullopt);
+  {
+    const auto last = store->TakeSnapshot();
+    EXPECT_EQ(Changes(last->position() + 1, last), std::nullopt);
+  }
   store->TrimLog(log, middle);
   Reopen();
   EXPECT_EQ(Changes(start), std::nullopt);

@@ -4,18 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <cstdlib>
 
 #include "base/resources.h"
+#include "mongo/mongo_store.h"
 #include "store/rocks_store.h"
 #include "support/temp_dir.h"
-#include "base/checksum.h"
-#include "mongo/mongo_store.h"
+#include "support/test_cluster.h"
 
 namespace colonnade {
 
-// A store in a temporary folder, with a clock that moves only when `now` is changed. It is in a new
-// database of MongoDB's instead if $COLONNADE_TEST_MONGODB has a router's address.
+// A store in a temporary folder or on the test cluster, with a clock that moves only when `now` is
+// changed.
 struct TestStore {
   explicit TestStore(size_t memory_bytes = size_t{64} << 20)
       : resources(2, memory_bytes, scratch.path(), [this] { return now.load(); }) {
@@ -28,12 +27,10 @@ struct TestStore {
   }
 
   std::unique_ptr<Store> Open() {
-    if (Router() == nullptr) return OpenRocksStore(folder.path(), resources);
-    const std::string url = fmt::format("mongodb://{}/test_{:x}", Router(), Checksum(folder.path().native()));
-    return OpenMongoStore(url, [] { return "s3://unused"; }, resources).store;
+    const std::optional<std::string> url = TestClusterUrl(folder);
+    if (!url) return OpenRocksStore(folder.path(), resources);
+    return OpenMongoStore(url->substr(0, url->find('?')), [] { return "unused"; }, resources).store;
   }
-
-  static const char* Router() { return std::getenv("COLONNADE_TEST_MONGODB"); }
 
   TempDir folder;
   TempDir scratch;

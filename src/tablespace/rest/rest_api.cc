@@ -7,10 +7,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "service/gate.h"
 #include "service/http_errors.h"
 #include "tablespace/rest/change_requests.h"
+#include "tablespace/rest/peer_query.h"
 #include "tablespace/rest/replies.h"
 #include "tablespace/rest/shapes.h"
+#include "tablespace/versions/placement.h"
 
 namespace colonnade::tablespace {
 namespace {
@@ -18,9 +21,6 @@ namespace {
 constexpr std::string_view kOpenApi =
 #include "base/random_bytes.h"
 #include "openapi.json.inc"
-#include "service/gate.h"
-#include "tablespace/rest/peer_query.h"
-#include "tablespace/versions/placement.h"
     ;
 
 constexpr size_t kMaxChangeBodyBytes = size_t{64} << 20;
