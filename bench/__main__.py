@@ -3,6 +3,7 @@ import os
 import sys
 
 from bench.cells import command as cells
+from bench.cluster import command as cluster
 from bench.harness.report import Report, describe_machine
 from bench.live import command as live
 from bench.python import command as python
@@ -17,6 +18,7 @@ BENCHMARKS = {
     "sql": sql,
     "python": python,
     "serving": serving,
+    "cluster": cluster,
 }
 
 

@@ -47,11 +47,11 @@ class Driver:
 class Colonnade(Engine):
     """Talks to bench/driver.cc, which describes the requests."""
 
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path | str, threads: int) -> None:
         self._driver = Driver(["bench_driver", str(folder), str(threads)])
 
     @staticmethod
-    def command(subcommand: str, folder: Path, threads: int, *args: object) -> list[str]:
+    def command(subcommand: str, folder: Path | str, threads: int, *args: object) -> list[str]:
         return ["colonnade", subcommand, f"--db={folder}", f"--threads={threads}", *map(str, args)]
 
     def run(self, statement: str) -> Timed:

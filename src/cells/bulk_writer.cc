@@ -21,6 +21,8 @@ namespace {
 constexpr uint64_t kMaxListedShare = 4;
 // With values of the greatest size, a record stays within its limit.
 constexpr size_t kMaxCellsPerRecord = 15;
+// With peers a batch is one transaction, which should be brief.
+constexpr size_t kMaxSharedBatchRecords = 5000;
 
 struct BulkColumn {
   size_t input;  // Its index in BulkRows::columns.
@@ -141,7 +143,8 @@ class BulkWriter::Statement {
     cancel_.ThrowIfCancelled();
     if (records_ == 0) return;
     CompleteFormat();
-    if (const auto records = sorter_.TakeIfFew()) {
+    const bool may_be_few = !owner_.has_peers() || records_ <= kMaxSharedBatchRecords;
+    if (const auto records = may_be_few ? sorter_.TakeIfFew() : std::nullopt) {
       CommitAsBatch(*records);
     } else {
       CommitAsFiles();

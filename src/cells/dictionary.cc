@@ -134,6 +134,8 @@ void DictionaryKeeper::MarkIrregular(uint32_t group) {
   batch.Put(schema_.dictionary_space, RecordKey(kIrregularRecord, group), {});
   Dictionary marked = *Kept();
   marked.groups[group].irregular = true;
+  // The rows that need the mark must be later than any write that did not know of it.
+  if (copy_.is_shared()) store_.ReserveTime(1);
   Grow(batch, std::move(marked));
 }
 

@@ -16,26 +16,18 @@ namespace colonnade {
 class RowCommit {
  public:
   RowCommit(const TableState& table, size_t mutations)
-      : table_(table),
-        dictionary_(table.store.peers() ? table.dictionary->Current() : nullptr),
-        times_(table, mutations),
-        history_(table, times_[0].now, batch_) {}
+      : store_(table.store), times_(table, mutations), history_(table, times_[0].now, batch_) {}
 
   const WriteTimes& times() const { return times_; }
   WriteSink& sink() { return history_.sink(); }
   // For RowWriter::Options.
-  WriteBatch* conditions() { return dictionary_ ? &batch_ : nullptr; }
+  WriteBatch* conditions() { return store_.peers() ? &batch_ : nullptr; }
 
   // Unsynced. Returns false, having changed nothing, if a peer was in the way.
-  bool Write() {
-    // A peer with an older dictionary may overwrite a row that has an earlier time than its own.
-    if (dictionary_ && dictionary_ != table_.dictionary->Current()) return false;
-    return table_.store.Write(batch_, Durability::kRelaxed);
-  }
+  bool Write() { return store_.Write(batch_, Durability::kRelaxed); }
 
  private:
-  const TableState& table_;
-  const std::shared_ptr<const Dictionary> dictionary_;  // Only with peers.
+  Store& store_;
   const WriteTimes times_;
   WriteBatch batch_;
   HistoryRecorder history_;

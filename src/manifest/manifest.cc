@@ -1,5 +1,6 @@
 #include "manifest/manifest.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/coding.h"
@@ -146,7 +147,7 @@ Manifest::PartsById Manifest::Prepare(const ManifestContents& contents, WriteBat
 
 ManifestStamp Manifest::Restamp(uint64_t shape, WriteBatch& batch) const {
   if (store_.peers() == nullptr) return {};
-  const ManifestStamp next{store_.NewId(), shape};
+  const ManifestStamp next{std::max(store_.NewId(), stamp_.id + 1), shape};
   batch.Expect(kSpace, Key(kStamp, table_),
                stamp_.id == 0 ? std::nullopt : std::optional(EncodeStamp(stamp_)));
   batch.Put(kSpace, Key(kStamp, table_), EncodeStamp(next));

@@ -46,10 +46,7 @@ class Entries {
   // Lasts as long as the document and `buffer` do.
   std::string_view ValueOf(Value document, View view, std::string& buffer) const;
 
-  void Witness(Value document) const {
-    if (const int64_t time = document["t"].Number(); time > timeline_.latest())
-      timeline_.AdvanceTo(time);
-  }
+  void Witness(Value document) const { timeline_.Witness(document["t"].Number()); }
 
   // The reply's documents are in the order of `_id`. IsCutShort tells whether there may be more.
   Bson Find(Value filter, View view, int64_t limit,

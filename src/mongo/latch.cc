@@ -127,7 +127,7 @@ void MongoLatch::AwaitReaders(Session session, Bson latch, const CancelToken& ca
                         Link::IfAbsent::kInsert)
                 .value();
   }
-  all_.timeline_.AdvanceTo(latch["clock"].Number());
+  all_.timeline_.Witness(latch["clock"].Number());
 }
 
 void MongoLatch::Unlock(Session session) {
@@ -200,7 +200,7 @@ bool MongoLatch::TryToJoin(Session session) {
   const std::optional<Bson> latch =
       all_.link_.Modify(kLatches, Bson{{"_id", name_}, {"writer", One("$exists", false)}},
                         One("$addToSet", One("readers", session)), Link::IfAbsent::kInsert);
-  if (latch) all_.timeline_.AdvanceTo((*latch)["clock"].Number());
+  if (latch) all_.timeline_.Witness((*latch)["clock"].Number());
   lock.lock();
   has_chores_ = had_chores && !latch;
   if (latch && !locked_) StartTenure(session);

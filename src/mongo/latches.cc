@@ -21,7 +21,8 @@ Latches::Latches(const Link& link, Timeline& timeline, Membership& membership,
       membership_(membership),
       recover_(std::move(recover)),
       housekeeper_(std::bind_front(&Latches::KeepHouse, this)),
-      listener_(std::bind_front(&Latches::Listen, this)) {}
+      listener_(std::bind_front(&Latches::Listen, this)),
+      reaper_(std::bind_front(&Latches::Reap, this)) {}
 
 Latches::~Latches() {
   housekeeper_.request_stop();
@@ -127,6 +128,21 @@ void Latches::KeepHouse(const std::stop_token& stop) {
       DoChores();
     } catch (const Error&) {
       // Those who need the lease report it.
+    }
+  }
+}
+
+void Latches::Reap(const std::stop_token& stop) {
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait_for(lock, stop, Membership::kRenewal, [] { return false; });
+    }
+    if (stop.stop_requested()) return;
+    try {
+      membership_.EndExpiredSessions();
+    } catch (const Error&) {
+      // Whoever waits for such a session reports it.
     }
   }
 }

@@ -43,6 +43,7 @@ class Latches {
   void HeedWriters();
   void KeepHouse(const std::stop_token& stop);
   void DoChores();
+  void Reap(const std::stop_token& stop);
 
   const Link& link_;
   Timeline& timeline_;
@@ -54,6 +55,7 @@ class Latches {
   std::condition_variable_any wake_;
   std::jthread housekeeper_;
   std::jthread listener_;
+  std::jthread reaper_;  // Its own, since a shard that is away holds it up.
 };
 
 }  // namespace colonnade::mongo

@@ -11,7 +11,7 @@
 //   pieces    _id   "ID NUMBER", b: that id, e: the `_id` of its entry, v: a piece of the value
 //   changes   l: a log, k: sized keys, or none if the log is broken here. Only the oplog is read
 //   staged    a large commit's writes, until they are made: see staging.h
-//   nodes     _id: a slot, session, expires, pin, address: see membership.h
+//   nodes     _id: a slot, session, expires, pin, address, app: see membership.h
 //   latches   _id: a name, writer: a session, readers: sessions, clock: see latches.h
 //   bells     to: sessions that should look at their latches. Capped
 //   settings  one document: identity, secret, storage, clock

@@ -5,7 +5,9 @@
 #include <mutex>
 #include <thread>
 
+#include "base/coding.h"
 #include "base/error.h"
+#include "base/random_bytes.h"
 #include "mongo/transaction.h"
 
 namespace colonnade::mongo {
@@ -104,6 +106,8 @@ Link::Link(const std::string& url) {
   }
   database_ = database;
   InsistOnSafety(uri.get());
+  app_name_ = fmt::format("colonnade {:016x}", ByteReader(RandomBytes(8)).BigEndian());
+  mongoc_uri_set_appname(uri.get(), app_name_.c_str());
   if (!mongoc_uri_has_option(uri.get(), MONGOC_URI_SERVERSELECTIONTIMEOUTMS)) {
     mongoc_uri_set_option_as_int32(uri.get(), MONGOC_URI_SERVERSELECTIONTIMEOUTMS,
                                    kSelectionMillis);
@@ -111,7 +115,6 @@ Link::Link(const std::string& url) {
   pool_.reset(mongoc_client_pool_new_with_error(uri.get(), &error));
   if (!pool_) throw ServerError::Of(error);
   mongoc_client_pool_set_error_api(pool_.get(), MONGOC_ERROR_API_VERSION_2);
-  mongoc_client_pool_set_appname(pool_.get(), "colonnade");
   mongoc_client_pool_max_size(pool_.get(), kMaxConnections);
 }
 
@@ -138,8 +141,7 @@ Bson Link::Find(const char* collection, Value filter, Value fields) const {
               {"filter", filter},
               {"projection", fields},
               {"batchSize", INT32_MAX},
-              {"singleBatch", true},
-              {"readConcern", One("level", "majority")}});
+              {"singleBatch", true}});
 }
 
 void Link::Upsert(const char* collection, Value document) const {
@@ -172,6 +174,17 @@ void Link::DeleteAll(const char* collection, Value filter) const {
 
 bool Link::Transact(const std::function<bool(Transaction&)>& work) const {
   return Transaction(*this).Run(work);
+}
+
+void Link::AbortTransactionsOf(std::string_view app_name) const {
+  const Bson open{{"appName", app_name}, {"transaction", One("$exists", true)}};
+  const Bson pipeline = Bson::List({One("$currentOp", One("idleSessions", true)),
+                                    One("$match", open), One("$project", One("lsid.id", 1))});
+  const Bson listed = RunAsAdmin(
+      {{"aggregate", 1}, {"pipeline", pipeline}, {"cursor", One("batchSize", INT32_MAX)}});
+  Bson sessions = Bson::List();
+  for (const Value& operation : Found(listed)) sessions.Push(operation["lsid"]);
+  if (sessions.pushed() > 0) RunAsAdmin(One("killSessions", sessions));
 }
 
 Bson Majority() { return One("w", "majority"); }

@@ -82,6 +82,8 @@ class Link {
   explicit Link(const std::string& url);
 
   const std::string& database() const { return database_; }
+  // By which MongoDB lists what this link does. No other has it.
+  const std::string& app_name() const { return app_name_; }
 
   // From now on, a command is sent again for kPatience while its failure is a passing one. So all
   // that follow, except Transact, are for requests that may be repeated.
@@ -93,7 +95,7 @@ class Link {
 
   // The first batch of a `find` or an `aggregate`.
   static std::vector<Value> Found(const Bson& reply);
-  // As many as fit in one reply, as a majority has them. `fields` is a projection.
+  // As many as fit in one reply, with the latest writes. `fields` is a projection.
   Bson Find(const char* collection, Value filter, Value fields = Bson()) const;
   void Upsert(const char* collection, Value document) const;
   // Returns the document as `update` left it. Returns nothing if none matched `filter` and none
@@ -106,11 +108,14 @@ class Link {
 
   // Commits what `work` does, unless it returns false. After a conflict, it is called again.
   bool Transact(const std::function<bool(Transaction&)>& work) const;
+  // Those that a dead process left open would hold their locks for a minute.
+  void AbortTransactionsOf(std::string_view app_name) const;
 
  private:
   Bson Run(const char* database, const Bson& command) const;
 
   std::string database_;
+  std::string app_name_;
   Owned<mongoc_client_pool_t, mongoc_client_pool_destroy> pool_;
   std::atomic<bool> patient_ = false;
 };

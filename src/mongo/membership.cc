@@ -48,6 +48,7 @@ Bson Membership::Renewal(Session session) const {
   const Bson fields{{"session", session},
                     {"expires", One("$add", Bson::List({"$$NOW", int64_t{kLease.count()}}))},
                     {"pin", timeline_.Horizon()},
+                    {"app", link_.app_name()},
                     {"address", One("$literal", address_)}};
   return Bson::List({One("$set", fields)});
 }
@@ -58,6 +59,9 @@ void Membership::Renew() {
     const auto start = std::chrono::steady_clock::now();
     const Bson own{{"_id", slot}, {"session", session}};
     if (!link_.Modify(kNodes, own, Renewal(session), if_absent)) return false;
+    const auto now = std::chrono::steady_clock::now();
+    if (if_absent == Link::IfAbsent::kNothing && now > sure_until_.load())
+      lenient_until_ = now + kLease;
     sure_until_ = start + kLease - kLeaseMargin;
     return true;
   };
@@ -72,7 +76,7 @@ void Membership::Renew() {
       session_ = registered_;
       return;
     }
-    Dead({});
+    EndExpiredSessions();
   }
   Fail(ErrorCode::kLimit, "At most {} processes may have a cluster open", kSlots);
 }
@@ -96,8 +100,18 @@ void Membership::Confirm(Session session, Transaction& transaction) const {
   if (transaction.WriteAll("update", kNodes, "updates", {&item, 1}) == 0) FailWithoutLease();
 }
 
+void Membership::EndExpiredSessions() const {
+  const Bson expired = link_.Find(kNodes, ExpiryIs("$lt"));
+  const auto now = std::chrono::steady_clock::now();
+  if (now < lenient_until_.load() || (session_ != 0 && now > sure_until_.load())) return;
+  for (const Value& node : Link::Found(expired)) {
+    link_.AbortTransactionsOf(node["app"].Bytes());
+    link_.DeleteAll(kNodes, ExpiryIs("$lt").Add("session", node["session"]));
+  }
+}
+
 std::vector<Session> Membership::Dead(std::vector<Session> sessions) const {
-  link_.DeleteAll(kNodes, ExpiryIs("$lt"));
+  if (!sessions.empty()) EndExpiredSessions();
   const Bson live = link_.Find(kNodes, Bson(), One("session", 1));
   for (const Value& node : Link::Found(live)) std::erase(sessions, node["session"].Number());
   return sessions;
@@ -124,7 +138,6 @@ std::vector<std::string> Membership::Addresses() const {
 
 int64_t Membership::OldestPin() const {
   int64_t oldest = timeline_.Horizon();
-  Dead({});
   const Bson live = link_.Find(kNodes, Bson());
   for (const Value& node : Link::Found(live)) oldest = std::min(oldest, node["pin"].Number());
   return oldest;

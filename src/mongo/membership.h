@@ -46,7 +46,8 @@ class Membership {
   // Makes a transaction depend on the session being live. Throws kIo.
   void Confirm(Session session, Transaction& transaction) const;
 
-  // Ends the sessions that have expired, and returns those of `sessions` that are not live.
+  void EndExpiredSessions() const;
+  // Does that, and returns those of `sessions` that are not live.
   std::vector<Session> Dead(std::vector<Session> sessions) const;
 
   void Announce(const std::string& address);
@@ -61,6 +62,8 @@ class Membership {
   std::atomic<Session> session_ = 0;
   std::atomic<int64_t> slot_ = 0;
   std::atomic<std::chrono::steady_clock::time_point> sure_until_;
+  // After MongoDB was away, all leases have expired. The others get time to renew theirs.
+  std::atomic<std::chrono::steady_clock::time_point> lenient_until_;
   std::mutex mutex_;  // Held while renewing. Guards the two that follow.
   Session registered_ = 0;
   std::string address_;

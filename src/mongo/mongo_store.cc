@@ -136,7 +136,10 @@ class MongoStore final : public Store, private Peers {
 
   int64_t NewId() override {
     constexpr int64_t kSlots = Membership::kSlots;
-    return (ReserveTime(2 * kSlots) / kSlots + 1) * kSlots + membership_.slot();
+    const int64_t now = TimePin(timeline_).time();
+    const std::scoped_lock lock(mutex_);
+    last_id_step_ = std::max(last_id_step_, now / kSlots) + 1;
+    return last_id_step_ * kSlots + membership_.slot();
   }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override { return NewSnapshot(); }
@@ -292,7 +295,8 @@ class MongoStore final : public Store, private Peers {
   Latches latches_{link_, timeline_, membership_,
                    [this](const std::string& latch) { pending_.RecoverFor(latch); }};
   mutable PendingCommits pending_;
-  std::mutex mutex_;  // Guards the two that follow.
+  std::mutex mutex_;  // Guards the rest.
+  int64_t last_id_step_ = 0;
   std::set<SpaceId> started_logs_;
   std::map<SpaceId, Pruner> pruners_;
 };

@@ -22,6 +22,12 @@ class Timeline {
     reserved_ = latest_ = std::max(latest_, time);
   }
 
+  // Likewise for a peer's time, unless this clock has reached it.
+  void Witness(int64_t time) {
+    const std::lock_guard lock(mutex_);
+    if (time > latest_) reserved_ = latest_ = time;
+  }
+
   // The greatest time given out so far.
   int64_t latest() const {
     const std::lock_guard lock(mutex_);
