@@ -7,6 +7,9 @@
 //   update   rows, threads    seconds: changes one cell of each
 //   get      rows, threads    seconds, and as rows a digest of the values
 
+#include <fmt/format.h>
+
+#include <array>
 #include <atomic>
 #include <memory>
 #include <string>

@@ -39,7 +39,9 @@ const TableState& TableStates::At(const Snapshot& snapshot) const {
 }
 
 const TableState& TableStates::PeersStateAt(const Snapshot& snapshot, int64_t stamp) const {
-  if (stamp == states_.back().stamp) return Current();
+  // The first state may be from after a change, though its stamp is 0.
+  const auto known = std::ranges::find(states_, stamp, &Stamped::stamp);
+  if (known != states_.end() && (stamp != 0 || states_.size() == 1)) return *known->state;
   std::shared_ptr<const TableState>& state = read_states_[stamp];
   if (state) return *state;
   std::optional<TableSchema> schema = read_schema_ ? read_schema_(snapshot) : std::nullopt;

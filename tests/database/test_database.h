@@ -12,6 +12,7 @@
 #include "api/sql_session.h"
 #include "support/temp_dir.h"
 #include "types/text.h"
+#include "support/test_cluster.h"
 
 namespace colonnade {
 
@@ -41,7 +42,7 @@ inline Lines RowsOf(const Result& result) {
   return rows;
 }
 
-// A database in a temporary folder, with a session and a clock that only the test moves.
+// A database in a temporary folder or on the test cluster, with a session and a clock that only the test moves.
 class TestDatabase {
  public:
   explicit TestDatabase(size_t memory_bytes = size_t{1} << 30) : memory_bytes_(memory_bytes) {
@@ -55,7 +56,7 @@ class TestDatabase {
   void Open() {
     Close();
     database_ = std::make_unique<Instance>(
-        folder(), DatabaseOptions{.threads = 3, .memory_bytes = memory_bytes_, .clock = [this] {
+        TestClusterUrl(folder_).value_or(folder()), DatabaseOptions{.threads = 3, .memory_bytes = memory_bytes_, .clock = [this] {
                                     return nanos.load();
                                   }});
     session_ = std::make_unique<SqlSession>(*database_);
