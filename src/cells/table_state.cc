@@ -73,7 +73,7 @@ void TableStates::Replace(std::shared_ptr<const TableState> next, int64_t stamp,
 void TableStates::Follow(const Snapshot* at) {
   const int64_t stamp = copy_.StampAt(at);
   if (stamp == 0) return;
-  // A table that is not in the catalog, yet or any more, stays as it is.
+  // A table that is not in the catalog yet stays as it is.
   std::optional<TableSchema> schema = read_schema_ ? read_schema_(*at) : std::nullopt;
   const std::lock_guard lock(mutex_);
   MakeCurrent(StateFor(schema ? *std::move(schema) : Current().schema), stamp, at->position());

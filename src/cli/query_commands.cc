@@ -8,6 +8,7 @@
 #include "api/instance.h"
 #include "base/error.h"
 #include "cli/terminal.h"
+#include "node/cluster_url.h"
 #include "tablespace/client/server_link.h"
 
 namespace colonnade {
@@ -15,6 +16,9 @@ namespace {
 
 std::string AskServer(const std::string& location, std::string_view method, std::string_view path) {
   using tablespace::ServerLink;
+  if (IsClusterUrl(location)) {
+    Fail(ErrorCode::kInvalid, "Each node has its own statements. Give --db colonnade://HOST:PORT");
+  }
   if (remote::IsUrl(location)) return ServerLink(location).Ask(method, path);
   if (!std::filesystem::exists(ServerSocket(location))) {
     Fail(ErrorCode::kNotFound, "No server has {} open. Give its folder or its URL with --db",

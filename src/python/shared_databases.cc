@@ -64,7 +64,9 @@ void SkipInheritedThreadsAtExit() {
 
 OpenDatabase OpenShared(const std::string& location, const DatabaseOptions& options) {
   if (remote::IsUrl(location)) {
-    return {Database::Open(location, options), remote::WithoutPasswords(location)};
+    const std::string name = remote::WithoutPasswords(location);
+    if (!remote::IsServerUrl(location)) RequireOwnThreads(name);
+    return {Database::Open(location, options), name};
   }
   const std::string path = WholePath(location);
   auto& folders = PerProcess<OpenFolders>();

@@ -26,11 +26,14 @@ struct WideTableCloser {
   Store* store;
   std::shared_ptr<const void> pin_until_adopted;
   bool in_catalog = false;
+  std::shared_ptr<std::atomic<bool>> was_in_catalog = std::make_shared<std::atomic<bool>>();
 };
 
 void SetInCatalog(const std::shared_ptr<WideTable>& table, bool in_catalog) {
-  std::get_deleter<WideTableCloser>(table)->in_catalog = in_catalog;
-  std::get_deleter<WideTableCloser>(table)->pin_until_adopted.reset();
+  WideTableCloser& closer = *std::get_deleter<WideTableCloser>(table);
+  closer.in_catalog = in_catalog;
+  closer.pin_until_adopted.reset();
+  *closer.was_in_catalog = true;
 }
 
 // The log space of the wide table that `table` maps once `change` is made, or 0.
@@ -80,8 +83,12 @@ TableId OpenTables::MirrorIdOf(const SqlTable& table) const {
 std::shared_ptr<WideTable> OpenTables::NewWide(TableSchema schema) {
   WideTableCloser closer{&store_, store_.peers() ? store_.peers()->Pin() : nullptr};
   CreateSpaces(store_, schema);
-  ReadSchema read_schema = [&store = store_, id = schema.log_space](const Snapshot& at) {
-    return ReadWideSchema(store, id, at);
+  TableSchema dropped = schema;
+  dropped.enabled = false;
+  ReadSchema read_schema = [&store = store_, dropped,
+                            named = closer.was_in_catalog](const Snapshot& at) {
+    std::optional<TableSchema> stored = ReadWideSchema(store, dropped.log_space, at);
+    return !stored && *named ? dropped : stored;
   };
   return {new WideTable(store_, resources_, std::move(schema), std::move(read_schema)),
           std::move(closer)};

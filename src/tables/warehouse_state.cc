@@ -90,9 +90,7 @@ void WarehouseState::Change(const std::function<void(CatalogChange&)>& edit,
   }
   Install(change, leftovers);
   lock.unlock();
-  // Whoever still holds one must not write to it and be told that all is well. With peers each
-  // request looks at the catalog first, so such a write began before the change, and precedes it.
-  if (store->peers() != nullptr) return;
+  // Whoever still holds one must not write to it and be told that all is well.
   for (const std::shared_ptr<WideTable>& table : leftovers.wide_tables) {
     table->SetEnabled(false, [](const TableSchema&, WriteBatch&) {});
   }
