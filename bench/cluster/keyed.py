@@ -36,7 +36,9 @@ def measure(engines: Engines, args: argparse.Namespace, report: Report) -> None:
                 rates = [args.requests / each.seconds for each in timed.values()]
                 ratio = rates[0] / rates[1]
                 table.append([label, str(clients), *(f"{r:,.0f}" for r in rates), f"{ratio:.2f}x"])
-                report.target(f"{label}, {clients} at once", "0.7x", f"{ratio:.2f}x", ratio >= TARGET)
+                report.target(
+                    f"{label}, {clients} at once", "0.7x", f"{ratio:.2f}x", ratio >= TARGET
+                )
                 if action == "get":
                     report.compare(label, {name: each.rows for name, each in timed.items()})
     report.table("Rows a second", ["Request", "Threads", "Colonnade", "Driver", "Ratio"], table)

@@ -31,7 +31,9 @@ def measure(engines: Engines, args: argparse.Namespace, report: Report) -> None:
         runs = run_program([*load, "--table=flights", "--key=id"]), run_program(first)
         set_up.append([name, *(f"{run.seconds:.1f}" for run in runs)])
     report.table(
-        f"Seconds for {args.rows:,} rows", ["Store", "Import", "First query, in a new process"], set_up
+        f"Seconds for {args.rows:,} rows",
+        ["Store", "Import", "First query, in a new process"],
+        set_up,
     )
 
     table, extras = [], []

@@ -5,10 +5,9 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import colonnade
 import pymongo
 from pyarrow import fs
-
-import colonnade
 
 MAPPED = """
     CREATE TABLE {} (k string, v bigint) STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'

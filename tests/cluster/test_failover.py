@@ -4,13 +4,12 @@ import itertools
 import signal
 import time
 
+import colonnade as api
 import pytest
 from cluster_support import MAPPED, connect, mongodb, repeating, rows
 from local_cluster import SHARDS, Engines
 from program_support import Colonnade
 from server_support import eventually
-
-import colonnade as api
 
 
 @pytest.fixture
@@ -76,7 +75,9 @@ def test_no_acknowledged_write_is_lost(engines, colonnade, serve):
 
     def progress():
         counts = [len(writer.acknowledged) + 30 for writer in writers]
-        eventually(lambda: all(len(w.acknowledged) > n for w, n in zip(writers, counts, strict=True)))
+        eventually(
+            lambda: all(len(w.acknowledged) > n for w, n in zip(writers, counts, strict=True))
+        )
 
     def timed(what, action):
         start = time.monotonic()
@@ -105,4 +106,6 @@ def test_no_acknowledged_write_is_lost(engines, colonnade, serve):
         writer.verify(connect(node))
         count = connect(node).table("wide").counter_get(writer.name, "f:count")
         assert writer.least_count <= count <= writer.most_count
-    print(f"{sum(len(w.acknowledged) for w in writers)} rows; errors: {[w.errors for w in writers]}")
+    print(
+        f"{sum(len(w.acknowledged) for w in writers)} rows; errors: {[w.errors for w in writers]}"
+    )

@@ -6,12 +6,11 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import colonnade as api
 import pytest
 from cluster_support import MAPPED, connect, list_objects, mongodb, rows
 from program_support import Colonnade
 from server_support import eventually, numbers, request
-
-import colonnade as api
 
 
 @pytest.fixture

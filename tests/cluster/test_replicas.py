@@ -1,11 +1,13 @@
 """Tablespaces on three nodes."""
 
 import itertools
+import json
 import signal
+import ssl
 
 import pytest
 from cluster_support import connect, repeating, rows
-from server_support import eventually, request
+from server_support import eventually, make_certificate, request
 from tablespace_support import KEYS, Splout, shared_editions
 
 SUM = "SELECT count(*), sum(N), min(edition), max(edition) FROM Sales WHERE item = ?"
@@ -85,7 +87,23 @@ def test_queries_survive_a_node_and_its_replicas_come_back(nodes, editions, how)
     assert edition_of(watcher, "k20") == 2
 
 
-def test_only_nodes_may_call_each_other(serve):
-    node = serve(users={"ann": ("secret", "admin")})
+def test_nodes_know_each_other_over_tls_and_nobody_else(serve, colonnade, editions, tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    make_certificate(certificate, key)
+    colonnade.env["SSL_CERT_FILE"] = str(certificate)
+    flags = "--tls-certificate", certificate, "--tls-key", key
+    nodes = serve(*flags, users={"ann": ("secret", "admin")}), serve(*flags)
+    colonnade.run("tablespace deploy", "-root", editions[1].parent, "-ts", "shop")
+    trust = ssl.create_default_context(cafile=certificate)
+
+    def get(node, path):
+        return json.loads(request(node, f"/api/{path}", login="ann:secret", tls=trust)[1])
+
+    eventually(lambda: all(len(get(node, "dnodelist")) == 2 for node in nodes))
+    for node, shard in itertools.product(nodes, range(4)):
+        answer = get(node, f"query/shop?partition={shard}&sql=SELECT+edition+FROM+meta")
+        assert answer["result"] == [{"edition": 1}]
+    statuses = get(nodes[0], "overview")["dNodes"].values()
+    assert [status["systemStatus"] for status in statuses] == ["UP", "UP"]
     for login in (None, "ann:secret", "0:" + "0" * 64):
-        assert request(node, "/api/peer", method="POST", login=login)[0] == 403
+        assert request(nodes[0], "/api/peer", method="POST", login=login, tls=trust)[0] == 403

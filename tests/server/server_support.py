@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import subprocess
 import time
 
 from impala import dbapi
@@ -102,3 +103,10 @@ def eventually(check):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     return result
+
+
+def make_certificate(certificate, key):
+    """For 127.0.0.1, and signed by itself."""
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext".split()
+    make += ["subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
+    subprocess.run(make, check=True, capture_output=True)

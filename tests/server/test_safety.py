@@ -3,13 +3,21 @@
 import socket
 import ssl
 import stat
-import subprocess
 
 import happybase
 import pytest
 from impala.error import HiveServer2Error
 from pyhive.exc import OperationalError
-from server_support import ENDLESS, eventually, impyla, pyhive, queries, request, rows
+from server_support import (
+    ENDLESS,
+    eventually,
+    impyla,
+    make_certificate,
+    pyhive,
+    queries,
+    request,
+    rows,
+)
 from thrift.transport.TTransport import TTransportException
 from thriftpy2.thrift import TException
 
@@ -172,9 +180,7 @@ def test_statements_name_files_only_in_allowed_folders(serve, colonnade, tmp_pat
 
 def test_tls(serve, colonnade, tmp_path):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext".split()
-    make += ["subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
-    subprocess.run(make, check=True, capture_output=True)
+    make_certificate(certificate, key)
     assert "PEM key" in colonnade.fails(
         "serve", "--tls-certificate", certificate, "--tls-key", certificate
     )
