@@ -11,6 +11,7 @@
 #include "cli/terminal.h"
 #include "maintenance/backup/restore.h"
 #include "remote/maintenance/maintainer.h"
+#include "s3/urls.h"
 #include "tables/damaged_folder.h"
 
 namespace colonnade {
@@ -102,8 +103,9 @@ void RunBackup(const MaintenanceTarget& target, const std::string& backups,
                std::optional<uint64_t> keep) {
   const Stopwatch watch;
   // A server that is reached through its folder has another working folder.
-  const std::string folder =
-      remote::IsServerUrl(target.location) ? backups : std::filesystem::absolute(backups).string();
+  const std::string folder = remote::IsServerUrl(target.location) || s3::NamesS3(backups)
+                                 ? backups
+                                 : std::filesystem::absolute(backups).string();
   const auto maintainer = OpenMaintainer(target);
   const maintenance::BackupReport report = Watched(*maintainer, [&](const auto& progress) {
     return maintainer->BackUp(folder, keep, progress);

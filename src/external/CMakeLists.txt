@@ -1,1 +1,1 @@
-add_layer(external LINKS serdes streams)
+add_layer(external LINKS serdes streams s3 absl::strings)

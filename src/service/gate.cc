@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "s3/urls.h"
 #include "service/http_errors.h"
 
 namespace colonnade {
@@ -58,6 +59,7 @@ bool NamesOtherHost(std::string_view url, std::string_view host) {
 
 std::filesystem::path AllowedFolder(const std::filesystem::path& folder,
                                     const std::filesystem::path& database) {
+  if (s3::NamesS3(folder.native())) return s3::PlainUrl(folder.native());
   if (!std::filesystem::is_directory(folder)) {
     Fail(ErrorCode::kInvalid, "--allow-folder: {} is not a folder", folder.string());
   }

@@ -4,6 +4,8 @@
 
 #include "cli/maintenance_actions.h"
 #include "cli/user_commands.h"
+#include "node/cluster_url.h"
+#include "s3/urls.h"
 
 namespace colonnade {
 namespace {
@@ -34,7 +36,8 @@ void AddBackupFolder(CLI::App& command, std::string& folder, const std::string& 
       ->required()
       ->type_name("")
       ->check([](const std::string& name) {
-        return name.empty() || name.find("://") != std::string::npos ? "give a folder's path" : "";
+        const bool is_path = !name.empty() && name.find("://") == std::string::npos;
+        return is_path || s3::NamesS3(name) ? "" : "give a folder's path, or s3://BUCKET/PREFIX";
       });
 }
 
@@ -45,7 +48,8 @@ CLI::Option* AddCount(CLI::App& command, const std::string& name, std::optional<
       ->option_text("N");
 }
 
-constexpr const char* kExistingDatabase = "Database folder, or colonnade://[USER@]HOST[:PORT]";
+constexpr const char* kExistingDatabase =
+    "Database folder, a cluster's URL, or colonnade://[USER@]HOST[:PORT]";
 
 void AddCheck(CLI::App& app, Arguments& arguments, const SharedOptions& options) {
   CLI::App& command =
@@ -69,7 +73,8 @@ void AddBackup(CLI::App& app, Arguments& arguments, const SharedOptions& options
   CLI::App& command = AddMaintenance(app, "backup", "Add a backup to a folder, while work goes on",
                                      kExistingDatabase, arguments);
   AddBackupFolder(command, options->backups,
-                  "A new folder, or one of earlier backups. With a URL it is the server's");
+                  "A folder or s3:// prefix, new or of earlier backups. Through colonnade:// it is "
+                  "the server's");
   CLI::Option* keep = AddCount(command, "--keep", options->keep,
                                "Afterwards, remove all but the last N backups of this database");
   command.add_flag("--list", options->list, "List the folder's backups, and make none")
@@ -85,16 +90,19 @@ void AddBackup(CLI::App& app, Arguments& arguments, const SharedOptions& options
 }
 
 void AddRestore(CLI::App& app, Arguments& arguments, const SharedOptions& options) {
-  CLI::App& command = AddMaintenance(app, "restore", "Make a database from a backup, or verify one",
-                                     "A new or empty folder", arguments);
-  AddBackupFolder(command, options->backups, "A folder of backups");
+  CLI::App& command =
+      AddMaintenance(app, "restore", "Make a database from a backup, or verify one",
+                     "A new or empty folder, or the URL of a cluster without tables", arguments);
+  AddBackupFolder(command, options->backups, "A folder or s3:// prefix of backups");
   AddCount(command, "--number", options->number, "Which backup (default: the latest)");
   command.add_flag("--verify", options->verify, "Read and verify the backup, and restore nothing");
   command.callback([&arguments, options] {
     if (options->verify) {
       RunVerifyBackup(options->backups, options->number, arguments.database);
     } else {
-      RunRestore(options->backups, options->number, FolderOnly(arguments.folder),
+      const std::string& location = arguments.folder;
+      RunRestore(options->backups, options->number,
+                 IsClusterUrl(location) ? location : FolderOnly(location).native(),
                  arguments.database);
     }
   });

@@ -1,1 +1,1 @@
-add_layer(maintenance_backup LINKS maintenance_moment absl::strings lib::lz4 OpenSSL::Crypto)
+add_layer(maintenance_backup LINKS maintenance_moment s3 absl::strings lib::lz4 OpenSSL::Crypto)

@@ -11,6 +11,8 @@
 #include "maintenance/backup/space_copies.h"
 #include "maintenance/backup/threads.h"
 #include "maintenance/moment/faults.h"
+#include "node/shared_files.h"
+#include "s3/urls.h"
 #include "tablespace/format/folder.h"
 
 namespace colonnade::maintenance {
@@ -35,14 +37,21 @@ std::vector<SpaceId> SpacesToCopy(const Moment& moment) {
   return spaces;
 }
 
+// The stamps of nodes' copies and of manifests, and the shared files, which are copied as files.
+bool IsOnlyForPeers(std::string_view root_key) {
+  return root_key.starts_with('g') || root_key.starts_with('m') ||
+         root_key.starts_with(SharedFiles::kKeyPrefix);
+}
+
 // A mirror's manifest has positions, which mean nothing in another store.
-EntryFilter WithoutMirrors(const Moment& moment) {
+EntryFilter PortableEntries(const Moment& moment) {
   std::set<TableId> kept;
   for (const Moment::Columns& columns : moment.columns()) {
     if (!columns.table->mapping) kept.insert(columns.table->id);
   }
   return [kept = std::move(kept)](SpaceId space, std::string_view key) {
     if (space != Store::kRootSpace) return true;
+    if (IsOnlyForPeers(key)) return false;
     const std::optional<TableId> owner = ManifestOwner(key);
     return !owner || kept.contains(*owner);
   };
@@ -60,10 +69,10 @@ class ImmutableFiles {
     }
     AddFolder(tablespaces);
     for (const tablespace::VersionPtr& version : moment.versions()) {
-      const fs::path folder = tablespaces / version->folder->path().filename();
+      const fs::path folder = fs::path(tablespaces) / tablespace::FolderNameOf(version->record);
       AddFolder(folder);
       for (const auto& [shard, bytes] : version->record.file_bytes) {
-        AddPartition(*version, shard, folder);
+        AddPartition(moment, *version, shard, folder);
         bytes_ += bytes;
       }
     }
@@ -96,20 +105,21 @@ class ImmutableFiles {
   void AddSegment(const Moment& moment, const Moment::Columns& columns, const Moment::Part& part,
                   const fs::path& folder) {
     const auto verified = [&moment, &columns, &part](const CancelToken& /*cancel*/) {
-      const auto fault = FindSegmentFault(moment, *columns.table, part);
+      const Moment::Part fetched = moment.Fetched(part);
+      const auto fault = FindSegmentFault(moment, *columns.table, fetched);
       if (fault) RefuseDamage(columns.label, fault->message);
-      return part.file;
+      return fetched.file;
     };
     files_.push_back({folder / part.path.filename(), verified});
-    bytes_ += part.file ? part.file->bytes().size() : 0;
+    bytes_ += part.bytes;
   }
 
-  void AddPartition(const tablespace::Version& version, int shard, const fs::path& folder) {
-    const auto verified = [&version, shard](const CancelToken& cancel) {
-      const auto fault = FindPartitionFault(version, shard, cancel);
-      if (fault) RefuseDamage(LabelOf(version), *fault);
-      return std::make_shared<const MappedFile>(
-          tablespace::PartitionFile(version.folder->path(), shard));
+  void AddPartition(const Moment& moment, const tablespace::Version& version, int shard,
+                    const fs::path& folder) {
+    const auto verified = [&moment, &version, shard](const CancelToken& cancel) {
+      const CheckedPartition partition = CheckPartition(moment, version, shard, cancel);
+      if (partition.fault) RefuseDamage(LabelOf(version), *partition.fault);
+      return partition.file;
     };
     files_.push_back({tablespace::PartitionFile(folder, shard), verified});
   }
@@ -133,19 +143,25 @@ std::vector<std::string> ExternalTableNotices(const Moment& moment, const Conten
 
 Contents CopyDatabase(Instance& instance, Chunks& chunks, Job& job, BackupReport& report) {
   const fs::path database = DatabaseFolder(instance);
-  const std::vector<ServerFileFault> faults = FindServerFileFaults(database);
+  const std::vector<ServerFileFault> faults = FindServerFileFaults(instance);
   if (!faults.empty()) RefuseDamage(faults.front().label, faults.front().message);
   // No statement publishes files between the snapshot and their listing.
   std::shared_lock no_new_files(FoldersMutex());
   const Moment moment(instance, job.cancel());
-  const LooseFiles loose(database, instance.resources().temp_dir);
+  const std::string& storage = instance.warehouse().storage();
+  const LooseFiles loose(database, storage, instance.resources().temp_dir);
   no_new_files.unlock();
 
   Store& store = moment.store();
-  Contents contents{.time = static_cast<uint64_t>(store.ReserveTime(1)),
-                    .source = fs::canonical(database),
-                    .warehouse_names = {fs::weakly_canonical(database / kWarehouseFolder),
-                                        database / kWarehouseFolder}};
+  Contents contents{.time = static_cast<uint64_t>(store.ReserveTime(1))};
+  if (storage.empty()) {
+    contents.source = fs::canonical(database);
+    contents.warehouse_names = {fs::weakly_canonical(database / kWarehouseFolder),
+                                database / kWarehouseFolder};
+  } else {
+    contents.source = instance.name();
+    contents.warehouse_names = {s3::WarehouseUrl(storage)};
+  }
   const std::vector<SpaceId> spaces = SpacesToCopy(moment);
   const ImmutableFiles immutable(moment);
   uint64_t bytes = immutable.bytes() + loose.bytes();
@@ -155,12 +171,19 @@ Contents CopyDatabase(Instance& instance, Chunks& chunks, Job& job, BackupReport
   contents.files = immutable.Copy(chunks, job);
   std::ranges::move(loose.Copy(chunks, job), std::back_inserter(contents.files));
   contents.spaces =
-      CopySpaces(store, moment.snapshot(), spaces, WithoutMirrors(moment), chunks, job);
+      CopySpaces(store, moment.snapshot(), spaces, PortableEntries(moment), chunks, job);
   report.notices = ExternalTableNotices(moment, contents);
   return contents;
 }
 
-void RequireOutside(const fs::path& folder, const fs::path& database) {
+void RequireOutside(const fs::path& folder, Instance& instance) {
+  if (s3::NamesS3(folder.native())) {
+    if (!s3::LiesWithin(s3::PlainUrl(folder.native()), instance.warehouse().storage())) return;
+    Fail(ErrorCode::kInvalid,
+         "{} lies within the storage of the cluster that it would back up. Name another prefix",
+         folder.string());
+  }
+  const fs::path database = DatabaseFolder(instance);
   const fs::path real = fs::weakly_canonical(fs::absolute(folder));
   if (Within(real, fs::canonical(database)) ||
       Within(real, fs::weakly_canonical(database / kWarehouseFolder))) {
@@ -176,7 +199,7 @@ void RequireOutside(const fs::path& folder, const fs::path& database) {
 BackupReport BackUp(Instance& instance, const fs::path& folder, std::optional<uint64_t> keep,
                     const CancelToken& cancel, const Progress& progress) try {
   if (keep == 0U) Fail(ErrorCode::kInvalid, "At least one backup must be kept");
-  RequireOutside(folder, DatabaseFolder(instance));
+  RequireOutside(folder, instance);
   BackupFolder backups(folder, BackupFolder::Use::kWrite);
   Job job(CopyingThreads(instance.resources()), cancel, progress);
   BackupReport report;

@@ -2,26 +2,25 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "maintenance/backup/chunks.h"
 #include "maintenance/backup/format.h"
-#include "net/descriptor.h"
 
 namespace colonnade::maintenance {
 
-// A folder of backups, in the format of format.h. It has one writer at a time, and any number of
-// readers beside that.
+// A folder or S3 prefix of backups, in the format of format.h. It has one writer at a time, and any
+// number of readers beside that.
 class BackupFolder {
  public:
   enum class Use : uint8_t { kRead, kWrite };
 
   // To write, it takes a folder that is missing or empty too. Throws kInvalid for any other folder
   // that is not one of backups, kUnsupported for a newer format, and kConflict if it is busy.
-  BackupFolder(std::filesystem::path path, Use use);
+  BackupFolder(const std::filesystem::path& path, Use use);
 
-  const std::filesystem::path& path() const { return path_; }
   Chunks& chunks() { return chunks_; }
 
   // Oldest first.
@@ -36,21 +35,16 @@ class BackupFolder {
     uint64_t backups = 0;
     uint64_t bytes = 0;
   };
-  // Removes all but the last `count` backups of the database folder `source`, and then the chunks
-  // that no backup needs. Removes nothing if a backup is being read, or cannot be.
+  // Removes all but the last `count` backups of the database `source`, and then the chunks
+  // that no backup needs. Removes nothing if a backup cannot be read or, in a folder, is being.
   Removed KeepLast(uint64_t count, const std::string& source);
 
  private:
-  void StartIfEmpty() const;
   void RequireMarker() const;
-  std::filesystem::path PathOf(uint64_t number) const;
 
-  const std::filesystem::path path_;
-  const std::filesystem::path marker_ = path_ / "colonnade-backup";
-  const std::filesystem::path lists_ = path_ / "backups";
-  // A writer locks the folder. Readers share the marker's lock, which a removal takes alone.
-  net::Descriptor lock_;
-  Chunks chunks_{path_};
+  const std::string name_;
+  const std::unique_ptr<BackupPlace> place_;
+  Chunks chunks_{*place_};
 };
 
 }  // namespace colonnade::maintenance

@@ -9,13 +9,10 @@
 #include <optional>
 
 #include "base/coding.h"
-#include "base/file.h"
-#include "maintenance/backup/folders.h"
+#include "base/error.h"
 
 namespace colonnade::maintenance {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr char kAsItIs = 0;
 constexpr char kLz4 = 1;
@@ -47,59 +44,38 @@ std::optional<std::string> Unpack(std::string_view stored, uint64_t size) {
   return std::cmp_equal(unpacked, size) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
+std::string FileOfChunk(const ChunkRef& chunk) {
+  return fmt::format("{}/{:02x}/{:02x}", BackupPlace::kChunks, chunk.hash.front(),
+                     fmt::join(chunk.hash, ""));
+}
+
 }  // namespace
 
-fs::path Chunks::FolderOf(uint8_t first_byte) const {
-  return folder_ / fmt::format("{:02x}", first_byte);
-}
-
-fs::path Chunks::PathOf(const ChunkRef& chunk) const {
-  return FolderOf(chunk.hash.front()) / fmt::format("{:02x}", fmt::join(chunk.hash, ""));
-}
-
 std::string Chunks::Read(const ChunkRef& chunk) const {
-  const fs::path path = PathOf(chunk);
-  const std::optional<std::string> stored = ReadWholeFile(path);
-  if (!stored) Fail(ErrorCode::kDamaged, "{} is missing", path.string());
+  const std::string file = FileOfChunk(chunk);
+  const std::optional<std::string> stored = place_.Read(file);
+  if (!stored) Fail(ErrorCode::kDamaged, "{} is missing", place_.NameOf(file));
   std::optional<std::string> bytes = Unpack(*stored, chunk.bytes);
   if (!bytes || RefTo(*bytes).hash != chunk.hash) {
-    Fail(ErrorCode::kDamaged, "{} is damaged", path.string());
+    Fail(ErrorCode::kDamaged, "{} is damaged", place_.NameOf(file));
   }
   return std::move(*bytes);
 }
 
-void Chunks::StartWriting() {
-  fs::remove_all(partial_);
-  fs::create_directory(partial_);
-  fs::create_directory(folder_);
-}
-
 ChunkRef Chunks::Add(std::string_view bytes) {
   const ChunkRef chunk = RefTo(bytes);
-  const fs::path path = PathOf(chunk);
-  if (!used_folders_[chunk.hash.front()]) {
-    fs::create_directory(path.parent_path());
-    used_folders_[chunk.hash.front()] = true;
-  }
-  if (const std::optional<std::string> stored = ReadWholeFile(path)) {
+  const std::string file = FileOfChunk(chunk);
+  if (const std::optional<std::string> stored = place_.Read(file)) {
+    place_.Reuse(file);
     if (Unpack(*stored, bytes.size()) == bytes) return chunk;
     ++replaced_;
   }
-  WriteWhole(path, Pack(bytes));
+  WriteWhole(file, Pack(bytes));
   return chunk;
 }
 
-void Chunks::Sync() {
-  for (size_t i = 0; i < used_folders_.size(); ++i) {
-    if (used_folders_[i]) SyncDirectory(FolderOf(static_cast<uint8_t>(i)));
-  }
-  SyncDirectory(folder_);
-}
-
-void Chunks::WriteWhole(const fs::path& path, std::string_view bytes) {
-  const fs::path draft = partial_ / std::to_string(drafts_++);
-  WriteSyncedFile(draft, bytes);
-  fs::rename(draft, path);
+void Chunks::WriteWhole(const std::string& file, std::string_view bytes) {
+  place_.Write(file, bytes);
   written_bytes_ += bytes.size();
 }
 
@@ -110,18 +86,18 @@ uint64_t Chunks::ShortName(const ChunkRef& chunk) {
 
 uint64_t Chunks::RemoveAllBut(const std::vector<uint64_t>& kept) const {
   uint64_t freed = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_)) {
+  place_.List(BackupPlace::kChunks, [&](const std::string& file, uint64_t bytes) {
     ChunkRef chunk;
     std::string hash;
-    if (!absl::HexStringToBytes(entry.path().filename().native(), &hash) ||
+    if (!absl::HexStringToBytes(file.substr(file.rfind('/') + 1), &hash) ||
         hash.size() != chunk.hash.size()) {
-      continue;
+      return;
     }
     std::ranges::copy(hash, chunk.hash.begin());
-    if (std::ranges::binary_search(kept, ShortName(chunk))) continue;
-    freed += entry.file_size();
-    fs::remove(entry);
-  }
+    if (std::ranges::binary_search(kept, ShortName(chunk))) return;
+    freed += bytes;
+    place_.Remove(file);
+  });
   return freed;
 }
 

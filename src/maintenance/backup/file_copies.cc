@@ -1,12 +1,14 @@
 #include "maintenance/backup/file_copies.h"
 
 #include <fstream>
+#include <map>
 #include <string>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "columns/format.h"
 #include "maintenance/backup/folders.h"
+#include "s3/urls.h"
 #include "store/outside_drafts.h"
 
 namespace colonnade::maintenance {
@@ -30,19 +32,6 @@ std::vector<ChunkRef> CopyLooseFile(const fs::path& path, Chunks& chunks, Job& j
   return copied;
 }
 
-void PlaceFile(const FileCopy& file, const fs::path& path, const Chunks& chunks, Job& job) {
-  std::ofstream out(path, std::ios::binary);
-  if (!out) FailWithErrno("create", path);
-  for (const ChunkRef& chunk : file.chunks) {
-    const std::string bytes = chunks.Read(chunk);
-    if (!out.write(bytes.data(), std::ssize(bytes))) FailWithErrno("write", path);
-    job.Advance(bytes.size());
-  }
-  out.close();
-  if (!out) FailWithErrno("write", path);
-  SyncFile(path);
-}
-
 }  // namespace
 
 std::vector<ChunkRef> CopyBytes(std::string_view bytes, Chunks& chunks, Job& job) {
@@ -54,12 +43,36 @@ std::vector<ChunkRef> CopyBytes(std::string_view bytes, Chunks& chunks, Job& job
   return copied;
 }
 
-LooseFiles::LooseFiles(const fs::path& database_folder, const fs::path& temp_dir)
+LooseFiles::LooseFiles(const fs::path& database_folder, const std::string& storage,
+                       const fs::path& temp_dir)
     : temp_dir_(temp_dir) {
   // One of these may be a link to another disk, and is followed.
   for (const std::string_view name : kLooseFiles) {
+    if (name == kWarehouseFolder && !storage.empty()) {
+      ListObjects(storage);
+      continue;
+    }
     const fs::path path = fs::weakly_canonical(database_folder / name);
     Hold(path, std::string(name), fs::status(path));
+  }
+}
+
+void LooseFiles::ListObjects(const std::string& storage) {
+  std::map<std::string, FileCopy::Kind> kinds;
+  for (const s3::Object& object : s3::Connection().List(s3::WarehouseUrl(storage))) {
+    const std::string name = object.url.substr(storage.size() + 1);
+    bool fits = s3::IsPlainKey(name);
+    for (size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
+      const auto [folder, is_new] = kinds.emplace(name.substr(0, end), FileCopy::Kind::kFolder);
+      if (is_new) held_.push_back({{folder->first, folder->second}});
+      fits = fits && folder->second == FileCopy::Kind::kFolder;
+    }
+    if (!fits || !kinds.emplace(name, FileCopy::Kind::kFile).second) {
+      Fail(ErrorCode::kInvalid, "No backup was made, because no folder could hold {}. Rename it",
+           object.url);
+    }
+    held_.push_back({{name}, object.url});
+    bytes_ += object.bytes;
   }
 }
 
@@ -102,9 +115,29 @@ std::vector<FileCopy> LooseFiles::Copy(Chunks& chunks, Job& job) const {
   std::vector<FileCopy> copies(held_.size());
   job.pool().ForEach(held_.size(), [&](size_t i, size_t /*worker*/) {
     copies[i] = held_[i].copy;
-    if (!held_[i].source.empty()) copies[i].chunks = CopyLooseFile(held_[i].source, chunks, job);
+    const fs::path& source = held_[i].source;
+    if (s3::IsUrl(source.native())) {
+      ScratchDir scratch(temp_dir_);
+      const fs::path download = scratch.NewFileName();
+      s3::Download(source, download);
+      copies[i].chunks = CopyLooseFile(download, chunks, job);
+    } else if (!source.empty()) {
+      copies[i].chunks = CopyLooseFile(source, chunks, job);
+    }
   });
   return copies;
+}
+
+void WriteCopy(const FileCopy& file, const fs::path& path, const Chunks& chunks, Job& job) {
+  std::ofstream out(path, std::ios::binary);
+  if (!out) FailWithErrno("create", path);
+  for (const ChunkRef& chunk : file.chunks) {
+    const std::string bytes = chunks.Read(chunk);
+    if (!out.write(bytes.data(), std::ssize(bytes))) FailWithErrno("write", path);
+    job.Advance(bytes.size());
+  }
+  out.close();
+  if (!out) FailWithErrno("write", path);
 }
 
 void PlaceFiles(std::span<const FileCopy> files, const fs::path& folder, const Chunks& chunks,
@@ -116,7 +149,8 @@ void PlaceFiles(std::span<const FileCopy> files, const fs::path& folder, const C
   }
   job.pool().ForEach(files.size(), [&](size_t i, size_t /*worker*/) {
     if (files[i].kind != FileCopy::Kind::kFile) return;
-    PlaceFile(files[i], folder / files[i].path, chunks, job);
+    WriteCopy(files[i], folder / files[i].path, chunks, job);
+    SyncFile(folder / files[i].path);
   });
   for (const FileCopy& file : files) {
     const bool is_folder = file.kind == FileCopy::Kind::kFolder;

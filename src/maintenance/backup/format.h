@@ -7,7 +7,8 @@
 //   chunks/AB/ABCD...   a chunk, named by the SHA-256 of its bytes: 0 and those bytes, or 1 and
 //                       their LZ4 block
 //   backups/NUMBER      a Contents. It is named last, once all its chunks are synced.
-//   partial/            files that are being written
+//   partial/            in a folder: files that are being written
+//   leases/             in S3: the writer's s3::Lease
 //
 // A space's chunks hold its entries in order, each as a sized key and a sized value. A file's hold
 // its bytes. Backups share the chunks that are the same.
@@ -68,7 +69,7 @@ struct Contents {
 
   // In nanoseconds. No id or automatic timestamp in the backup is later.
   uint64_t time = 0;
-  std::string source;  // The database folder's real path.
+  std::string source;  // The database folder's real path, or the cluster's name.
   // The paths that lead to its warehouse folder, with which its tables' locations may start.
   std::vector<std::string> warehouse_names;
   std::vector<SpaceCopy> spaces;

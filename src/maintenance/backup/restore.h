@@ -36,6 +36,7 @@ BackupSummary VerifyBackup(const RestoreRequest& request, const CancelToken& can
                            const Progress& progress = {});
 
 // Makes `database_folder` the database of the backup, verifying every byte, as RestoreTarget says.
+// It may be a cluster's URL instead: see RestoreIntoCluster.
 BackupSummary Restore(const RestoreRequest& request, const std::filesystem::path& database_folder,
                       const CancelToken& cancel, const Progress& progress = {});
 

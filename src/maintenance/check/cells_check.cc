@@ -164,7 +164,7 @@ void RebuildCellIndexes(Inspection& inspection, const Moment::Cells& cells) {
 void CheckCellIndexes(Inspection& inspection, const Moment::Cells& cells,
                       IndexComparison& indexes) {
   const std::string what = "an index of " + cells.label;
-  const auto unreadable = FaultIn([&] {
+  const auto unreadable = FaultIn(inspection.moment, [&] {
     ForEachShare(inspection, cells.schema->index_space,
                  [&](KeyValueStream& entries) { indexes.AddStored(entries); });
   });
@@ -184,7 +184,7 @@ bool CheckCells(Inspection& inspection, const Moment::Cells& cells) {
   std::optional<std::string> fault = cells.failure;
   if (cells.state) {
     IndexComparison indexes(*cells.state, inspection.moment.snapshot());
-    fault = FaultIn([&] { CheckRows(inspection, *cells.state, indexes); });
+    fault = FaultIn(inspection.moment, [&] { CheckRows(inspection, *cells.state, indexes); });
     if (!fault) CheckCellIndexes(inspection, cells, indexes);
   }
   if (fault) inspection.Lost(cells.label, *fault, "Restore a backup, or drop it and load it again");

@@ -20,7 +20,7 @@ uint64_t BytesToCheck(const Moment& moment) {
   });
   for (const Moment::Columns& columns : moment.columns()) {
     for (const Moment::Part& part : columns.parts) {
-      bytes += part.file ? part.file->bytes().size() : 0;
+      bytes += part.bytes;
     }
   }
   for (const tablespace::VersionPtr& version : moment.versions()) {
@@ -49,7 +49,8 @@ void CheckVersion(Inspection& inspection, const tablespace::Version& version) {
                                                     version.record.file_bytes.end());
   std::vector<std::string> faults(files.size());
   inspection.job.pool().ForEach(files.size(), [&](size_t i, size_t /*worker*/) {
-    faults[i] = FindPartitionFault(version, files[i].first, inspection.job.cancel()).value_or("");
+    faults[i] = CheckPartition(inspection.moment, version, files[i].first, inspection.job.cancel())
+                    .fault.value_or("");
     inspection.job.Advance(files[i].second);
   });
   ++inspection.report.tablespace_versions;
@@ -82,7 +83,7 @@ CheckReport CheckDatabase(Instance& instance, bool repair, const CancelToken& ca
   for (const tablespace::VersionPtr& version : moment.versions()) {
     CheckVersion(inspection, *version);
   }
-  for (const ServerFileFault& fault : FindServerFileFaults(DatabaseFolder(instance))) {
+  for (const ServerFileFault& fault : FindServerFileFaults(instance)) {
     inspection.Lost(fault.label, fault.message, "A backup has them too");
   }
   return std::move(inspection.report);

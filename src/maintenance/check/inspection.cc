@@ -38,8 +38,8 @@ Inspection::SegmentFaults Inspection::CheckSegments(const Moment::Columns& colum
   std::vector<std::optional<SegmentFault>> found(columns.parts.size());
   job.pool().ForEach(found.size(), [&](size_t i, size_t /*worker*/) {
     const Moment::Part& part = columns.parts[i];
-    found[i] = FindSegmentFault(moment, *columns.table, part);
-    job.Advance(part.file ? part.file->bytes().size() : 0);
+    found[i] = FindSegmentFault(moment, *columns.table, moment.Fetched(part));
+    job.Advance(part.bytes);
   });
   SegmentFaults faults;
   for (size_t i = 0; i < found.size(); ++i) {

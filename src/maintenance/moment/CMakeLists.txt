@@ -1,1 +1,1 @@
-add_layer(maintenance_moment LINKS service)
+add_layer(maintenance_moment LINKS service s3)

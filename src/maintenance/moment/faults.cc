@@ -4,8 +4,11 @@
 #include <memory>
 
 #include "columns/row_mask.h"
+#include "node/shared_files.h"
+#include "s3/objects.h"
 #include "service/sealed_json.h"
 #include "service/users.h"
+#include "store/scratch_dir.h"
 #include "tablespace/format/partition.h"
 
 namespace colonnade::maintenance {
@@ -51,6 +54,14 @@ std::optional<std::string> FaultIn(const std::function<void()>& read) try {
   return error.what();
 }
 
+std::optional<std::string> FaultIn(const Moment& moment, const std::function<void()>& read) try {
+  read();
+  return std::nullopt;
+} catch (const Error& error) {
+  if (!moment.IsFaultOfData(error)) throw;
+  return error.what();
+}
+
 std::optional<SegmentFault> FindSegmentFault(const Moment& moment, const SqlTable& table,
                                              const Moment::Part& part) {
   const std::string name =
@@ -68,6 +79,7 @@ std::optional<SegmentFault> FindSegmentFault(const Moment& moment, const SqlTabl
         RowMask::Decode(ListedMask(moment.store(), table.id, part.listed.id, moment.snapshot()))
             .Since(RowMask());
   } catch (const Error& error) {
+    if (!moment.IsFaultOfData(error)) throw;
     // The segment's own message has advice for a query.
     return error.code() == ErrorCode::kDamaged ? fault("is damaged") : SegmentFault{error.what()};
   }
@@ -77,22 +89,36 @@ std::optional<SegmentFault> FindSegmentFault(const Moment& moment, const SqlTabl
   return SegmentFault{fault("has a damaged index").message, /*only_in_index=*/true};
 }
 
-std::optional<std::string> FindPartitionFault(const tablespace::Version& version, int shard,
-                                              const CancelToken& cancel) {
-  return FaultIn([&] {
-    const std::filesystem::path path = tablespace::PartitionFile(version.folder->path(), shard);
+CheckedPartition CheckPartition(const Moment& moment, const tablespace::Version& version, int shard,
+                                const CancelToken& cancel) {
+  CheckedPartition checked;
+  const auto check = [&](const std::filesystem::path& path, const std::string& name) {
     try {
       const tablespace::Partition partition(path);
       partition.Verify(cancel);
-      if (partition.file_bytes() == version.record.file_bytes.at(shard)) return;
+      if (partition.file_bytes() == version.record.file_bytes.at(shard)) {
+        checked.file = std::make_shared<const MappedFile>(path);
+        return;
+      }
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kDamaged) throw;
     }
-    Fail(ErrorCode::kDamaged, "{} is damaged", path.string());
+    Fail(ErrorCode::kDamaged, "{} is damaged", name);
+  };
+  checked.fault = FaultIn(moment, [&] {
+    if (!moment.in_cluster()) return check(version.FileOf(shard), version.FileOf(shard));
+    ScratchDir scratch(moment.temp_dir());
+    const std::filesystem::path copy = scratch.NewFileName();
+    const std::string url = tablespace::PartitionUrl(version.storage, version.record, shard);
+    s3::Download(url, copy);
+    check(copy, url);
   });
+  return checked;
 }
 
-std::vector<ServerFileFault> FindServerFileFaults(const std::filesystem::path& database_folder) {
+std::vector<ServerFileFault> FindServerFileFaults(Instance& instance) {
+  instance.files().Refresh();
+  const std::filesystem::path database_folder = DatabaseFolder(instance);
   std::vector<ServerFileFault> faults;
   if (const auto fault = FaultIn([&] { ReadUsers(database_folder); })) {
     faults.push_back({"the users", *fault});

@@ -7,6 +7,7 @@
 #include "remote/maintenance/operations.h"
 #include "remote/shells/cancel_relay.h"
 #include "remote/shells/operations.h"
+#include "s3/urls.h"
 
 namespace colonnade::remote {
 namespace {
@@ -25,7 +26,10 @@ class LocalMaintainer final : public Maintainer {
   }
   BackupReport BackUp(const std::string& folder, std::optional<uint64_t> keep,
                       const Progress& progress) override {
-    return maintenance::BackUp(*instance_, access_.ResolveFile(folder), keep, cancel_, progress);
+    const std::string place =
+        s3::NamesS3(folder) ? s3::ResolveUrl(folder, access_, instance_->warehouse().storage())
+                            : access_.ResolveFile(folder).native();
+    return maintenance::BackUp(*instance_, place, keep, cancel_, progress);
   }
   void Cancel() override { cancel_.Cancel(); }
 

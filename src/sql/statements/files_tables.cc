@@ -4,8 +4,9 @@
 #include <set>
 
 #include "external/folder_writer.h"
-#include "external/folders.h"
+#include "external/locations.h"
 #include "load/json_values.h"
+#include "s3/urls.h"
 #include "serdes/hive_format.h"
 #include "sql/parse/statement_error.h"
 #include "sql/statements/files.h"
@@ -23,8 +24,7 @@ PartitionChanges Differences(const SqlTable& table, const FoundPartitions& found
   PartitionChanges changes;
   std::set<std::vector<Value>> known;
   for (const PartitionEntry& partition : session.warehouse.ListPartitions(table)) {
-    const std::filesystem::path folder = FolderOf(table, partition);
-    if (std::filesystem::exists(session.access.ResolveFile(folder))) {
+    if (LocationExists(FolderOf(table, partition), FilesOf(session))) {
       known.insert(partition.values);
     } else {
       changes.drop.push_back(partition.values);
@@ -48,6 +48,7 @@ FileContext FilesOf(const SessionState& session) {
 }
 
 std::filesystem::path PlainPath(std::string_view written) {
+  if (s3::NamesS3(written)) return s3::PlainUrl(written);
   if (written.starts_with("file:/")) {
     if (!absl::ConsumePrefix(&written, "file://")) absl::ConsumePrefix(&written, "file:");
   } else if (const size_t end = written.find(":/"); end < written.find('/')) {
@@ -62,8 +63,9 @@ std::filesystem::path PlainPath(std::string_view written) {
 }
 
 std::string ResolveLocation(std::string_view written, const SessionState& session) {
-  const auto path =
-      std::filesystem::absolute(session.access.ResolveFile(PlainPath(written))).lexically_normal();
+  const std::filesystem::path checked = CheckedLocation(PlainPath(written), FilesOf(session));
+  if (s3::IsUrl(checked.native())) return checked;
+  const auto path = std::filesystem::absolute(checked).lexically_normal();
   return path.has_filename() ? path : path.parent_path();
 }
 
@@ -106,7 +108,7 @@ Result statements::Run(const ast::Repair& repair, SessionState& session) {
   const auto table =
       session.names().RequireTable(repair.table, repair.repair ? Right::kWrite : Right::kRead);
   if (table->location.empty() || table->partition_columns == 0) return {};
-  const FoundPartitions found = FindPartitions(*table, session.access, session.cancel);
+  const FoundPartitions found = PartitionsAt(*table, FilesOf(session));
   PartitionChanges changes = Differences(*table, found, session);
 
   Result result;

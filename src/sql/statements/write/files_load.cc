@@ -1,6 +1,8 @@
 #include <utility>
 
 #include "external/load_data.h"
+#include "external/locations.h"
+#include "s3/objects.h"
 #include "serdes/hive_format.h"
 #include "sql/parse/statement_error.h"
 #include "sql/statements/files.h"
@@ -11,9 +13,13 @@
 namespace colonnade::statements {
 namespace {
 
-std::vector<DataFile> FilesToLoad(const ast::LoadData& load, const Access& access) {
+std::vector<DataFile> FilesToLoad(const ast::LoadData& load, const FileContext& context) {
+  const Access& access = context.access;
   const std::filesystem::path path = PlainPath(load.path.text);
-  if (!load.local || !access.fetch_client_file) return FindFilesToLoad(path, access);
+  if (load.local && s3::IsUrl(path.native())) {
+    Fail(ErrorCode::kInvalid, "{} is not a local file. Leave out LOCAL", path.string());
+  }
+  if (!load.local || !access.fetch_client_file) return FilesToLoadAt(path, context);
   // The copy is the server's own, and lies outside the folders that clients may name.
   return FindFilesToLoad(access.ResolveFile(path, Access::Side::kClient), Access());
 }
@@ -30,7 +36,7 @@ Result Run(const ast::LoadData& load, SessionState& session) {
            "Give every partition value, or leave out PARTITION if the files hold them");
   }
   At(load.table.table.offset, [&] { return HiveFormat(*table); });
-  auto files = At(load.path.offset, [&] { return FilesToLoad(load, session.access); });
+  auto files = At(load.path.offset, [&] { return FilesToLoad(load, FilesOf(session)); });
   const auto writer = OpenWriter(table, options, session);
   const LoadReport report = At(load.path.offset, [&] {
     return LoadDataFiles(std::move(files), *table, options.partition.value_or(std::vector<Value>()),
