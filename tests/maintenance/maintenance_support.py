@@ -33,7 +33,7 @@ def unpack(folder):
 def at(colonnade, db):
     """A copy of `colonnade` that works on another folder, or through a URL."""
     other = copy.copy(colonnade)
-    other.db = db
+    other.db, other.location = db, str(db)
     return other
 
 
