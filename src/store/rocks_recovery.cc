@@ -226,6 +226,9 @@ void RocksRecovery::Mend(rocksdb::DB& db) {
 }
 
 bool RocksRecovery::LeaveFilesBehind(rocksdb::DB& db) {
+  // A compaction that failed during Resume would make it give up just as it had asked for its
+  // flush, which would then stay queued. So they end first. None starts on a stopped database.
+  if (db.PauseBackgroundWork().ok()) db.ContinueBackgroundWork().PermitUncheckedError();
   resuming_ = true;
   rocksdb::Status status = db.Resume();
   resuming_ = false;
