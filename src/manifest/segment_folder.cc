@@ -41,10 +41,6 @@ std::string SegmentFolder::UrlOf(SegmentId id) const {
   return fmt::format("{}/{}", url_, PathOf(id).filename().native());
 }
 
-void SegmentFolder::Fetch(SegmentId id) const {
-  if (!url_.empty() && !std::filesystem::exists(PathOf(id))) s3::Download(UrlOf(id), PathOf(id));
-}
-
 std::shared_ptr<const Segment> SegmentFolder::OpenListed(SegmentId id) const try {
   try {
     return Segment::Open(PathOf(id));

@@ -65,8 +65,6 @@ class SegmentFolder {
   std::filesystem::path PathOf(SegmentId id) const;
   const std::string& url() const { return url_; }
   std::string UrlOf(SegmentId id) const;
-  // Makes sure of the file of a listed segment, if there is a URL. Throws kNotFound.
-  void Fetch(SegmentId id) const;
   // Makes the names of its files durable.
   void Sync();
   // Clears up after a crash. Requires that nothing is being added.

@@ -22,6 +22,8 @@ constexpr std::string_view kExpiryKey = "gexpiry";
 void Janitor::Round() {
   Store& store = warehouse_.store();
   store.peers()->Tidy();
+  // A restore that is repeated writes objects again that were noted after it was killed.
+  const auto no_restore = store.peers()->LatchOf("janitor")->Share();
   const int64_t oldest_pin = store.peers()->OldestPin();
   const Garbage garbage = FindGarbage();
   const int64_t now = store.ReserveTime(1);

@@ -125,7 +125,7 @@ class Server {
         log_(options.log_level),
         tls_(LoadIdentity(options)),
         instance_(options.location, options.database, Instance::Use::kServer),
-        gate_(instance_.folder(), instance_.files(), options.gate,
+        gate_(instance_, options.gate,
               net::Resolve(options.listen, 0).front().ip(), log_),
         service_(instance_, options.limits, log_, gate_, [] { ::kill(::getpid(), SIGTERM); }),
         hbase_(service_, options.hbase_durability),

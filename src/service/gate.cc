@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "s3/urls.h"
 #include "service/http_errors.h"
+#include "api/instance.h"
+#include "node/shared_files.h"
 
 namespace colonnade {
 namespace {
@@ -101,10 +103,10 @@ void Gate::Visit::AcceptTls(const net::TlsIdentity& identity) {
   deadline_ = before;
 }
 
-Gate::Gate(const std::filesystem::path& database_folder, SharedFiles& files,
+Gate::Gate(Instance& instance,
            const GateOptions& options, const net::Ip& listening_on, const Log& log)
-    : folder_(std::filesystem::canonical(database_folder)),
-      files_(files),
+    : folder_(std::filesystem::canonical(instance.folder())),
+      files_(instance.files()),
       hosts_(options.hosts),
       login_time_(options.login_seconds),
       loopback_only_(listening_on.is_loopback()),
@@ -125,9 +127,14 @@ Gate::Gate(const std::filesystem::path& database_folder, SharedFiles& files,
     }
     addresses_.push_back({net::IpRange(parts.first), parts.second});
   }
-  std::filesystem::create_directories(folder_ / "warehouse");
-  client_.home = std::filesystem::canonical(folder_ / "warehouse");
-  client_.folders = {client_.home};
+  // A node's folder is a cache, which no other node sees.
+  if (const std::string& storage = instance.warehouse().storage(); !storage.empty()) {
+    client_.folders = {s3::WarehouseUrl(storage)};
+  } else {
+    std::filesystem::create_directories(folder_ / "warehouse");
+    client_.home = std::filesystem::canonical(folder_ / "warehouse");
+    client_.folders = {client_.home};
+  }
   for (const auto& folder : options.folders) {
     client_.folders.push_back(AllowedFolder(folder, folder_));
   }

@@ -13,12 +13,14 @@
 #include "base/access.h"
 #include "net/http.h"
 #include "net/socket.h"
-#include "node/shared_files.h"
 #include "service/log.h"
 #include "service/passwords.h"
 #include "service/users.h"
 
 namespace colonnade {
+
+class Instance;
+class SharedFiles;
 
 struct GateOptions {
   // Who may use the protocols that cannot log in: `RANGE`, with every right, or `RANGE=USER`.
@@ -56,7 +58,7 @@ class Gate {
   };
 
   // Throws kInvalid for options that are wrong or unsafe.
-  Gate(const std::filesystem::path& database_folder, SharedFiles& files, const GateOptions& options,
+  Gate(Instance& instance, const GateOptions& options,
        const net::Ip& listening_on, const Log& log);
 
   Access LogIn(const net::Connection& from, const std::optional<net::Credentials>& credentials);

@@ -1,16 +1,15 @@
 """Clients of a cluster's nodes, and of the engines beneath them."""
 
 import contextlib
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import colonnade
 import pymongo
-from pyarrow import fs
 
 MAPPED = """
-    CREATE TABLE {} (k string, v bigint) STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
+    CREATE TABLE {} (k string, v bigint)
+    STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
     WITH SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:v')
 """
 
@@ -21,17 +20,6 @@ def connect(node, login=""):
 
 def rows(connection, statement):
     return connection.execute(statement).fetchall()
-
-
-def list_objects(url):
-    s3 = fs.S3FileSystem(
-        endpoint_override=os.environ["AWS_ENDPOINT_URL"],
-        access_key=os.environ["AWS_ACCESS_KEY_ID"],
-        secret_key=os.environ["AWS_SECRET_ACCESS_KEY"],
-        region=os.environ["AWS_REGION"],
-    )
-    found = s3.get_file_info(fs.FileSelector(url.removeprefix("s3://"), recursive=True))
-    return [info.path for info in found if info.is_file]
 
 
 @contextlib.contextmanager

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import colonnade as api
 import pytest
-from cluster_support import MAPPED, connect, list_objects, mongodb, rows
+from cluster_support import MAPPED, connect, mongodb, rows
 from program_support import Colonnade
+from s3_support import Prefix, storage_of
 from server_support import eventually, numbers, request
 
 
@@ -135,18 +136,23 @@ def test_what_is_dropped_is_freed_and_nothing_else(serve, colonnade, tmp_path):
         connection.execute(MAPPED.format(f"{name}_wide"))
         connection.execute(f"INSERT INTO {name}_wide SELECT string(n), n FROM ({numbers(1)}) x")
         connection.execute(f"CREATE TABLE {name} AS SELECT md5(string(n)) s FROM ({numbers(5)}) x")
-    objects = f"{colonnade.location.partition('storage=')[2]}/segments"
+    storage = Prefix(storage_of(colonnade.location))
     with mongodb(colonnade) as database:
         before = database.entries.count_documents({})
-        assert len(list_objects(objects)) == 2
+        assert len(storage.names("segments")) == 2
         connection.execute("DROP TABLE dropped")
         connection.execute("DROP TABLE dropped_wide")
         eventually(lambda: database.entries.count_documents({}) < before - 1000)
-        eventually(lambda: len(list_objects(objects)) == 1)
+        eventually(lambda: len(storage.names("segments")) == 1)
     stranger = Colonnade(tmp_path / "other", colonnade.location)
     stranger.env["COLONNADE_NODE_CACHE"] = str(tmp_path / "empty")
     counts = stranger.sql("SELECT count(DISTINCT s) FROM kept; SELECT count(v) FROM kept_wide")
     assert counts == [["5000"], ["1000"]]
+
+
+def test_no_table_is_kept_in_the_cache_of_a_node(serve):
+    with pytest.raises(api.Error, match="outside the folders"):
+        connect(serve()).execute("CREATE EXTERNAL TABLE files (n int) LOCATION 'files'")
 
 
 def test_a_wrong_url_is_explained(colonnade, new_cluster_url, tmp_path):
