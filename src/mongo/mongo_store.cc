@@ -16,6 +16,7 @@
 #include "mongo/staging.h"
 #include "mongo/writes.h"
 #include "store/own_records.h"
+#include "store/snapshot_loans.h"
 
 namespace colonnade {
 namespace mongo {
@@ -43,10 +44,13 @@ class TimePin {
 class MongoSnapshot final : public Snapshot {
  public:
   MongoSnapshot(Timeline& timeline, ClusterTime& time)
-      : now_(timeline), position_(time.Advance()) {}
+      : pin_(timeline), now_(pin_.time()), position_(time.Advance()) {}
+  // One that was taken earlier, perhaps by a peer.
+  MongoSnapshot(Timeline& timeline, int64_t now, Position position)
+      : pin_(timeline), now_(now), position_(position) {}
 
   Position position() const override { return position_; }
-  int64_t now() const override { return now_.time(); }
+  int64_t now() const override { return now_; }
 
   View ViewOf(SpaceId space, PendingCommits& pending) const {
     if (space == own_records::kSpace) return View::At(position_);
@@ -56,7 +60,8 @@ class MongoSnapshot final : public Snapshot {
   }
 
  private:
-  const TimePin now_;
+  const TimePin pin_;
+  const int64_t now_;
   const Position position_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const PendingCommits::List> pending_;  // Guarded by mutex_.
@@ -78,7 +83,7 @@ Settings Join(Link& link, const std::function<std::string()>& storage) {
   return OpenLayout(link, storage);
 }
 
-class MongoStore final : public Store, private Peers {
+class MongoStore final : public Store, public SnapshotLender, private Peers {
  public:
   MongoStore(const std::string& url, const std::function<std::string()>& storage,
              Resources& resources)
@@ -140,6 +145,21 @@ class MongoStore final : public Store, private Peers {
   }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override { return NewSnapshot(); }
+
+  // MongoDB keeps its history for a set time whoever reads it, so nothing is held.
+  std::string Lend(Deadline /*deadline*/) override {
+    const auto snapshot = NewSnapshot();
+    return own_records::EncodeNumber(snapshot->now()) +
+           own_records::EncodeNumber(snapshot->position());
+  }
+
+  std::shared_ptr<const Snapshot> Borrow(std::string_view ticket) override {
+    // This node's router may not have heard of so late a time.
+    time_.Advance();
+    ByteReader numbers(ticket);
+    const auto now = static_cast<int64_t>(numbers.BigEndian());
+    return std::make_shared<MongoSnapshot>(timeline_, now, numbers.BigEndian());
+  }
 
   std::optional<std::string> Get(SpaceId space, std::string_view key,
                                  const Snapshot* snapshot) const override {

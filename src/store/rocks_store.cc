@@ -19,6 +19,7 @@
 #include "store/rocks_database.h"
 #include "store/rocks_staging.h"
 #include "store/rocks_verify.h"
+#include "store/snapshot_loans.h"
 #include "store/split_keys.h"
 
 namespace colonnade {
@@ -142,7 +143,7 @@ void Translate(const WriteBatch& writes, rocksdb::WriteBatch& batch) {
       });
 }
 
-class RocksStore final : public Store {
+class RocksStore final : public Store, public SnapshotLender {
  public:
   RocksStore(const std::filesystem::path& folder, Resources& resources)
       : temp_dir_(resources.temp_dir),
@@ -189,6 +190,11 @@ class RocksStore final : public Store {
   std::vector<SpaceId> ListSpaces() const override { return own_records::ListSpaces(*this); }
 
   int64_t ReserveTime(int64_t count) override { return database_.timeline().Reserve(count); }
+
+  std::string Lend(Deadline deadline) override { return lent_.Hold(TakeSnapshot(), deadline); }
+  std::shared_ptr<const Snapshot> Borrow(std::string_view ticket) override {
+    return lent_.Find(ticket);
+  }
 
   std::shared_ptr<const Snapshot> TakeSnapshot() override {
     return std::make_shared<RocksSnapshot>(database_);
@@ -354,6 +360,7 @@ class RocksStore final : public Store {
   std::mutex commit_mutex_;
   SpaceId last_space_ = kRootSpace;  // Guarded by commit_mutex_.
   int64_t saved_time_ = 0;           // Guarded by commit_mutex_.
+  HeldSnapshots lent_;
 };
 
 }  // namespace

@@ -1,1 +1,1 @@
-add_layer(streams LINKS tables filters)
+add_layer(streams LINKS tables filters absl::strings OpenSSL::Crypto)

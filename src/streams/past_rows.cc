@@ -67,25 +67,48 @@ std::vector<KeyRange> RowKeysWanted(const ExprPtr& filter, const SqlTable& mappe
   return numbers ? BinaryKeysOf(*numbers, type) : std::vector<KeyRange>(1);
 }
 
-}  // namespace
+std::vector<KeyRange> Clipped(std::vector<KeyRange> ranges, const KeyRange& limits) {
+  for (KeyRange& range : ranges) {
+    range.begin = std::max(range.begin, limits.begin);
+    if (range.end.empty() || (!limits.end.empty() && limits.end < range.end))
+      range.end = limits.end;
+  }
+  std::erase_if(
+      ranges, [](const KeyRange& range) { return !range.end.empty() && range.end <= range.begin; });
+  return ranges;
+}
 
-StreamedTable PastRows(const WideRead& read, const SqlTable& mapped, int64_t time) {
+StreamedTable MappedRows(const WideRead& read, const SqlTable& mapped, const KeyRange& limits,
+                         std::optional<int64_t> time) {
   StreamedTable table{.types = mapped.ColumnTypes(), .filter = read.filter};
   const MirrorLayout layout(table.types, mapped.mapping.value().columns,
                             read.table->schema().time_unit);
   // A time that is not kept is refused now, even if no row will be read.
-  read.table->ScanAsOf(time, layout.cells(), {}, read.snapshot);
+  if (time) read.table->ScanAsOf(*time, layout.cells(), {}, read.snapshot);
 
-  std::vector<KeyRange> pieces = read.Pieces(RowKeysWanted(read.filter, mapped));
+  std::vector<KeyRange> pieces = Clipped(RowKeysWanted(read.filter, mapped), limits);
+  // A part of a table is one of many that are read at once, so it is not cut again.
+  if (limits.begin.empty() && limits.end.empty()) pieces = read.Pieces(std::move(pieces));
   const size_t count = pieces.size();
   table.estimated_rows = read.EstimateRows(pieces);
   table.NumberPieces(count, [read, layout, time, pieces = std::move(pieces)](
                                 size_t piece, std::span<const ColumnId> /*wanted*/) {
     return std::make_unique<TypedRows>(
-        read.table->ScanAsOf(time, layout.cells(), pieces[piece], read.snapshot), layout,
-        *read.cancel);
+        time ? read.table->ScanAsOf(*time, layout.cells(), pieces[piece], read.snapshot)
+             : read.table->ScanNewest(layout.cells(), pieces[piece], read.snapshot),
+        layout, *read.cancel);
   });
   return table;
+}
+
+}  // namespace
+
+StreamedTable PastRows(const WideRead& read, const SqlTable& mapped, int64_t time) {
+  return MappedRows(read, mapped, {}, time);
+}
+
+StreamedTable RowsWithin(const WideRead& read, const SqlTable& mapped, const KeyRange& range) {
+  return MappedRows(read, mapped, range, std::nullopt);
 }
 
 }  // namespace colonnade

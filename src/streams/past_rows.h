@@ -15,4 +15,7 @@ inline constexpr const char* kHistoryProperty = "colonnade.history.seconds";
 // nanoseconds. Throws kInvalid unless the wide table's history covers that time.
 StreamedTable PastRows(const WideRead& read, const SqlTable& mapped, int64_t time);
 
+// Its rows at the read's snapshot, in a range of row keys.
+StreamedTable RowsWithin(const WideRead& read, const SqlTable& mapped, const KeyRange& range);
+
 }  // namespace colonnade

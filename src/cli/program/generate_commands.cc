@@ -1,5 +1,7 @@
 #include "cli/program/generate_commands.h"
 
+#include <fmt/ranges.h>
+
 #include <atomic>
 #include <filesystem>
 #include <memory>
@@ -7,11 +9,13 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "cli/progress_bar.h"
 #include "cli/terminal.h"
 #include "remote/shells/remote_workbench.h"
 #include "tablespace/client/server_link.h"
 #include "tablespace/generate/generate.h"
+#include "tablespace/generate/steps.h"
 
 namespace colonnade {
 namespace {
@@ -107,6 +111,61 @@ void RunGenerate(std::span<const generate::Descriptor> descriptors, const Genera
   }
   for (const generate::Report& report : reports) WriteReport(report);
   WriteMessage("Finished in " + stopwatch.Elapsed());
+}
+
+struct StepFlags {
+  std::string step;
+  std::string descriptor;
+  std::string output;
+  std::string map;
+  std::string store;
+};
+
+void RunStep(const StepFlags& flags, const Arguments& arguments) {
+  const generate::Descriptor descriptor = generate::ReadDescriptor(flags.descriptor);
+  CancelToken cancel;
+  QueriedDatabase database(arguments);
+  const InterruptScope scope([&] {
+    cancel.Cancel();
+    database.Cancel();
+  });
+  generate::Options options{.output = flags.output,
+                            .threads = arguments.database.threads,
+                            .memory_bytes = arguments.database.memory_bytes,
+                            .run_query = std::bind_front(&QueriedDatabase::Run, &database),
+                            .progress = [](std::string_view, std::optional<double>) {}};
+  if (flags.step == "ranges") {
+    WriteOutput(generate::ChooseRanges(descriptor, options, cancel).ToJson());
+    return;
+  }
+  if (flags.map.empty()) throw CLI::RequiredError("--map");
+  const auto map = tablespace::PartitionMap::FromJson(MappedFile(flags.map).bytes());
+  options.known_map = [&map](const std::string&) { return map; };
+  if (flags.step == "route") {
+    WriteOutput(
+        fmt::format("{}\n", fmt::join(generate::RouteRows(descriptor, options, cancel), " ")));
+  } else if (flags.step == "build") {
+    WriteReport(generate::Generate({&descriptor, 1}, options, cancel).front());
+  } else {
+    if (flags.store.empty()) throw CLI::RequiredError("--store");
+    generate::Assemble(descriptor, map, flags.store, flags.output);
+  }
+}
+
+// What the tasks of a Spark job run. Not listed in the help.
+void AddGenerateStep(CLI::App& tablespace, Arguments& arguments) {
+  const auto flags = std::make_shared<StepFlags>();
+  CLI::App& command =
+      AddCommand(tablespace, "generate-step", "Run one step of a job that generates", arguments);
+  command.group("");
+  command.add_option("step", flags->step)
+      ->required()
+      ->check(CLI::IsMember({"ranges", "route", "build", "assemble"}));
+  command.add_option("--descriptor", flags->descriptor, "The tablespace")->required();
+  command.add_option("--output", flags->output, "The folder to work in")->required();
+  command.add_option("--map", flags->map, "A file with the partition map");
+  command.add_option("--store", flags->store, "The folder of the built partitions");
+  command.callback([flags, &arguments] { RunStep(*flags, arguments); });
 }
 
 // main() gives Splout's flags of several letters, such as -tf, a second dash.
@@ -217,6 +276,7 @@ void AddSimpleGenerate(CLI::App& tablespace, Arguments& arguments) {
 void AddGenerateCommands(CLI::App& tablespace, Arguments& arguments) {
   AddGenerate(tablespace, arguments);
   AddSimpleGenerate(tablespace, arguments);
+  AddGenerateStep(tablespace, arguments);
 }
 
 }  // namespace colonnade

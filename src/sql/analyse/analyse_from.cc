@@ -95,6 +95,7 @@ Input AnalyseFunctionSource(const ast::TableFunction& call, const ast::Name& ali
                             const Surroundings& around) {
   const std::string& shown = alias.text.empty() ? call.name.text : alias.text;
   if (call.name.text == "cells") return ScanInput(AnalyseCells(call, around), shown, around);
+  if (call.name.text == "splits") return ScanInput(AnalyseSplits(call, around), shown, around);
   Input input{around.state.builder.Values({.rows = 1})};
   ApplyLateralView({.call = call, .alias = {shown}}, input, around);
   return input;

@@ -1,4 +1,5 @@
-// The parts of FROM that read a wide table's cells: cells(...) and FOR SYSTEM_TIME AS OF.
+// The parts of FROM that read a wide table's cells: cells(...), splits(...) and FOR SYSTEM_TIME AS
+// OF.
 
 #include <algorithm>
 #include <limits>
@@ -7,9 +8,11 @@
 
 #include "expr/functions.h"
 #include "sql/analyse/binder.h"
+#include "sql/parse/names.h"
 #include "sql/parse/statement_error.h"
 #include "streams/cell_listing.h"
 #include "streams/past_rows.h"
+#include "streams/table_splits.h"
 #include "types/text.h"
 
 namespace colonnade::analysis {
@@ -29,6 +32,17 @@ uint32_t AnalyseVersions(const ast::Expr& expr, const Surroundings& around) {
   return static_cast<uint32_t>(std::min<int64_t>(*count, std::numeric_limits<uint32_t>::max()));
 }
 
+int64_t AnalyseSplitsNumber(const ast::Expr& expr, std::string_view what, int64_t most,
+                            const Surroundings& around) {
+  const ExprPtr bound = BindConstant(expr, "splits", around);
+  const auto* number = std::get_if<int64_t>(&bound->constant);
+  if (!bound->type.is_integer() || number == nullptr || *number < 1 || *number > most) {
+    FailAt(expr.offset, ErrorCode::kInvalid, "The number of {} is an integer from 1 to {}", what,
+           most);
+  }
+  return *number;
+}
+
 }  // namespace
 
 ScanStep AnalyseCells(const ast::TableFunction& call, const Surroundings& around) {
@@ -45,6 +59,31 @@ ScanStep AnalyseCells(const ast::TableFunction& call, const Surroundings& around
   return {.table = std::make_shared<const SqlTable>(
               SqlTable{.name = wide, .columns = CellColumns(), .mapping = TableMapping{wide}}),
           .cell_versions = call.args.size() == 2 ? AnalyseVersions(call.args[1], around) : 0};
+}
+
+ScanStep AnalyseSplits(const ast::TableFunction& call, const Surroundings& around) {
+  constexpr int64_t kMaxSplits = 100'000;
+  constexpr int64_t kDefaultSeconds = 1'800;
+  constexpr int64_t kMaxSeconds = 86'400;
+  const auto& args = call.args;
+  const bool well_formed =
+      (args.size() == 2 || args.size() == 3) && args[0].kind != ast::Expr::Kind::kColumn;
+  const ExprPtr label = well_formed ? BindConstant(args[0], "splits", around) : nullptr;
+  if (!label || !std::holds_alternative<std::string>(label->constant)) {
+    FailAt(call.name.offset, ErrorCode::kInvalid,
+           "splits takes a table's name in quotes, a number of splits, and perhaps the seconds "
+           "that they last, as in splits('flights', 16)");
+  }
+  const std::string text = LowerName(std::get<std::string>(label->constant));
+  const size_t dot = text.find('.');
+  const ast::TableName name{{dot == text.npos ? "" : text.substr(0, dot), args[0].offset},
+                            {text.substr(dot + 1), args[0].offset}};
+  const int64_t count = AnalyseSplitsNumber(args[1], "splits", kMaxSplits, around);
+  const int64_t seconds = args.size() == 3
+                              ? AnalyseSplitsNumber(args[2], "seconds", kMaxSeconds, around)
+                              : kDefaultSeconds;
+  return {.table = SplitListing({around.state.names().RequireTable(name),
+                                 static_cast<size_t>(count), std::chrono::seconds(seconds)})};
 }
 
 int64_t AnalyseAsOf(const ast::Expr& time, const SqlTable& mapped, const Surroundings& around) {

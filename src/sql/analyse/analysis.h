@@ -98,6 +98,7 @@ void ApplyLateralView(const ast::LateralView& view, Input& input, const Surround
 
 // analyse_scans.cc
 ScanStep AnalyseCells(const ast::TableFunction& call, const Surroundings& around);
+ScanStep AnalyseSplits(const ast::TableFunction& call, const Surroundings& around);
 // In nanoseconds.
 int64_t AnalyseAsOf(const ast::Expr& time, const SqlTable& mapped, const Surroundings& around);
 

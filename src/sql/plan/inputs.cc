@@ -3,6 +3,7 @@
 #include "external/external_rows.h"
 #include "streams/cell_listing.h"
 #include "streams/past_rows.h"
+#include "streams/table_splits.h"
 #include "tables/wide/wide_name.h"
 
 namespace colonnade {
@@ -27,7 +28,7 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns) {
 }
 
 QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
-                       const FileContext& files, PinnedTables* pinned) {
+                       const FileContext& files, PinnedTables* pinned, std::string_view split) {
   std::vector<const Plan*> scans;
   CollectScans(*query.root, scans);
   for (const PlanPtr& subquery : query.subqueries) CollectScans(*subquery, scans);
@@ -41,7 +42,19 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
   for (const Plan* scan : scans) {
     const auto& step = std::get<ScanStep>(scan->step);
     const ExprPtr filter = step.filter ? ByPosition(step.filter, scan->columns) : nullptr;
-    if (step.is_streamed()) {
+    if (const SplitRequest* request = RequestOf(step.table)) {
+      StreamedTable splits = ListSplits(*request, warehouse);
+      splits.filter = filter;
+      inputs[scan] = std::move(splits);
+    } else if (!split.empty()) {
+      if (step.is_streamed() || step.table->shows_row_ids) {
+        Fail(ErrorCode::kInvalid,
+             "A split gives only a table's rows as they were. First run SET {}=", kSplitSetting);
+      }
+      inputs[scan] =
+          SplitRows(split, *step.table,
+                    {nullptr, nullptr, filter, context.threads, &context.cancel}, warehouse);
+    } else if (step.is_streamed()) {
       wide_reads.push_back({OpenWideTable(warehouse, step.table->mapping.value().wide_table),
                             nullptr, filter, context.threads, &context.cancel});
     } else if (!step.table->location.empty()) {
@@ -52,6 +65,7 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
       filters.push_back(filter);
     }
   }
+  if (!split.empty()) return inputs;
   std::shared_ptr<const Snapshot> snapshot;
   const auto tables = warehouse.Read(reads, context.cancel, &snapshot);
 
@@ -64,7 +78,7 @@ QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanConte
       read.snapshot = snapshot;
       inputs[scan] = step.as_of ? PastRows(read, *step.table, *step.as_of)
                                 : ListCells(read, step.cell_versions.value());
-    } else if (step.table->location.empty()) {
+    } else if (!inputs.contains(scan)) {
       inputs[scan] =
           ScanSource{pinned != nullptr ? pinned->Keep(*step.table, tables[next]) : tables[next],
                      filters[next]};

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <span>
+#include <string_view>
 #include <variant>
 
 #include "external/file_context.h"
@@ -22,7 +23,8 @@ ColumnId PositionOf(ColumnId id, std::span<const PlanColumn> columns);
 ExprPtr ByPosition(const ExprPtr& expr, std::span<const PlanColumn> columns);
 
 // Reads all the query's tables at one snapshot, apart from those that `pinned`, if given, has.
+// With a `split`, the query may read only its table, and sees only its rows.
 QueryInputs ReadInputs(const Query& query, Warehouse& warehouse, const ScanContext& context,
-                       const FileContext& files, PinnedTables* pinned);
+                       const FileContext& files, PinnedTables* pinned, std::string_view split);
 
 }  // namespace colonnade

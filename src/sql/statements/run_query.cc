@@ -9,6 +9,7 @@
 #include "sql/plan/explain.h"
 #include "sql/run/query_run.h"
 #include "sql/statements/files.h"
+#include "streams/table_splits.h"
 
 namespace colonnade {
 namespace {
@@ -24,8 +25,9 @@ RunContext ContextOf(SessionState& session) {
 }
 
 QueryInputs ReadTables(const Query& query, SessionState& session) {
+  const std::string* split = session.settings.Find(kSplitSetting);
   return ReadInputs(query, session.warehouse, ContextOf(session).scan, FilesOf(session),
-                    session.settings.pinned());
+                    session.settings.pinned(), split != nullptr ? *split : "");
 }
 
 // A damaged mirror can be rebuilt, so a query that meets one starts again, provided that it has

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "sql/parse/names.h"
 #include "sql/plan/pinned_tables.h"
+#include "streams/table_splits.h"
 #include "types/time_zone.h"
 
 namespace colonnade {
@@ -43,10 +44,10 @@ void Check(std::string_view name, const std::string& value) {
     if (!SameName(value, "true") && !SameName(value, "false")) {
       Fail(ErrorCode::kInvalid, "{} must be true or false, not '{:.40}'", name, value);
     }
-  } else if (SameName(name.substr(0, 10), "colonnade.")) {
+  } else if (SameName(name.substr(0, 10), "colonnade.") && name != kSplitSetting) {
     Fail(ErrorCode::kNotFound,
-         "There is no setting '{:.80}'. Ours are colonnade.engine, {} and colonnade.threads", name,
-         kRepeatableRead);
+         "There is no setting '{:.80}'. Ours are colonnade.engine, {}, {} and colonnade.threads",
+         name, kRepeatableRead, kSplitSetting);
   } else if (name == "hive.local.time.zone") {
     ZoneOfSetting(value);
   } else if (name == "hive.default.nulls.last" && !SameName(value, "true")) {

@@ -4,7 +4,9 @@
 #include <deque>
 #include <mutex>
 #include <numeric>
+#include <tuple>
 
+#include "base/file.h"
 #include "base/machine.h"
 #include "store/scratch_dir.h"
 #include "tablespace/format/folder.h"
@@ -16,6 +18,7 @@
 #include "tablespace/generate/output_folder.h"
 #include "tablespace/generate/rows/row_datum.h"
 #include "tablespace/generate/rows/row_sorter.h"
+#include "tablespace/generate/steps.h"
 #include "tablespace/sqlite/staging.h"
 
 namespace colonnade::tablespace::generate {
@@ -65,9 +68,37 @@ class Generation {
     if (options.known_map) map_ = options.known_map(descriptor.name);
   }
 
-  Report Run() {
+  const PartitionMap& Map() {
     if (map_.entries.empty()) map_ = SampleRanges();
-    const KeyRouter router(map_);
+    return map_;
+  }
+
+  std::vector<int> Route() {
+    const KeyRouter router(Map());
+    shards_ = router.shards();
+    std::mutex mutex;
+    std::vector<std::tuple<size_t, uint64_t, int>> routed;  // Source, line and shard.
+    ForEachInput("Routing", [&](size_t source, Pass& pass) {
+      const size_t table = inputs_[source].table;
+      if (!tables_[table].keys) return;
+      pass.consume = [&](Records& rows) {
+        const std::vector<uint32_t> streams = StreamsOf(table, rows, router);
+        const std::scoped_lock lock(mutex);
+        for (size_t row = 0; row < streams.size(); ++row) {
+          routed.emplace_back(source, rows.lines[row], shards_[streams[row] - StreamOf(table, 0)]);
+        }
+      };
+      inputs_[source].sized->source->Read(pass);
+    });
+    std::ranges::sort(routed);
+    std::vector<int> shards;
+    shards.reserve(routed.size());
+    for (const auto& [source, line, shard] : routed) shards.push_back(shard);
+    return shards;
+  }
+
+  Report Run() {
+    const KeyRouter router(Map());
     shards_ = router.shards();
     Report report{.folder = folder_.target(), .partitions = shards_.size()};
     RowSorter sorter(resources_, tables_.size() * shards_.size());
@@ -247,6 +278,34 @@ class Generation {
 };
 
 }  // namespace
+
+PartitionMap ChooseRanges(const Descriptor& descriptor, const Options& options,
+                          const CancelToken& cancel) {
+  CheckDescriptor(descriptor);
+  const OutputFolder work(options.output, descriptor.name);
+  return Generation(descriptor, options, work, cancel).Map();
+}
+
+std::vector<int> RouteRows(const Descriptor& descriptor, const Options& options,
+                           const CancelToken& cancel) {
+  CheckDescriptor(descriptor);
+  const OutputFolder work(options.output, descriptor.name);
+  return Generation(descriptor, options, work, cancel).Route();
+}
+
+void Assemble(const Descriptor& descriptor, const PartitionMap& map,
+              const std::filesystem::path& store, const std::filesystem::path& output) {
+  CheckDescriptor(descriptor);
+  OutputFolder folder(output, descriptor.name);
+  std::filesystem::create_directory(StoreFolder(folder.draft()));
+  for (const int shard : map.Shards()) {
+    const std::filesystem::path file = PartitionFile(store, shard);
+    SyncFile(file);
+    std::filesystem::rename(file, PartitionFile(StoreFolder(folder.draft()), shard));
+  }
+  WriteDescription(folder.draft(), {map, descriptor.init_statements});
+  folder.Publish();
+}
 
 std::vector<Report> Generate(std::span<const Descriptor> descriptors, const Options& options,
                              const CancelToken& cancel) {
