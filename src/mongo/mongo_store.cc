@@ -217,10 +217,11 @@ class MongoStore final : public Store, public SnapshotLender, private Peers {
 
   std::unique_ptr<ChangeCursor> Changes(SpaceId log, Position from,
                                         const Snapshot& to) const override {
+    // First, since a shard that is behind the snapshot would otherwise write a note of its own.
+    time_.Advance();
     const std::optional<Position> floor = FloorOf(log, &to);
     if (!floor || from < *floor || from > to.position()) return nullptr;
-    for (const auto deadline = std::chrono::steady_clock::now() + kPatience;;) {
-      time_.Advance();
+    for (const auto deadline = std::chrono::steady_clock::now() + kPatience;; time_.Advance()) {
       try {
         return ReadChanges(link_, log, from, to.position());
       } catch (const ServerError& error) {

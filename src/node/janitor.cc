@@ -6,6 +6,7 @@
 #include "base/coding.h"
 #include "s3/objects.h"
 #include "tables/catalog/catalog_entries.h"
+#include "tables/peer_keys.h"
 #include "tables/warehouse_state.h"
 #include "tables/wide/expiring_tables.h"
 #include "tablespace/versions/version.h"
@@ -14,8 +15,6 @@ namespace colonnade {
 namespace {
 
 constexpr int64_t kNanosBetweenExpiries = int64_t{3600} * 1'000'000'000;
-// In the root space: when a node last began to remove expired cells.
-constexpr std::string_view kExpiryKey = "gexpiry";
 
 }  // namespace
 
@@ -23,7 +22,7 @@ void Janitor::Round() {
   Store& store = warehouse_.store();
   store.peers()->Tidy();
   // A restore that is repeated writes objects again that were noted after it was killed.
-  const auto no_restore = store.peers()->LatchOf("janitor")->Share();
+  const auto no_restore = store.peers()->LatchOf(Janitor::kLatch)->Share();
   const int64_t oldest_pin = store.peers()->OldestPin();
   const Garbage garbage = FindGarbage();
   const int64_t now = store.ReserveTime(1);
@@ -85,13 +84,13 @@ Janitor::Garbage Janitor::FindGarbage() const {
 void Janitor::ExpireCellsIfDue() {
   Store& store = warehouse_.store();
   const int64_t now = store.ReserveTime(1);
-  std::optional<std::string> last = store.Get(Store::kRootSpace, kExpiryKey);
+  std::optional<std::string> last = store.Get(Store::kRootSpace, peer_keys::kExpiry);
   if (last && now < ByteReader(*last).Raw<int64_t>() + kNanosBetweenExpiries) return;
   std::string time;
   AppendRaw(time, now);
   WriteBatch claim;
-  claim.Expect(Store::kRootSpace, std::string(kExpiryKey), std::move(last));
-  claim.Put(Store::kRootSpace, kExpiryKey, time);
+  claim.Expect(Store::kRootSpace, peer_keys::kExpiry, std::move(last));
+  claim.Put(Store::kRootSpace, peer_keys::kExpiry, time);
   if (!store.Write(claim)) return;
   for (const TableName& name : ExpiringTables(warehouse_.state())) {
     if (const auto table = warehouse_.FindWideTable(name)) table->Compact();

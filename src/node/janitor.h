@@ -17,6 +17,9 @@ namespace colonnade {
 // still unnamed and every pin that a node had then is gone. Not thread-safe.
 class Janitor {
  public:
+  // Each round shares it, so locking it keeps every janitor away.
+  static constexpr const char* kLatch = "janitor";
+
   explicit Janitor(Warehouse& warehouse) : warehouse_(warehouse) {}
 
   void Round();

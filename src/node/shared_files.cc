@@ -4,6 +4,7 @@
 
 #include "base/cancel.h"
 #include "base/file.h"
+#include "tables/peer_keys.h"
 
 namespace colonnade {
 
@@ -12,8 +13,8 @@ namespace fs = std::filesystem;
 SharedFiles::SharedFiles(Store& store, fs::path folder)
     : store_(store),
       folder_(std::move(folder)),
-      copy_(store, Store::kRootSpace, "gfiles", [this](const Snapshot* at) { Place(Stored(at)); }) {
-}
+      copy_(store, Store::kRootSpace, peer_keys::kFiles,
+            [this](const Snapshot* at) { Place(Stored(at)); }) {}
 
 SharedFiles::Files SharedFiles::Stored(const Snapshot* at) const {
   Files files;

@@ -7,6 +7,7 @@
 #include "store/rocks_store.h"
 #include "tables/catalog/catalog_entries.h"
 #include "tables/damaged_folder.h"
+#include "tables/peer_keys.h"
 #include "tables/wide/expiring_tables.h"
 
 namespace colonnade {
@@ -54,7 +55,8 @@ WarehouseState::WarehouseState(const std::filesystem::path& folder, Resources& s
       storage(std::move(cluster.storage)),
       tables(*store, own_store ? *own_store : *store, std::filesystem::absolute(folder), storage,
              shared),
-      copy_(*store, Store::kRootSpace, "gcatalog", std::bind_front(&WarehouseState::Follow, this)) {
+      copy_(*store, Store::kRootSpace, peer_keys::kCatalog,
+            std::bind_front(&WarehouseState::Follow, this)) {
   copy_.Load();
   tables.Sweep(catalog);
   if (!own_store) opener_ = OpenExpiringTablesSoon(*this);

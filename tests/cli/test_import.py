@@ -66,7 +66,7 @@ def test_types_come_from_the_whole_file_and_damage_nothing(colonnade, write, key
     ("content", "options"),
     [
         (PEOPLE, []),
-        (gzip.compress(PEOPLE.encode()), []),
+        (gzip.compress(PEOPLE.encode(), mtime=0), []),
         ("\ufeff" + PEOPLE.replace("\n", "\r\n"), []),
         (PEOPLE.replace(",", ";"), []),
         (PEOPLE.replace(",", "\t"), []),
@@ -197,7 +197,7 @@ BAD_FILES = [
     (PEOPLE.encode() + b"3,Ren\xe9,1\n", "line 4: the text is not UTF-8"),
     (PEOPLE.encode("utf-16"), "UTF-16"),
     (PEOPLE.replace("\n", "\r"), "lone CR"),
-    (gzip.compress(PEOPLE.encode())[:-9], "ends too early"),
+    (gzip.compress(PEOPLE.encode(), mtime=0)[:-9], "ends too early"),
     ("Report\n" + PEOPLE, "--skip"),
     ("id,name,Name\n1,a,b\n", "both be named 'name'"),
     ("name\nAnn\n", "needs the column 'id'"),

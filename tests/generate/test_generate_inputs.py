@@ -90,7 +90,7 @@ def test_quoted_newlines_across_many_chunks(gen):
         ({"fixedWidthFields": [0, 1]}, "", "2 columns, but the fixed widths give 1"),
         ({"skipHeader": True}, "k\tv\ra\t1\r", "lines end in CR alone"),
         ({}, b"SEQ\x06...", "SequenceFile. Export it"),
-        ({}, gzip.compress(b"a\t1\n" * 999)[:-9], "gzip data ends too early"),
+        ({}, gzip.compress(b"a\t1\n" * 999, mtime=0)[:-9], "gzip data ends too early"),
     ],
 )
 def test_bad_text_is_refused(gen, specs, content, message):

@@ -36,7 +36,7 @@ def held_files(api):
         (TEXT.encode(), "UTF-8"),
         (TEXT.encode("utf-8-sig"), "UTF-8"),
         (TEXT.encode("cp1252"), "WINDOWS-1252"),
-        (gzip.compress(TEXT.encode("utf-16")), "UTF-16"),
+        (gzip.compress(TEXT.encode("utf-16"), mtime=0), "UTF-16"),
     ],
     ids=["plain", "marked", "windows", "gzipped-utf-16"],
 )

@@ -13,6 +13,7 @@
 #include "maintenance/moment/faults.h"
 #include "node/shared_files.h"
 #include "s3/urls.h"
+#include "tables/peer_keys.h"
 #include "tablespace/format/folder.h"
 
 namespace colonnade::maintenance {
@@ -39,7 +40,7 @@ std::vector<SpaceId> SpacesToCopy(const Moment& moment) {
 
 // The stamps of nodes' copies and of manifests, and the shared files, which are copied as files.
 bool IsOnlyForPeers(std::string_view root_key) {
-  return root_key.starts_with('g') || root_key.starts_with('m') ||
+  return root_key.starts_with(peer_keys::kPrefix) || root_key.starts_with('m') ||
          root_key.starts_with(SharedFiles::kKeyPrefix);
 }
 

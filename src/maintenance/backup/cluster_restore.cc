@@ -6,9 +6,11 @@
 #include "base/file.h"
 #include "maintenance/backup/file_copies.h"
 #include "maintenance/backup/folders.h"
+#include "node/janitor.h"
 #include "node/shared_files.h"
 #include "s3/urls.h"
 #include "store/rocks_store.h"
+#include "tables/peer_keys.h"
 #include "tables/warehouse_state.h"
 #include "tablespace/versions/version.h"
 
@@ -133,8 +135,9 @@ void RestoreIntoCluster(const Restoration& restoration, Instance& cluster) {
   RequireRoomForWarehouse(restoration.contents, warehouse.storage());
   // A pin would not do. Segments, partitions and manifests keep their names, under which a janitor
   // may have noted those of an earlier try.
-  const std::unique_ptr<Latch::Hold> no_janitors = store.peers()->LatchOf("janitor")->Lock(cancel);
-  StampTurn catalog(store, "gcatalog", cancel);
+  const std::unique_ptr<Latch::Hold> no_janitors =
+      store.peers()->LatchOf(Janitor::kLatch)->Lock(cancel);
+  StampTurn catalog(store, peer_keys::kCatalog, cancel);
   RequireNoTables(cluster);
 
   const ScratchDir scratch(restoration.resources.temp_dir);
@@ -148,8 +151,8 @@ void RestoreIntoCluster(const Restoration& restoration, Instance& cluster) {
   SendFiles(restoration, *root, warehouse, commit);
   SendRoot(*root, warehouse, commit);
 
-  StampTurn tablespaces(store, "gtablespaces", cancel);
-  StampTurn files(store, "gfiles", cancel);
+  StampTurn tablespaces(store, peer_keys::kTablespaces, cancel);
+  StampTurn files(store, peer_keys::kFiles, cancel);
   RequireNoTables(cluster);
   for (StampTurn* turn : {&catalog, &tablespaces, &files}) turn->Stamp(commit);
   cancel.ThrowIfCancelled();

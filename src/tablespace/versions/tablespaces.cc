@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "tables/attached_database.h"
+#include "tables/peer_keys.h"
 #include "tables/warehouse.h"
 
 namespace colonnade::tablespace {
@@ -60,7 +61,7 @@ bool IsNamedAsVersion(std::string_view folder) {
 Tablespaces::Tablespaces(Warehouse& warehouse, const std::filesystem::path& database_folder)
     : warehouse_(warehouse),
       folder_(std::filesystem::absolute(database_folder) / "tablespaces"),
-      copy_(warehouse.store(), Store::kRootSpace, "gtablespaces",
+      copy_(warehouse.store(), Store::kRootSpace, peer_keys::kTablespaces,
             std::bind_front(&Tablespaces::Follow, this)) {
   copy_.Load();
   RemoveStrayFolders(std::filesystem::file_time_type::max());
