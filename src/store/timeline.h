@@ -19,7 +19,8 @@ class Timeline {
 
   void AdvanceTo(int64_t time) {
     const std::lock_guard lock(mutex_);
-    reserved_ = latest_ = std::max(latest_, time);
+    reserved_ = std::max(reserved_, time);
+    latest_ = std::max(latest_, time);
   }
 
   // Likewise for a peer's time, unless this clock has reached it.

@@ -20,10 +20,14 @@ class Colonnade:
         if self.program is None:
             pytest.exit("colonnade is not on PATH: run the tests with ./dev test")
         self.db = Path(db)
-        self.location = cluster or str(db)
+        self.cluster = cluster
         # Keeps the shell's history out of the real home folder.
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("XDG_")}
         self.env["HOME"] = str(self.db.parent)
+
+    @property
+    def location(self):
+        return self.cluster or str(self.db)
 
     def command(self, subcommand, *args):
         return [self.program, *subcommand.split(), "--db", self.location, *map(str, args)]

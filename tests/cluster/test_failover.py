@@ -68,7 +68,7 @@ class Writer:
 def test_no_acknowledged_write_is_lost(engines, colonnade, serve):
     router = engines.add_router()
     nodes = [serve(), serve()]
-    colonnade.location = engines.url("failover", router)
+    colonnade.cluster = engines.url("failover", router)
     nodes.append(serve())
     connect(nodes[0]).execute(MAPPED.format("wide"))
     writers = [Writer(name, nodes[i % 3 :] + nodes[: i % 3]) for i, name in enumerate("abcxyz")]

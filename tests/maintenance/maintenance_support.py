@@ -33,7 +33,7 @@ def unpack(folder):
 def at(colonnade, db):
     """A copy of `colonnade` that works on another folder, or through a URL."""
     other = copy.copy(colonnade)
-    other.db, other.location = db, str(db)
+    other.db, other.cluster = db, None
     return other
 
 

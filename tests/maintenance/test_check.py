@@ -1,8 +1,11 @@
 """`colonnade check` on damaged files. check_test.cc plants the faults that no checksum shows."""
 
+import contextlib
+
 import pytest
 from maintenance_support import assert_whole, at, flip, rows
 from reach import url_of
+from server_support import eventually
 
 DAMAGED = 3
 
@@ -87,10 +90,23 @@ def test_each_loss_is_named_with_its_remedy(db, backups):
 
 def test_damaged_cells_are_found_beneath_the_cache(db):
     text = b"500 is a number that takes up room"
-    (file,) = [path for path in db.db.glob("store/*.sst") if text in path.read_bytes()]
-    flip(file, file.read_bytes().index(text))
     mirror = segments(db)[1]
-    lines = findings(db, status=DAMAGED)
+
+    def flip_the_only_holder():
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            (file,) = [path for path in db.db.glob("store/*.sst") if text in path.read_bytes()]
+            flip(file, file.read_bytes().index(text))
+            return file
+        return None
+
+    while True:
+        file = eventually(flip_the_only_holder)
+        done = db.run("check", check=False)
+        if done.returncode == DAMAGED:
+            break
+        # The only excuse: a server had read the file already, for a compaction.
+        eventually(lambda file=file: not file.exists())
+    lines = done.stdout.splitlines()
     assert lines[0].startswith("damaged: the store: ") and file.name in lines[0]
     # It may be the last copy of those rows.
     assert mirror.exists()
