@@ -5,10 +5,11 @@ import os
 import tempfile
 from pathlib import Path
 
+from local_cluster import Engines
+
 from bench.cluster import keyed, queries
 from bench.harness.options import add_names
 from bench.harness.report import Report
-from scripts.local_cluster import Engines
 
 PARTS = {"keyed": keyed.measure, "queries": queries.measure}
 

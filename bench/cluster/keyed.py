@@ -4,10 +4,11 @@ import argparse
 import contextlib
 import functools
 
+from local_cluster import Engines
+
 from bench.harness.engines import Driver
 from bench.harness.measure import Timed, interleaved
 from bench.harness.report import Report
-from scripts.local_cluster import Engines
 
 TARGET = 0.7
 ACTIONS = {"put": "Put of a whole row", "update": "Put of one cell", "get": "Get"}

@@ -4,12 +4,13 @@ import argparse
 import functools
 import statistics
 
+from local_cluster import Engines
+
 from bench.harness.engines import Colonnade
 from bench.harness.measure import Timed, interleaved, progress, run_program
 from bench.harness.report import Report, milliseconds
 from bench.live.data import Dataset
 from bench.live.queries import QUERIES, query_text
-from scripts.local_cluster import Engines
 
 MAX_EXTRA_SECONDS = 0.025
 

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <thread>
 
+#include "api/instance.h"
 #include "base/error.h"
+#include "node/shared_files.h"
 #include "s3/urls.h"
 #include "service/http_errors.h"
-#include "api/instance.h"
-#include "node/shared_files.h"
 
 namespace colonnade {
 namespace {
@@ -103,8 +103,8 @@ void Gate::Visit::AcceptTls(const net::TlsIdentity& identity) {
   deadline_ = before;
 }
 
-Gate::Gate(Instance& instance,
-           const GateOptions& options, const net::Ip& listening_on, const Log& log)
+Gate::Gate(Instance& instance, const GateOptions& options, const net::Ip& listening_on,
+           const Log& log)
     : folder_(std::filesystem::canonical(instance.folder())),
       files_(instance.files()),
       hosts_(options.hosts),

@@ -58,8 +58,7 @@ class Gate {
   };
 
   // Throws kInvalid for options that are wrong or unsafe.
-  Gate(Instance& instance, const GateOptions& options,
-       const net::Ip& listening_on, const Log& log);
+  Gate(Instance& instance, const GateOptions& options, const net::Ip& listening_on, const Log& log);
 
   Access LogIn(const net::Connection& from, const std::optional<net::Credentials>& credentials);
   Access LogIn(net::HttpExchange& request);

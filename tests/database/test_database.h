@@ -11,8 +11,8 @@
 
 #include "api/sql_session.h"
 #include "support/temp_dir.h"
-#include "types/text.h"
 #include "support/test_cluster.h"
+#include "types/text.h"
 
 namespace colonnade {
 
@@ -42,7 +42,8 @@ inline Lines RowsOf(const Result& result) {
   return rows;
 }
 
-// A database in a temporary folder or on the test cluster, with a session and a clock that only the test moves.
+// A database in a temporary folder or on the test cluster, with a session and a clock that only the
+// test moves.
 class TestDatabase {
  public:
   explicit TestDatabase(size_t memory_bytes = size_t{1} << 30) : memory_bytes_(memory_bytes) {
@@ -56,9 +57,9 @@ class TestDatabase {
   void Open() {
     Close();
     database_ = std::make_unique<Instance>(
-        TestClusterUrl(folder_).value_or(folder()), DatabaseOptions{.threads = 3, .memory_bytes = memory_bytes_, .clock = [this] {
-                                    return nanos.load();
-                                  }});
+        TestClusterUrl(folder_).value_or(folder()),
+        DatabaseOptions{
+            .threads = 3, .memory_bytes = memory_bytes_, .clock = [this] { return nanos.load(); }});
     session_ = std::make_unique<SqlSession>(*database_);
   }
 
