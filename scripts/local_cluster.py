@@ -198,7 +198,11 @@ class Engines:
         )
 
     def _make_bucket(self, s3: Process) -> None:
-        s3.wait_until(lambda: socket.create_connection((HOST, self._s3_port)).close() is None)
+        def is_listening() -> bool:
+            socket.create_connection((HOST, self._s3_port)).close()
+            return True
+
+        s3.wait_until(is_listening)
         subprocess.run(
             ["weed", "shell", f"-master={self._master}"],
             input=f"s3.bucket.create -name {BUCKET}\n",

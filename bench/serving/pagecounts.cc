@@ -81,8 +81,7 @@ Ask MakeAsk(Shape shape, const std::string& page, std::mt19937_64& random) {
       "SELECT * FROM pagecounts WHERE pagename = ? AND date = ? AND hour = ?",
       "SELECT DISTINCT pagename FROM pagecounts WHERE pagename >= ? AND pagename < ? LIMIT 10",
       "SELECT * FROM pagecounts WHERE pagename >= ? AND pagename < ? LIMIT 10",
-      "SELECT substr(date, 1, 6) AS m, SUM(pageviews) FROM pagecounts WHERE pagename = ? GROUP BY "
-      "m"};
+      "SELECT substr(date, 1, 6) m, SUM(pageviews) FROM pagecounts WHERE pagename = ? GROUP BY m"};
   Ask ask{.key = page, .statement = kStatements[static_cast<size_t>(shape)], .values = {page}};
   if (shape == Shape::kPrefixNames || shape == Shape::kPrefixRows) {
     const std::string prefix = page.substr(0, 3);

@@ -31,7 +31,7 @@ class CountedRegex : public RE2 {
  public:
   CountedRegex(std::string_view pattern, const Options& options) : RE2(pattern, options) {
     constexpr int64_t kMaxInstructions = 10'000'000;
-    if ((held_instructions += ProgramSize()) > kMaxInstructions) {
+    if (held_instructions.fetch_add(ProgramSize()) + ProgramSize() > kMaxInstructions) {
       held_instructions -= ProgramSize();
       Fail(colonnade::ErrorCode::kLimit,
            "The regular expressions of open scans may compile to at most {} instructions. Use "

@@ -81,9 +81,9 @@ size_t ReplaceOtherTables(Database& database, const std::stop_token& stop) {
   while (commands == 0 || !stop.stop_requested()) {
     for (const char* statement : {
              "CREATE TABLE other_managed (k string, n int)",
-             "CREATE TABLE other_wide (k string, n int) "
-             "STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler' "
-             "WITH SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:n')",
+             ("CREATE TABLE other_wide (k string, n int) "
+              "STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler' "
+              "WITH SERDEPROPERTIES ('hbase.columns.mapping' = ':key,f:n')"),
              "TRUNCATE TABLE other_managed",
              "TRUNCATE TABLE other_wide",
              "DROP TABLE other_managed",

@@ -15,7 +15,7 @@ class NameEcho final : public apache::thrift::TProcessor {
   bool process(std::shared_ptr<wire::TProtocol> in, std::shared_ptr<wire::TProtocol> out,
                void* /*context*/) override {
     std::string method;
-    wire::TMessageType type{};
+    wire::TMessageType type = wire::T_CALL;
     int32_t sequence = 0;
     in->readMessageBegin(method, type, sequence);
     in->skip(wire::T_STRUCT);

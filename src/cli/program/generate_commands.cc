@@ -140,7 +140,7 @@ void RunStep(const StepFlags& flags, const Arguments& arguments) {
   }
   if (flags.map.empty()) throw CLI::RequiredError("--map");
   const auto map = tablespace::PartitionMap::FromJson(MappedFile(flags.map).bytes());
-  options.known_map = [&map](const std::string&) { return map; };
+  options.known_map = [&map](const std::string&) -> const auto& { return map; };
   if (flags.step == "route") {
     WriteOutput(
         fmt::format("{}\n", fmt::join(generate::RouteRows(descriptor, options, cancel), " ")));

@@ -15,10 +15,9 @@ class PinnedTables {
  public:
   // Returns what is kept of `table`, which is `whole` unless it has been read before.
   std::shared_ptr<const TableData> Keep(const SqlTable& table,
-                                        std::shared_ptr<const TableData> whole) {
+                                        const std::shared_ptr<const TableData>& whole) {
     const std::scoped_lock lock(mutex_);
-    return kept_.try_emplace({table.name, table.id, table.revision}, std::move(whole))
-        .first->second;
+    return kept_.try_emplace({table.name, table.id, table.revision}, whole).first->second;
   }
 
  private:
