@@ -1,6 +1,7 @@
 #include "mongo/entries.h"
 
 #include <algorithm>
+#include <deque>
 #include <vector>
 
 namespace colonnade::mongo {
@@ -27,11 +28,15 @@ class PagedCursor final : public StoreCursor {
   const KeyValue* Next() override {
     if (limit_ == 0) {
       Fetch(begin_, end_, first_limit_);
-    } else if (next_ == page_.size() && has_more_) {
-      const std::string last(IdOf(page_.back()));
+    }
+    while (next_ == page_.size() && has_more_) {
       const int64_t limit = std::min(kMaxLimit, limit_ * 4);
-      direction_ == Direction::kForward ? Fetch(last + '\1', end_, limit)
-                                        : Fetch(begin_, last, limit);
+      if (direction_ == Direction::kReverse) {
+        Fetch(begin_, std::string(IdOf(page_.back())), limit);
+      } else {
+        const std::string from = page_to_;
+        Fetch(from, limit < kMaxLimit ? end_ : BoundAfter(from), limit);
+      }
     }
     if (next_ == page_.size()) return nullptr;
     const Value& document = page_[next_++];
@@ -43,7 +48,7 @@ class PagedCursor final : public StoreCursor {
 
   const KeyValue* Seek(std::string_view key) override {
     const std::string id = std::max(begin_, EntryId(space_, key));
-    if (limit_ == 0 || id < page_from_ || (has_more_ && id > IdOf(page_.back()))) {
+    if (limit_ == 0 || id < page_from_ || (has_more_ && id >= page_to_)) {
       Fetch(id, end_, first_limit_);
     }
     next_ = std::ranges::lower_bound(page_, std::string_view(id), {}, IdOf) - page_.begin();
@@ -55,12 +60,36 @@ class PagedCursor final : public StoreCursor {
 
   static std::string_view IdOf(const Value& document) { return document["_id"].Bytes(); }
 
+  // With no near bound, a page would ask every later shard too, and one that has just given a range
+  // away would pass over all of that each time. So long scans take bounds from the samples.
+  std::string BoundAfter(const std::string& from) {
+    constexpr size_t kSamplesInPage = kMaxLimit / kEntriesPerSample * 3 / 4;
+    while (!bounds_.empty() && bounds_.front() <= from) bounds_.pop_front();
+    if (!bounds_.empty()) return bounds_.front();
+    const Bson reply =
+        entries_.link().Run({{"find", kEntries},
+                             {"filter", One("s", Bson{{"$gt", from}, {"$lt", end_}})},
+                             {"projection", One("_id", 1)},
+                             {"sort", One("s", 1)},
+                             {"limit", kMaxLimit},
+                             {"batchSize", kMaxLimit},
+                             {"singleBatch", true}});
+    const std::vector<Value> samples = Link::Found(reply);
+    for (size_t i = kSamplesInPage; i < samples.size(); i += kSamplesInPage) {
+      bounds_.emplace_back(IdOf(samples[i]));
+    }
+    if (bounds_.empty()) bounds_.push_back(end_);
+    return bounds_.front();
+  }
+
   void Fetch(std::string from, const std::string& to, int64_t limit) {
     reply_ = entries_.Find(One("_id", Bson{{"$gte", from}, {"$lt", to}}), view_, limit, direction_);
     page_ = Link::Found(reply_);
     page_from_ = std::move(from);
     limit_ = limit;
-    has_more_ = Entries::IsCutShort(reply_, page_.size(), limit);
+    const bool is_cut = Entries::IsCutShort(reply_, page_.size(), limit);
+    page_to_ = is_cut ? std::string(IdOf(page_.back())) + '\1' : to;
+    has_more_ = is_cut || (direction_ == Direction::kForward && to != end_);
     next_ = 0;
   }
 
@@ -73,7 +102,10 @@ class PagedCursor final : public StoreCursor {
   const std::string end_;
   Bson reply_;
   std::vector<Value> page_;
+  // Forwards, the page has all from the first of these up to the second.
   std::string page_from_;
+  std::string page_to_;
+  std::deque<std::string> bounds_;
   int64_t limit_ = 0;  // Of the page, if there is one.
   bool has_more_ = false;
   size_t next_ = 0;

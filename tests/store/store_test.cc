@@ -239,6 +239,7 @@ TEST_F(StoreTest, SplitKeysGiveSimilarShares) {
   EXPECT_THAT(store->SplitKeys(space, 4), IsEmpty());
   Load(40'000);
   EXPECT_NEAR(store->EstimateSize(space).entries, 40'000, 4000);
+  EXPECT_EQ(Keys(store->Scan(space)).size(), 40'000);
   const std::vector<std::string> cuts = store->SplitKeys(space, 4);
   ASSERT_EQ(cuts.size(), 3);
   for (size_t i = 0; i < cuts.size(); ++i) {
