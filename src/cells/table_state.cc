@@ -45,7 +45,8 @@ const TableState& TableStates::PeersStateAt(const Snapshot& snapshot, int64_t st
   std::shared_ptr<const TableState>& state = read_states_[stamp];
   if (state) return *state;
   std::optional<TableSchema> schema = read_schema_ ? read_schema_(snapshot) : std::nullopt;
-  state = schema ? StateFor(std::move(*schema)) : states_.front().state;
+  state = states_.front().state;
+  if (schema) state = StateFor(*std::move(schema));
   return *state;
 }
 
