@@ -20,6 +20,9 @@ use_sanitizers() {
   export ASAN_OPTIONS="$common"
   export UBSAN_OPTIONS="$common:print_stacktrace=1"
   export TSAN_OPTIONS="$common:suppressions=$rules/threads.supp"
+  # A sanitizer's dlopen does not search the program's own folders, and its frames are larger.
+  export LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$build_dir/lib/colonnade"
+  ulimit -s 65536
   # A sanitizer sees nothing of Arrow's own allocator.
   export ARROW_DEFAULT_MEMORY_POOL=system
   # shellcheck disable=SC2329
