@@ -36,6 +36,7 @@ class Replicas {
 
  private:
   void ListNodes();
+  std::shared_ptr<const std::vector<std::string>> NodesSince(const VersionRecord& version);
   void FetchOwnPartitions();
 
   Peers& peers_;
@@ -43,7 +44,9 @@ class Replicas {
   const Log& log_;
   net::SignedCalls calls_;
   std::atomic<size_t> turns_ = 0;
-  mutable std::mutex mutex_;  // Guards the two that follow.
+  std::mutex listing_mutex_;  // So that an older list never replaces a newer one.
+  mutable std::mutex mutex_;  // Guards the three that follow.
+  VersionNumber listed_since_ = 0;
   std::string address_;
   std::shared_ptr<const std::vector<std::string>> nodes_;
   // A long fetch must not hide a node's death.
