@@ -1,11 +1,26 @@
 #include "duck/engine.h"
 
 #include <duckdb.hpp>
+#include <duckdb/main/connection_manager.hpp>
+#include <duckdb/storage/buffer/buffer_pool.hpp>
 
 #include "duck/callbacks.h"
 #include "duck/nested_values.h"
 
 namespace colonnade {
+namespace {
+
+// DuckDB remembers the last 32,768 or so buffers of each kind long after they are freed, and those
+// records, strewn over the heap, keep it from shrinking.
+struct FreedBuffers : duckdb::BufferPool {
+  // This would also spill the buffers of a running query.
+  static void ForgetIfIdle(duckdb::DatabaseInstance& database) {
+    if (database.GetConnectionManager().GetConnectionCount() > 0) return;
+    (database.GetBufferPool().*&FreedBuffers::PurgeAgedBlocks)(0);
+  }
+};
+
+}  // namespace
 
 DuckEngine::DuckEngine(Resources& resources) : resources_(resources) {}
 
@@ -29,6 +44,7 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
     RegisterCallbacks(*database_);
     RegisterNestedValues(*database_);
   });
+  FreedBuffers::ForgetIfIdle(*database_->instance);
   return std::make_unique<duckdb::Connection>(*database_);
 }
 

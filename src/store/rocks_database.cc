@@ -104,6 +104,8 @@ rocksdb::Options TunedOptions(size_t memory_bytes) {
   options.max_file_opening_threads = 1;
   options.table_cache_numshardbits = 2;
   options.allow_fallocate = false;
+  // Or the blocks of deleted files would fill the cache, however little is stored.
+  options.uncache_aggressiveness = 1000;
   options.max_manifest_file_size = 4 * kMiB;
   options.bytes_per_sync = 4 * kMiB;
   // Commits are made one at a time.
