@@ -14,6 +14,7 @@
 #include "base/vectorise.h"
 #include "sql/statements/write/row_feed.h"
 #include "types/calendar.h"
+#include "types/map.h"
 #include "types/nested.h"
 #include "types/text.h"
 
@@ -204,6 +205,14 @@ char* CopyText(std::string_view text, char* out) {
   return out + size;
 }
 
+// Each copy doubles what is written.
+char* RepeatText(std::string_view text, size_t times, char* out) {
+  const char* const end = out + text.size() * times;
+  char* next = CopyText(text, out);
+  while (next < end) next = std::copy_n(out, std::min(next - out, end - next), next);
+  return next;
+}
+
 // Makes one array.
 class ArrayExport {
  public:
@@ -327,6 +336,16 @@ class ArrayExport {
     *offset++ = 0;
     for (const Vector& part : parts_) {
       const uint8_t* nulls = part.nulls();
+      if (part.repeats()) {
+        const std::string_view text = part.IsNull(0) ? "" : *part.values<std::string_view>();
+        Fill(offset, part.size(),
+             [start = offset[-1], size = static_cast<Offset>(text.size())](size_t i) {
+               return start + size * static_cast<Offset>(i + 1);
+             });
+        offset += part.size();
+        end = RepeatText(text, part.size(), end);
+        continue;
+      }
       size_t row = 0;
       for (const std::string_view text : std::span(part.values<std::string_view>(), part.size())) {
         if (nulls == nullptr || nulls[row++] == 0) end = CopyText(text, end);

@@ -140,7 +140,16 @@ BitmapIndex::Bins BitmapIndex::Find(const Value& low, const Value& high) const {
   const Value unbounded;
   const uint32_t end = high == unbounded ? bins_.rows() : BinsStartingBy(high);
   if (low == unbounded) return {0, end};
-  return {std::max(low == high ? end : BinsStartingBy(low), 1U) - 1, end};
+  const uint32_t first = std::max(low == high ? end : BinsStartingBy(low), 1U) - 1;
+  // A value that is absent must not bring all the rows of the frequent one before it.
+  const std::optional<Vector> sole = SoleValues({&first, 1});
+  return {sole && sole->Get(0) < low ? first + 1 : first, end};
+}
+
+std::optional<Vector> BitmapIndex::SoleValues(std::span<const uint32_t> bins) const {
+  const auto is_shared = [&](uint32_t bin) { return CountRows({bin, bin + 1}) <= kSharedBinRows; };
+  if (bins.empty() || std::ranges::any_of(bins, is_shared)) return std::nullopt;
+  return bins_.column(kLowestValue).Take(bins, type_);
 }
 
 size_t BitmapIndex::RowsBefore(uint32_t bin) const {

@@ -1,8 +1,8 @@
 #pragma once
 
 // A column's bitmap index. Its values other than NULL are cut, in order, into bins: a frequent
-// value has one to itself, and rare neighbours share one. The index is itself a segment, with a row
-// for each bin:
+// value has one to itself, and rare neighbours share one of up to 32 rows. The index is itself a
+// segment, with a row for each bin:
 //
 //   0   the bin's lowest value
 //   1   BIGINT: how many rows this bin and those before it hold
@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -45,6 +46,8 @@ class BitmapIndex {
   // Those that may hold a value from `low` to `high`. A NULL bound is no bound.
   Bins Find(const Value& low, const Value& high) const;
   size_t CountRows(Bins bins) const;
+  // The value of each of the bins, if each is known to have only one.
+  std::optional<Vector> SoleValues(std::span<const uint32_t> bins) const;
   // Requires that they hold at most one of the column's rows in kMinRowsPerIndexed.
   roaring::Roaring Rows(std::span<const uint32_t> bins) const;
 

@@ -267,6 +267,11 @@ std::vector<uint32_t> Column::TakeCodes(std::span<const uint32_t> rows) const {
 
 Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
   if (!CanRead(*this, type)) segment_->FailDamaged();
+  if (header_->encoding == Encoding::kDictionary && code_count() < rows.size() / 2) {
+    const Vector dictionary = Dictionary(type);
+    return code_count() == 1 ? Vector::Repeat(type, dictionary.Get(0), rows.size())
+                             : dictionary.Take(TakeCodes(rows));
+  }
   Vector stored(stores_integers() ? TypeId::kBigInt : type, rows.size());
   uint8_t* nulls = header_->has_nulls != 0 ? stored.mutable_nulls() : nullptr;
   WithPhysical(StoredPhysical(), [&]<typename T>(T zero) {

@@ -62,7 +62,7 @@ class Column {
   Vector ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> rows,
                    const Type& type) const;
 
-  // For any column: a few rows of the segment, best ascending. It decodes nothing else.
+  // For any column: a few rows of the segment, best ascending. It decodes little else.
   Vector Take(std::span<const uint32_t> rows, const Type& type) const;
 
   // The bins of its bitmap index, or nullptr.

@@ -68,9 +68,9 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
   const uint8_t* nulls = values.nulls();
   const size_t count = values.size();
   // Sorted data often gives a batch of one value.
-  if (count > 1 && nulls == nullptr && std::all_of(input + 1, input + count, [&](const T& value) {
-        return Same(value, input[0]);
-      })) {
+  const auto is_first = [&](const T& value) { return Same(value, input[0]); };
+  if (count > 1 &&
+      (values.repeats() || (nulls == nullptr && std::all_of(input + 1, input + count, is_first)))) {
     InternAs<T>(values.Slice(0, 1), ids);
     std::fill_n(ids + 1, count - 1, ids[0]);
     return;

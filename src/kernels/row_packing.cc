@@ -65,7 +65,8 @@ bool RowPacking::Rank(Field& field, const TableData& table, std::span<const Piec
   const SortKey key{0, field.key.descending, field.key.nulls_first};
   const Batch sorted = SortRows(
       {{field.numbering->Decode(std::move(numbers)).front(), labels}, count}, {&key, 1}, count);
-  field.by_rank = sorted.columns[0];
+  field.by_rank =
+      count == 1 ? Vector::Repeat(type, sorted.columns[0].Get(0), kBatchRows) : sorted.columns[0];
   field.rank_of_number.resize(count);
   for (uint32_t rank = 0; rank < count; ++rank) {
     field.rank_of_number[sorted.columns[1].values<uint64_t>()[rank]] = rank;

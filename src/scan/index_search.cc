@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <numeric>
 #include <roaring/roaring.hh>
+#include <utility>
 
 #include "columns/bitmap_index.h"
 #include "columns/row_mask.h"
+#include "expr/functions.h"
 #include "scan/part_columns.h"
+#include "scan/part_filter.h"
 #include "scan/value_ranges.h"
 
 namespace colonnade {
 namespace {
 
 // Fetching a row costs about as much as scanning this many.
-constexpr size_t kScannedPerFetched = 100;
+constexpr size_t kScannedPerFetched = 32;
 // Searching an index for one value, likewise.
 constexpr size_t kScannedPerSearch = 4000;
 // Intersecting with a bitmap pays unless it has this many times the rows already found.
@@ -47,11 +50,65 @@ std::optional<IndexTest> IndexTestOf(const ExprPtr& predicate, std::span<const C
   return all.terms.empty() ? std::nullopt : std::optional(std::move(all));
 }
 
+std::vector<ColumnId> IndexedAmong(std::vector<ColumnId> columns, const TableData& table) {
+  std::erase_if(columns, [&](ColumnId id) {
+    return std::ranges::none_of(table.parts, [&](const TablePart& part) {
+      const Column* column = PartColumns(table, part).stored(id);
+      return column != nullptr && column->index() != nullptr;
+    });
+  });
+  return columns;
+}
+
+std::vector<uint8_t> Passes(const Expr& term, const Batch& values) {
+  std::vector<uint8_t> flags(values.rows);
+  TrueFlags(Evaluate(term, values), flags.data());
+  return flags;
+}
+
+// Takes the terms that partition values settle out of `terms`, and returns the parts that pass
+// them.
+std::vector<const TablePart*> PossibleParts(const TableData& table, std::vector<ExprPtr>& terms) {
+  const auto is_shared = [&](ColumnId id) {
+    return std::ranges::all_of(table.parts, [&](const TablePart& part) {
+      const PartColumns columns(table, part);
+      return columns.stored(id) == nullptr && columns.coded(id);
+    });
+  };
+  std::vector<const TablePart*> parts;
+  for (const TablePart& part : table.parts) parts.push_back(&part);
+  for (ExprPtr& term : terms) {
+    const std::vector<ColumnId> columns = ColumnsOf(*term);
+    if (!std::ranges::all_of(columns, is_shared) || AnyNode(*term, &Expr::is_volatile)) continue;
+    Batch values{std::vector<Vector>(table.types.size()), parts.size()};
+    for (const ColumnId id : columns) {
+      VectorBuilder column(table.types[id]);
+      for (const TablePart* part : parts) {
+        column.AppendValue(PartColumns(table, *part).partition_value(id));
+      }
+      values.columns[id] = column.Finish();
+    }
+    const std::vector<uint8_t> passes = Passes(*std::exchange(term, nullptr), values);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (passes[i] == 0) parts[i] = nullptr;
+    }
+    std::erase(parts, nullptr);
+    if (parts.empty()) break;
+  }
+  std::erase(terms, nullptr);
+  return parts;
+}
+
+}  // namespace
+
 // An IndexTest on one part. It counts rows before it reads any bitmap.
 class PartSearch {
  public:
   PartSearch(const IndexTest& test, const TableData& table, const TablePart& part)
-      : kind_(test.kind), part_rows_(part.segment->rows()), expected_rows_(part_rows_) {
+      : kind_(test.kind),
+        column_(test.column),
+        part_rows_(part.segment->rows()),
+        expected_rows_(part_rows_) {
     if (kind_ == IndexTest::Kind::kRanges) {
       FindBins(test, PartColumns(table, part).stored(test.column), table.types[test.column]);
       return;
@@ -63,6 +120,23 @@ class PartSearch {
   bool narrows() const { return expected_rows_ < part_rows_; }
   // Exact for one column. Several are taken to be independent.
   size_t expected_rows() const { return expected_rows_; }
+
+  bool finds_none() const {
+    if (kind_ == IndexTest::Kind::kRanges) return narrows() && bins_.empty();
+    return kind_ == IndexTest::Kind::kAll ? std::ranges::any_of(terms_, &PartSearch::finds_none)
+                                          : std::ranges::all_of(terms_, &PartSearch::finds_none);
+  }
+
+  // Whether `term` is known to be true of every row that is found.
+  bool Proves(const Expr& term) const {
+    if (kind_ == IndexTest::Kind::kAll) {
+      return std::ranges::any_of(terms_, [&](const auto& search) { return search.Proves(term); });
+    }
+    if (!sole_values_ || ColumnsOf(term) != std::vector{column_}) return false;
+    Batch values{std::vector<Vector>(column_ + 1), sole_values_->size()};
+    values.columns.back() = *sole_values_;
+    return !AnyNode(term, &Expr::is_volatile) && std::ranges::count(Passes(term, values), 0) == 0;
+  }
 
   // Requires narrows().
   roaring::Roaring Rows() const {
@@ -91,6 +165,7 @@ class PartSearch {
       for (uint32_t bin = found.begin; bin < found.end; ++bin) bins_.push_back(bin);
     }
     expected_rows_ = rows;
+    sole_values_ = index.SoleValues(bins_);
   }
 
   void ChooseIntersected() {
@@ -115,70 +190,30 @@ class PartSearch {
   }
 
   IndexTest::Kind kind_;
+  ColumnId column_;
   size_t part_rows_;
   size_t expected_rows_;
   std::optional<BitmapIndex> index_;
   std::vector<uint32_t> bins_;
+  std::optional<Vector> sole_values_;  // If each of the bins has only one.
   std::vector<PartSearch> terms_;
 };
 
-std::vector<ColumnId> IndexedAmong(std::vector<ColumnId> columns, const TableData& table) {
-  std::erase_if(columns, [&](ColumnId id) {
-    return std::ranges::none_of(table.parts, [&](const TablePart& part) {
-      const Column* column = PartColumns(table, part).stored(id);
-      return column != nullptr && column->index() != nullptr;
-    });
-  });
-  return columns;
-}
+size_t PartCandidates::expected_rows() const { return search_->expected_rows(); }
 
-// Leaves out those whose partition values fail a term of the filter.
-std::vector<const TablePart*> PossibleParts(const ScanSource& source) {
-  const TableData& table = *source.table;
-  const auto is_shared = [&](ColumnId id) {
-    return std::ranges::all_of(table.parts, [&](const TablePart& part) {
-      const PartColumns columns(table, part);
-      return columns.stored(id) == nullptr && columns.coded(id);
-    });
-  };
-  std::vector<const TablePart*> parts;
-  for (const TablePart& part : table.parts) parts.push_back(&part);
-  for (const ExprPtr& term : Conjuncts(source.filter)) {
-    const std::vector<ColumnId> columns = ColumnsOf(*term);
-    if (!std::ranges::all_of(columns, is_shared) || AnyNode(*term, &Expr::is_volatile)) continue;
-    Batch values{std::vector<Vector>(table.types.size()), parts.size()};
-    for (const ColumnId id : columns) {
-      VectorBuilder column(table.types[id]);
-      for (const TablePart* part : parts) {
-        column.AppendAll(PartColumns(table, *part).Dictionary(id, table.types[id]));
-      }
-      values.columns[id] = column.Finish();
-    }
-    const Vector passes = Evaluate(*term, values);
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (passes.IsNull(i) || passes.values<int64_t>()[i] == 0) parts[i] = nullptr;
-    }
-    std::erase(parts, nullptr);
-    if (parts.empty()) break;
-  }
-  return parts;
-}
-
-std::vector<uint32_t> LiveRowsFound(const PartSearch& search, const TablePart& part) {
+std::vector<uint32_t> PartCandidates::Rows() const {
   std::vector<uint32_t> rows;
-  if (search.narrows()) {
-    const roaring::Roaring found = search.Rows();
+  if (search_->narrows()) {
+    const roaring::Roaring found = search_->Rows();
     rows.resize(found.cardinality());
     found.toUint32Array(rows.data());
   } else {
-    rows.resize(part.segment->rows());
+    rows.resize(part_->segment->rows());
     std::iota(rows.begin(), rows.end(), 0);
   }
-  if (part.mask) std::erase_if(rows, [&](uint32_t row) { return part.mask->Contains(row); });
+  if (part_->mask) std::erase_if(rows, [&](uint32_t row) { return part_->mask->Contains(row); });
   return rows;
 }
-
-}  // namespace
 
 std::optional<std::vector<PartCandidates>> SearchIndexes(const ScanSource& source,
                                                          const ScanContext& context) {
@@ -188,30 +223,23 @@ std::optional<std::vector<PartCandidates>> SearchIndexes(const ScanSource& sourc
   const auto test = indexed.empty() ? std::nullopt : IndexTestOf(source.filter, indexed);
   if (!test) return std::nullopt;
 
-  const std::vector<const TablePart*> parts = PossibleParts(source);
+  std::vector<ExprPtr> terms = Conjuncts(source.filter);
+  const std::vector<const TablePart*> parts = PossibleParts(table, terms);
   size_t scanned = 0;
   for (const TablePart* part : parts) scanned += part->segment->rows();
-  const size_t most_held = context.memory_bytes / 8 / sizeof(uint32_t);
-  const size_t most_expected = std::min(scanned / kScannedPerFetched, most_held);
-  std::vector<PartSearch> searches;
+  std::vector<PartCandidates> candidates;
   size_t expected = 0;
   for (const TablePart* part : parts) {
     context.cancel.ThrowIfCancelled();
-    expected += searches.emplace_back(*test, table, *part).expected_rows();
-    if (expected > most_expected) return std::nullopt;
+    const auto search = std::make_shared<const PartSearch>(*test, table, *part);
+    expected += search->expected_rows();
+    if (expected > scanned / kScannedPerFetched) return std::nullopt;
+    if (search->finds_none()) continue;
+    std::vector<ExprPtr> untested = terms;
+    std::erase_if(untested, [&](const ExprPtr& term) { return search->Proves(*term); });
+    candidates.emplace_back(*part, search, untested.empty() ? nullptr : MakeConjunction(untested));
   }
-
-  // Columns that go together leave more rows than were expected.
-  const size_t most_found = std::min(2 * most_expected, most_held);
-  std::atomic<size_t> found = 0;
-  std::vector<PartCandidates> candidates(parts.size());
-  context.pool.ForEach(parts.size(), context.threads, [&](size_t i, size_t /*worker*/) {
-    if (found > most_found) return;
-    candidates[i] = {parts[i], LiveRowsFound(searches[i], *parts[i])};
-    found += candidates[i].rows.size();
-  });
-  if (found > most_found) return std::nullopt;
-  std::erase_if(candidates, [](const PartCandidates& some) { return some.rows.empty(); });
+  if (source.counters) source.counters->by_index = true;
   return candidates;
 }
 

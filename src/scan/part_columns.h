@@ -28,8 +28,10 @@ class PartColumns {
   bool coded(ColumnId id) const { return stored(id) ? stored(id)->coded() : id != row_id_column_; }
   size_t code_count(ColumnId id) const { return stored(id) ? stored(id)->code_count() : 1; }
   Vector Dictionary(ColumnId id, const Type& type) const {
-    return stored(id) ? stored(id)->Dictionary(type)
-                      : Vector::Repeat(type, part_.partition[id - first_partition_column()], 1);
+    return stored(id) ? stored(id)->Dictionary(type) : Vector::Repeat(type, partition_value(id), 1);
+  }
+  const Value& partition_value(ColumnId id) const {
+    return part_.partition[id - first_partition_column()];
   }
 
  private:

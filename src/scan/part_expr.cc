@@ -69,6 +69,9 @@ LookupTable Tabulate(const ExprPtr& expr, CodeSpace space, const PartColumns& pa
     return MakeColumn(static_cast<ColumnId>(input.columns.size() - 1), node->type);
   });
   LookupTable table{.space = std::move(space), .values = Evaluate(*over_input, input)};
+  if (table.values.size() == 1 && part.rows() > kBatchRows) {
+    table.repeated = Vector::Repeat(expr->type, table.values.Get(0), kBatchRows);
+  }
   const Physical physical = expr->type.physical();
   if (physical == Physical::kInt) table.first_of_run = FirstOfRun<int64_t>(table.values);
   if (physical == Physical::kDouble) table.first_of_run = FirstOfRun<double>(table.values);
@@ -85,6 +88,7 @@ void AddToCodes(const uint32_t* codes, size_t rows, T first, T* out) {
 }  // namespace
 
 Vector LookupTable::Decode(const uint32_t* codes, size_t rows) const {
+  if (repeated.repeats()) return repeated.Take({codes, rows});
   if (!first_of_run && !step) return values.Take({codes, rows});
   Vector result(values.type(), rows);
   if (step) {

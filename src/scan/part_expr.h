@@ -22,6 +22,8 @@ struct LookupTable {
   // Set if the values are integers that change once, at this code, and only the last may be NULL.
   // A comparison with a constant makes such a table.
   std::optional<uint32_t> step;
+  // If there is one value, as a partition column has, a batch of it that all decoded ones share.
+  Vector repeated;
 };
 
 // Rewrites casts of strings that the part stores as integers, so that they read those integers.

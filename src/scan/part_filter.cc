@@ -15,17 +15,6 @@ using Verdict = PartFilter::Verdict;
 using Filters = std::vector<std::unique_ptr<PartFilter>>;
 using Flags = std::array<uint8_t, kBatchRows>;
 
-void TrueFlags(const Vector& booleans, uint8_t* flags) {
-  Vectorised([flags, values = booleans.values<int64_t>(), nulls = booleans.nulls(),
-              size = booleans.size()] {
-#pragma GCC ivdep
-    for (size_t i = 0; i < size; ++i) flags[i] = static_cast<uint8_t>(values[i]);
-    if (nulls == nullptr) return;
-#pragma GCC ivdep
-    for (size_t i = 0; i < size; ++i) flags[i] &= nulls[i] - 1;
-  });
-}
-
 // A predicate that is known for every combination of the codes that it reads.
 class CodeFilter final : public PartFilter {
  public:
@@ -234,6 +223,17 @@ std::unique_ptr<PartFilter> MakeFilter(const ExprPtr& predicate, const PartColum
 }
 
 }  // namespace
+
+void TrueFlags(const Vector& booleans, uint8_t* flags) {
+  Vectorised([flags, values = booleans.values<int64_t>(), nulls = booleans.nulls(),
+              size = booleans.size()] {
+#pragma GCC ivdep
+    for (size_t i = 0; i < size; ++i) flags[i] = static_cast<uint8_t>(values[i]);
+    if (nulls == nullptr) return;
+#pragma GCC ivdep
+    for (size_t i = 0; i < size; ++i) flags[i] &= nulls[i] - 1;
+  });
+}
 
 void KeepFlagged(BatchReader& reader, bool dense,
                  const std::function<void(PartRows&, uint8_t*)>& set_flags) {

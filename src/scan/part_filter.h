@@ -40,4 +40,7 @@ void FlagByCode(const uint8_t* by_code, const uint32_t* codes, size_t rows, uint
 // The rows of a decoded batch for which `predicate` is true.
 Batch RowsWhere(const Expr& predicate, const Batch& rows);
 
+// Writes 1 for each value that is true, and 0 for each that is false or NULL.
+void TrueFlags(const Vector& booleans, uint8_t* flags);
+
 }  // namespace colonnade

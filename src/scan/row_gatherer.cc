@@ -28,7 +28,7 @@ void RowGatherer::Flush(const Emit& emit) {
   for (size_t i = 0; i < columns_.size(); ++i) {
     auto& [codes, values] = columns_[i];
     if (const Expr& expr = outputs_.expr(i); expr.kind == Expr::Kind::kConstant) {
-      batch.columns.push_back(Vector::Repeat(expr.type, expr.constant, batch.rows));
+      batch.columns.push_back(Evaluate(expr, batch));
     } else if (values.empty()) {
       batch.columns.push_back(outputs_[i].table()->Decode(codes.data(), batch.rows));
     } else {

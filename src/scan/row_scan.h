@@ -19,8 +19,8 @@ struct ScanCounters {
   // Those in batches that neither partitions, keys nor zone maps ruled out.
   std::atomic<size_t> rows_read = 0;
   std::atomic<size_t> rows_passed = 0;
-  // Set if indexes found the rows, and none was scanned.
-  std::optional<size_t> rows_indexed;
+  // If so, the rows read are those that indexes found.
+  bool by_index = false;
 };
 
 // The rows of a table that pass a filter. Column ids are positions in the table.

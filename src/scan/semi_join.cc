@@ -5,6 +5,7 @@
 
 #include "columns/row_mask.h"
 #include "scan/part_expr.h"
+#include "scan/part_fetch.h"
 #include "scan/part_scan.h"
 
 namespace colonnade {
@@ -68,11 +69,14 @@ class KeyFilter final : public PartFilter {
 class MaskBuilder {
  public:
   void Keep(size_t batch, const Selection& rows, size_t count) {
-    std::shared_ptr<RowMask::BlockBits>& bits = kept_[batch * kBatchRows / kBlockRows];
-    if (!bits) bits = std::make_shared<RowMask::BlockBits>(*Full());
-    std::transform(rows.words(), rows.words() + Selection::kWords,
-                   bits->data() + batch * kBatchRows % kBlockRows / 64, std::bit_not());
+    std::transform(rows.words(), rows.words() + Selection::kWords, &WordOf(batch * kBatchRows),
+                   std::bit_not());
     count_.fetch_add(count, std::memory_order_relaxed);
+  }
+
+  void Keep(std::span<const uint32_t> rows) {
+    for (const uint32_t row : rows) WordOf(row) &= ~(uint64_t{1} << row % 64);
+    count_.fetch_add(rows.size(), std::memory_order_relaxed);
   }
 
   size_t kept() const { return count_; }
@@ -85,6 +89,12 @@ class MaskBuilder {
   }
 
  private:
+  uint64_t& WordOf(size_t row) {
+    std::shared_ptr<RowMask::BlockBits>& bits = kept_[row / kBlockRows];
+    if (!bits) bits = std::make_shared<RowMask::BlockBits>(*Full());
+    return (*bits)[row % kBlockRows / 64];
+  }
+
   static const std::shared_ptr<const RowMask::BlockBits>& Full() {
     static const std::shared_ptr<const RowMask::BlockBits> kFull = [] {
       auto bits = std::make_shared<RowMask::BlockBits>();
@@ -98,13 +108,26 @@ class MaskBuilder {
   std::atomic<size_t> count_ = 0;
 };
 
-}  // namespace
+void KeepFetched(const ScanSource& source, std::span<const PartCandidates> found,
+                 std::span<const KeyCondition> conditions, std::span<MaskBuilder> masks,
+                 const ScanContext& context) {
+  context.pool.ForEach(found.size(), context.threads, [&](size_t index, size_t /*worker*/) {
+    std::array<uint8_t, kBatchRows> flags;
+    for (PartFetch rows(source, found[index]); rows.Next();) {
+      context.cancel.ThrowIfCancelled();
+      for (const auto& [key, values] : conditions) {
+        if (rows.rows().empty()) break;
+        values->Test(Evaluate(*key, rows.Fetch(ColumnsOf(*key))), flags.data());
+        rows.Keep(flags.data());
+      }
+      masks[&found[index].part() - source.table->parts.data()].Keep(rows.rows());
+    }
+  });
+}
 
-std::shared_ptr<const TableData> MaskRejected(const ScanSource& source,
-                                              std::span<const KeyCondition> conditions,
-                                              const ScanContext& context) {
+void KeepScanned(const ScanSource& source, std::span<const KeyCondition> conditions,
+                 std::span<MaskBuilder> masks, const ScanContext& context) {
   const std::vector<TablePart>& parts = source.table->parts;
-  std::vector<MaskBuilder> masks(parts.size());
   // Pieces are cut at blocks.
   const std::vector<Piece> pieces = SplitForThreads(source, context.threads);
   const auto mask_piece = [&](size_t index, size_t /*worker*/) {
@@ -121,7 +144,20 @@ std::shared_ptr<const TableData> MaskRejected(const ScanSource& source,
     }
   };
   context.pool.ForEach(pieces.size(), UsefulThreads(pieces, context.threads), mask_piece);
+}
 
+}  // namespace
+
+std::shared_ptr<const TableData> MaskRejected(const ScanSource& source,
+                                              std::span<const KeyCondition> conditions,
+                                              const ScanContext& context) {
+  const std::vector<TablePart>& parts = source.table->parts;
+  std::vector<MaskBuilder> masks(parts.size());
+  if (const auto found = SearchIndexes(source, context)) {
+    KeepFetched(source, *found, conditions, masks, context);
+  } else {
+    KeepScanned(source, conditions, masks, context);
+  }
   auto table = std::make_shared<TableData>(*source.table);
   table->parts.clear();
   for (size_t i = 0; i < parts.size(); ++i) {

@@ -62,11 +62,25 @@ Vector Vector::Repeat(const Type& type, const Value& value, size_t size) {
   if (is_null) std::fill_n(result.mutable_nulls(), size, 1);
   WithPhysical(type.physical(), [&]<typename T>(T filler) {
     if (!is_null) filler = Unwrap<T>(value);
-    if constexpr (std::is_same_v<T, std::string_view>) filler = result.heap().Add(filler);
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      auto bytes = std::make_shared<const std::string>(filler);
+      filler = *bytes;
+      result.Keep(std::move(bytes));
+    }
     T* out = result.mutable_values<T>();
     Vectorised([=] { std::fill_n(out, size, filler); });
   });
+  result.repeats_ = size > 0;
   return result;
+}
+
+void Vector::StopRepeating() {
+  repeats_ = false;
+  Vector own = Take(std::vector<uint32_t>(size_));
+  // The caller may still be reading them.
+  own.Keep(values_);
+  own.Keep(nulls_);
+  *this = std::move(own);
 }
 
 Vector Vector::Concat(std::span<const Vector> parts) {
@@ -86,6 +100,7 @@ Vector Vector::Concat(std::span<const Vector> parts) {
 }
 
 uint8_t* Vector::mutable_nulls() {
+  if (repeats_) StopRepeating();
   if (!nulls_) {
     nulls_ = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
     std::memset(nulls_.get(), 0, size_);
@@ -95,6 +110,7 @@ uint8_t* Vector::mutable_nulls() {
 
 void Vector::AddNulls(const Vector& other) {
   if (!other.nulls_) return;
+  if (repeats_) StopRepeating();
   // A fresh array, because the present one may be shared with another vector.
   auto merged = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
   Vectorised([out = merged.get(), theirs = other.nulls(), ours = nulls_ ? nulls() : other.nulls(),
@@ -118,9 +134,9 @@ void Vector::KeepStringsOf(const Vector& other) {
 
 size_t Vector::ByteSize() const {
   size_t bytes = size_ * WidthOf(type_);
-  if (type_.physical() == Physical::kBytes) {
-    for (const auto& value : std::span(values<std::string_view>(), size_)) bytes += value.size();
-  }
+  if (type_.physical() != Physical::kBytes) return bytes;
+  if (repeats_) return bytes + size_ * values<std::string_view>()->size();
+  for (const auto& value : std::span(values<std::string_view>(), size_)) bytes += value.size();
   return bytes;
 }
 
@@ -136,6 +152,7 @@ Value Vector::Get(size_t row) const {
 }
 
 Vector Vector::Take(std::span<const uint32_t> rows) const {
+  if (repeats_ && rows.size() <= size_) return Slice(0, rows.size());
   Vector result(type_, rows.size());
   const auto gather = [rows]<typename T>(const T* __restrict from, T* __restrict to) {
     for (size_t i = 0; i < rows.size(); ++i) to[i] = from[rows[i]];
@@ -144,12 +161,14 @@ Vector Vector::Take(std::span<const uint32_t> rows) const {
                [&]<typename T>(T) { gather(values<T>(), result.mutable_values<T>()); });
   if (nulls_) gather(nulls(), result.mutable_nulls());
   result.KeepStringsOf(*this);
+  result.repeats_ = repeats_;
   return result;
 }
 
 Vector Vector::Slice(size_t begin, size_t count) const {
   Vector result = *this;
   result.size_ = count;
+  result.repeats_ = repeats_ && count > 0;
   result.values_ = {values_, values_.get() + begin * WidthOf(type_)};
   if (nulls_) result.nulls_ = {nulls_, nulls_.get() + begin};
   return result;

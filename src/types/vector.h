@@ -61,6 +61,8 @@ class Vector {
 
   const Type& type() const { return type_; }
   size_t size() const { return size_; }
+  // Whether all rows are known to be alike, as those of Repeat are. Work on one then does for all.
+  bool repeats() const { return repeats_; }
 
   // T is the C++ type of type().physical().
   template <typename T>
@@ -69,6 +71,8 @@ class Vector {
   }
   template <typename T>
   T* mutable_values() {
+    if (repeats_) [[unlikely]]
+      StopRepeating();
     return reinterpret_cast<T*>(values_.get());
   }
 
@@ -96,7 +100,11 @@ class Vector {
   Vector As(Type type) const;
 
  private:
+  // Take shares the memory of such a vector, where its caller expects a new one.
+  void StopRepeating();
+
   Type type_;
+  bool repeats_ = false;
   size_t size_ = 0;
   std::shared_ptr<std::byte[]> values_;
   std::shared_ptr<uint8_t[]> nulls_;

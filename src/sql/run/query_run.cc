@@ -65,8 +65,8 @@ std::map<const Plan*, std::string> QueryRun::DescribeScans() const {
     const size_t stored = before->table->LiveRows();
     const size_t read = before->counters->rows_read;
     std::string& note = notes[plan];
-    if (const std::optional<size_t> found = before->counters->rows_indexed) {
-      note = fmt::format("{} rows, {} found by index", stored, *found);
+    if (before->counters->by_index) {
+      note = fmt::format("{} rows, {} found by index", stored, read);
       continue;
     }
     note = fmt::format("{} rows, {} pruned, ", stored, stored - std::min(read, stored));
