@@ -5,11 +5,13 @@
 
 #include "base/error.h"
 #include "net/http.h"
+#include "s3/urls.h"
 #include "tablespace/rest/json_input.h"
 
 namespace colonnade::tablespace {
 
 std::filesystem::path PathOfUri(std::string_view uri) {
+  if (s3::NamesS3(uri)) return s3::PlainUrl(uri);
   std::string path(uri);
   if (std::string_view rest = uri; absl::ConsumePrefix(&rest, "file:")) {
     if (rest.starts_with("//localhost/")) absl::ConsumePrefix(&rest, "//localhost");

@@ -25,7 +25,7 @@ std::vector<Switch> ReadRollbackBody(const std::string& json);
 // Throws kInvalid.
 VersionNumber ParseVersionNumber(std::string_view text);
 
-// Of a path or a `file:` URI. Throws kUnsupported for another scheme or machine.
+// Of a path, a `file:` URI or an S3 URL. Throws kUnsupported for another scheme or machine.
 std::filesystem::path PathOfUri(std::string_view uri);
 
 }  // namespace colonnade::tablespace

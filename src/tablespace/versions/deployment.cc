@@ -13,8 +13,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "s3/objects.h"
+#include "s3/urls.h"
+#include "store/scratch_dir.h"
 #include "tables/warehouse.h"
+#include "tables/warehouse_state.h"
+#include "tablespace/versions/fetched_source.h"
 #include "tablespace/versions/placement.h"
 
 namespace colonnade::tablespace {
@@ -132,7 +135,10 @@ Deployment::Deployment(Tablespaces& tablespaces, std::vector<DeployRequest> requ
     if (!names.insert(request.tablespace).second) {
       Fail(ErrorCode::kInvalid, "The deploy names '{}' twice", request.tablespace);
     }
-    request.source = ResolveSource(request.source, access_);
+    const std::string& source = request.source.native();
+    request.source = s3::NamesS3(source)
+                         ? fs::path(s3::ResolveUrl(source, access_, tablespaces.warehouse_.storage()))
+                         : ResolveSource(source, access_);
   }
   if (tablespaces.peers() != nullptr) pin_ = tablespaces.peers()->Pin();
   number_ = tablespaces.NewVersionNumber();
@@ -152,18 +158,24 @@ void Deployment::Stage(const CancelToken& cancel, const Report& report) try {
 
 OpenVersionPtr Deployment::StageOne(const DeployRequest& request, const CancelToken& cancel,
                                     const Report& report) const {
-  const fs::path source = FindGeneratedFolder(request.source, access_);
+  std::optional<ScratchDir> fetched;
+  if (s3::IsUrl(request.source.native())) {
+    report(fmt::format("Fetching '{}' from {}", request.tablespace, request.source.native()));
+    FetchSource(request.source, fetched.emplace(tablespaces_.warehouse_.state().resources.temp_dir).path(), cancel);
+  }
+  const Access access = fetched ? Access() : access_;
+  const fs::path source = FindGeneratedFolder(fetched ? fetched->path() : request.source, access);
   const auto generated_at = fs::last_write_time(StoreFolder(source));
   VersionRecord record{.tablespace = request.tablespace,
                        .number = number_,
                        .created_millis = SystemNanos() / 1'000'000,
-                       .source = source.string(),
+                       .source = fetched ? request.source : source,
                        .description = DescribeVersion(source, request),
                        .replication = request.replication};
   std::map<int, fs::path> originals;
   uint64_t bytes = 0;
   for (const int shard : record.description.map.Shards()) {
-    originals[shard] = ResolveRegularFile(PartitionFile(StoreFolder(source), shard), access_);
+    originals[shard] = ResolveRegularFile(PartitionFile(StoreFolder(source), shard), access);
     record.file_bytes[shard] = fs::file_size(originals[shard]);
     bytes += record.file_bytes[shard];
   }
