@@ -10,6 +10,7 @@
 #include "cli/progress_bar.h"
 #include "cli/terminal.h"
 #include "maintenance/backup/restore.h"
+#include "node/cluster_url.h"
 #include "remote/maintenance/maintainer.h"
 #include "s3/urls.h"
 #include "tables/damaged_folder.h"
@@ -40,7 +41,20 @@ void RequireDatabaseIn(const std::filesystem::path& folder) {
        folder.string());
 }
 
+// Likewise: it is a URL's storage that makes one.
+std::shared_ptr<Instance> JoinExisting(const ClusterUrl& url, const DatabaseOptions& options) try {
+  auto node = std::make_shared<Instance>(url.mongodb, options);
+  url.RequireStorage(node->warehouse().storage());
+  return node;
+} catch (const Error& error) {
+  if (error.code() != ErrorCode::kNotFound) throw;
+  Fail(ErrorCode::kNotFound, "There is no database at {}. Name it with --db", url.name);
+}
+
 std::unique_ptr<remote::Maintainer> OpenMaintainer(const MaintenanceTarget& target) {
+  if (IsClusterUrl(target.location)) {
+    return remote::MaintainerAt(JoinExisting(ClusterUrl(target.location), target.options));
+  }
   if (!remote::IsUrl(target.location)) RequireDatabaseIn(target.location);
   return remote::MaintainerAt(OpenAskingForPassword(target.location, target.options));
 }

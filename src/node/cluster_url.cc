@@ -28,4 +28,10 @@ ClusterUrl::ClusterUrl(std::string_view url) {
   }
 }
 
+void ClusterUrl::RequireStorage(const std::string& actual) const {
+  if (!storage.empty() && storage != actual) {
+    Fail(ErrorCode::kInvalid, "The storage of {} is {}, not {}", name, actual, storage);
+  }
+}
+
 }  // namespace colonnade

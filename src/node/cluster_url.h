@@ -14,6 +14,9 @@ struct ClusterUrl {
   // Throws kInvalid, and never quotes the URL.
   explicit ClusterUrl(std::string_view url);
 
+  // Throws kInvalid if it names another.
+  void RequireStorage(const std::string& actual) const;
+
   std::string mongodb;
   std::string storage;  // With no `/` at its end, or empty.
   std::string name;     // Without credentials and options.

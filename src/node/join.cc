@@ -36,9 +36,7 @@ ClusterStore JoinCluster(const std::string& location, Resources& resources) {
   const ClusterUrl url(location);
   auto [store, storage] = OpenMongoStore(
       url.mongodb, [&] { return url.storage.empty() ? "" : ClaimStorage(url); }, resources);
-  if (!url.storage.empty() && url.storage != storage) {
-    Fail(ErrorCode::kInvalid, "The storage of {} is {}, not {}", url.name, storage, url.storage);
-  }
+  url.RequireStorage(storage);
   return {std::move(store), std::move(storage)};
 }
 
