@@ -16,9 +16,9 @@ PARTS = {"keyed": keyed.measure, "queries": queries.measure}
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rows", type=int, default=20_000_000, help="in the queried table")
-    parser.add_argument("--requests", type=int, default=2000, help="in each timed run by key")
+    parser.add_argument("--requests", type=int, default=8000, help="by key, behind each rate")
     parser.add_argument("--members", type=int, default=1, help="servers in each of two shards")
-    parser.add_argument("--repeats", type=int, default=5, help="timed runs behind each median")
+    parser.add_argument("--repeats", type=int, default=5, help="runs behind a query's median")
     add_names(parser, "--only", PARTS, "parts to run")
 
 

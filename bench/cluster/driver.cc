@@ -6,6 +6,8 @@
 //   put      rows, threads    seconds: writes whole rows, one request each
 //   update   rows, threads    seconds: changes one cell of each
 //   get      rows, threads    seconds, and as rows a digest of the values
+//
+// `rows` is a list of numbers.
 
 #include <fmt/format.h>
 
@@ -13,6 +15,7 @@
 #include <atomic>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/checksum.h"
 #include "base/thread_pool.h"
@@ -107,12 +110,13 @@ class DriverRows final : public Rows {
 struct Driver {
   json Answer(const json& request) {
     const std::string action = request.at("action");
-    const size_t count = request.at("rows");
+    const std::vector<size_t> numbers = request.at("rows");
     ++rounds;
     ThreadPool pool(request.at("threads"));
     std::atomic<uint64_t> digest = 0;
     const double seconds = SecondsOf([&] {
-      pool.ForEach(count, [&](size_t row, size_t /*worker*/) {
+      pool.ForEach(numbers.size(), [&](size_t i, size_t /*worker*/) {
+        const size_t row = numbers[i];
         const std::string key = fmt::format("user{:016x}", Checksum(std::to_string(row)));
         const std::string value = fmt::format("{:08}{:08}", row, rounds);
         if (action == "get") {
