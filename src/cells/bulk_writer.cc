@@ -198,8 +198,7 @@ class BulkWriter::Statement {
       return commit.Write();
     };
     if (fence_) {
-      for (bool written = false; !written;) written = attempt(states_.Current());
-      fence_->Confirm();
+      ChangeFencedRows(states_, *fence_, attempt);
       fence_.reset();
     } else {
       RowLocks::Set locks = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cells/deferred_puts.h"
 #include "cells/history.h"
 #include "cells/index.h"
 #include "cells/retention.h"
@@ -15,7 +16,8 @@ using Pruned = std::optional<std::string>;
 Pruned PruneRun(const TableState& table, std::string_view run, int64_t time) {
   const std::shared_ptr<const Dictionary> dictionary = table.dictionary->Current();
   std::vector<Entry> entries;
-  DecodeRun(run, *dictionary, entries);
+  std::string settled;
+  DecodeRun(SettledHead(table, *dictionary, run, settled), *dictionary, entries);
   // A chunk may begin in mid-column. The judge then spares too many versions, which is safe.
   ExpiryJudge judge(time);
   size_t kept = 0;
@@ -25,7 +27,10 @@ Pruned PruneRun(const TableState& table, std::string_view run, int64_t time) {
     if (entry.is_marker() || family.dropped || judge.Judge(entry, family).dead) continue;
     entries[kept++] = entry;
   }
-  if (kept == entries.size()) return std::nullopt;
+  // Only a writer can move a row into chunks.
+  const bool improves = AmendedValue::IsMarked(run) ? FitsInHead(std::span(entries).first(kept))
+                                                    : kept < entries.size();
+  if (!improves) return std::nullopt;
   std::string buffer;
   return std::string(kept == 0 ? "" : EncodeRun(std::span(entries).first(kept), buffer));
 }

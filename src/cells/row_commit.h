@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string_view>
@@ -33,6 +34,27 @@ class RowCommit {
   HistoryRecorder history_;
 };
 
+// Calls `attempt(state)`, with the table's latch held, and returns what it does.
+template <typename Attempt>
+bool TryAmongPeers(TableStates& states, const Attempt& attempt) {
+  const TableState& table = states.Current();
+  const std::shared_ptr<const Dictionary> known = table.dictionary->Current();
+  try {
+    return attempt(table);
+  } catch (const Error& error) {
+    // No lock keeps a row from gaining a new column between the fetches of dictionary and row.
+    if (error.code() != ErrorCode::kDamaged || table.dictionary->Current() == known) throw;
+    return false;
+  }
+}
+
+// Calls `attempt(state)` until it returns true. Only a peer's pruning can make it fail now.
+template <typename Attempt>
+void ChangeFencedRows(TableStates& states, const Fence& fence, const Attempt& attempt) {
+  while (!attempt(states.Current())) fence.Confirm();
+  fence.Confirm();
+}
+
 // Calls `attempt(state)` until it returns true. Alone, that is once, with `rows` locked. With peers
 // it may fail, and after many failures the table is fenced. `only_key` is empty for several rows.
 template <typename Attempt>
@@ -49,12 +71,10 @@ void ChangeRows(TableStates& states, RowLocks::Set rows, std::string_view only_k
     const auto queued = only_key.empty() ? std::unique_lock<std::mutex>()
                                          : std::unique_lock(states.QueueFor(only_key));
     for (int tried = 0; tried < kUnfencedTries; ++tried) {
-      if (attempt(states.Current())) return share->Confirm();
+      if (TryAmongPeers(states, attempt)) return share->Confirm();
     }
   }
-  const Fence fence(states, CancelToken());
-  while (!attempt(states.Current())) fence.Confirm();
-  fence.Confirm();
+  ChangeFencedRows(states, Fence(states, CancelToken()), attempt);
 }
 
 }  // namespace colonnade

@@ -23,6 +23,13 @@ int64_t WrittenAt(int64_t timestamp, const WriteTime& time) {
   return timestamp == time.timestamp ? 0 : time.timestamp;
 }
 
+// As Dictionary::Group has it.
+bool IsIrregular(const Edit& edit, const Family& family, int64_t timestamp, int64_t now) {
+  int64_t nanos = 0;
+  return edit.column == kUnlisted ||
+         __builtin_mul_overflow(timestamp, family.nanos_per_tick, &nanos) || nanos > now;
+}
+
 // Counters are unsigned here, so that they wrap.
 uint64_t RequireCounter(std::string_view text) {
   const std::optional<int64_t> value = ParseCounter(text);
@@ -84,7 +91,7 @@ std::optional<Entry> RowEditor::Current(uint32_t family, std::string_view qualif
 std::optional<CellResult> RowEditor::Apply(const Edit& edit, const WriteTime& time) {
   entries_.BoundMemory();
   if (edit.op == Op::kPut && !table_.families[edit.family].counter) [[likely]] {
-    Put(edit, edit.value, edit.timestamp == kNow ? time.timestamp : edit.timestamp, time);
+    Put(edit, table_.families[edit.family], time);
   } else if (!edit.writes_cell()) {
     Delete(edit, time);
   } else if (CellResult result = Modify(edit, time); edit.op != Op::kPut) {
@@ -93,13 +100,28 @@ std::optional<CellResult> RowEditor::Apply(const Edit& edit, const WriteTime& ti
   return std::nullopt;
 }
 
-void RowEditor::Put(const Edit& edit, std::string_view value, int64_t timestamp,
-                    const WriteTime& time) {
-  const Family& family = table_.families[edit.family];
+bool RowEditor::MayWait(const Edit& edit, const Family& rules, const WriteTime& time) {
+  return edit.op == Op::kPut && !rules.counter && !rules.indexed() &&
+         rules.max_versions <= kMaxUntallied &&
+         !IsIrregular(edit, rules, time.Resolve(edit.timestamp), time.now);
+}
+
+std::string RowEditor::AsRun() {
+  std::vector<Entry> all;
+  all.reserve(entries_.size_bound());
+  entries_.Walk(Entry::FamilyStart(0), [&](const Entry& entry) {
+    all.push_back(entry);
+    return Action::kKeep;
+  });
+  std::string run;
+  if (!all.empty()) run.resize(EncodeRun(all, run).size());
+  return run;
+}
+
+void RowEditor::PutVersion(const Edit& edit, const Family& family, std::string_view value,
+                           int64_t timestamp, const WriteTime& time) {
   const int64_t now = time.now;
-  int64_t nanos = 0;
-  irregular_ |= edit.column == kUnlisted ||
-                __builtin_mul_overflow(timestamp, family.nanos_per_tick, &nanos) || nanos > now;
+  irregular_ |= IsIrregular(edit, family, timestamp, now);
   const Entry entry = {.family = edit.family,
                        .column = edit.column,
                        .qualifier = edit.qualifier,
@@ -116,7 +138,7 @@ void RowEditor::Put(const Edit& edit, std::string_view value, int64_t timestamp,
   if (tallied && LimitByTally(edit, entry, inserted != Inserted::kReplaced, now)) return;
   if (inserted != Inserted::kAloneInColumn && family.max_versions != 0 &&
       entries_.size_bound() > family.max_versions) {
-    const Tally tally = Trim(edit.family, edit.qualifier, /*whole_family=*/false, now);
+    const Tally tally = Trim(edit.family, family, edit.qualifier, /*whole_family=*/false, now);
     if (tallied && tally.versions > kMaxUntallied) KeepTally(edit, tally);
   }
 }
@@ -136,7 +158,7 @@ bool RowEditor::LimitByTally(const Edit& edit, const Entry& version, bool added,
     const bool exact = tally->exact_until == NewestCursor::kNever ||
                        tally->exact_until > std::max(now, table_.store.TakeSnapshot()->now());
     if (!exact || !last) {
-      KeepTally(edit, Trim(edit.family, edit.qualifier, /*whole_family=*/false, now));
+      KeepTally(edit, Trim(edit.family, family, edit.qualifier, /*whole_family=*/false, now));
       return true;
     }
     entries_.Walk(*last, [&](const Entry& entry) {
@@ -172,7 +194,7 @@ void RowEditor::KeepTally(const Edit& edit, const Tally& tally) {
 CellResult RowEditor::Modify(const Edit& edit, const WriteTime& time) {
   const Family& family = table_.families[edit.family];
   const std::optional<Entry> old = Current(edit.family, edit.qualifier, time.now);
-  CellResult result = {.timestamp = edit.timestamp == kNow ? time.timestamp : edit.timestamp};
+  CellResult result = {.timestamp = time.Resolve(edit.timestamp)};
   if (old && (family.oldest_first || old->time > result.timestamp)) {
     const bool replaces = family.oldest_first || family.counter || old->time + 1 == kNow;
     result.timestamp = replaces ? family.Flip(old->time) : old->time + 1;
@@ -195,13 +217,13 @@ CellResult RowEditor::Modify(const Edit& edit, const WriteTime& time) {
     CheckSize("value", result.value, kMaxValueBytes);
     stored = result.value;
   }
-  Put(edit, entries_.Own(std::move(stored)), result.timestamp, time);
+  PutVersion(edit, family, entries_.Own(std::move(stored)), result.timestamp, time);
   return result;
 }
 
 void RowEditor::Delete(const Edit& edit, const WriteTime& time) {
   const Family& family = table_.families[edit.family];
-  int64_t timestamp = edit.timestamp == kNow ? time.timestamp : edit.timestamp;
+  int64_t timestamp = time.Resolve(edit.timestamp);
   if (edit.op == Op::kDeleteVersion && edit.timestamp == kNow) {
     const std::optional<Entry> current = Current(edit.family, edit.qualifier, time.now);
     if (!current) return;
@@ -229,7 +251,7 @@ void RowEditor::DeleteIn(uint32_t family, const Edit& edit, int64_t timestamp, i
   const bool whole_family = edit.op < Op::kDeleteColumn;
   const bool exact = edit.op == Op::kDeleteVersion || edit.op == Op::kDeleteFamilyVersion;
   // A delete promotes later versions, and must not bring dead ones under min_versions.
-  if (rules.min_versions > 0) Trim(family, edit.qualifier, whole_family, now);
+  if (rules.min_versions > 0) Trim(family, rules, edit.qualifier, whole_family, now);
   Entry from =
       whole_family ? Entry::TallyOf(family, {}) : Entry::FirstVersion(family, edit.qualifier);
   // One column's doomed versions lie together: start at the first, and stop after the last.
@@ -259,9 +281,8 @@ void RowEditor::DeleteIn(uint32_t family, const Edit& edit, int64_t timestamp, i
 }
 
 // Removes dead versions, those beyond the limit, and tallies. Returns the last column's tally.
-RowEditor::Tally RowEditor::Trim(uint32_t family, std::string_view qualifier, bool whole_family,
-                                 int64_t now) {
-  const Family& rules = table_.families[family];
+RowEditor::Tally RowEditor::Trim(uint32_t family, const Family& rules, std::string_view qualifier,
+                                 bool whole_family, int64_t now) {
   const Entry from = rules.max_versions > kMaxUntallied ? Entry::TallyOf(family, qualifier)
                                                         : Entry::FirstVersion(family, qualifier);
   ExpiryJudge judge(now);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace colonnade {
 
 // When a mutation happens.
 struct WriteTime {
+  int64_t Resolve(int64_t given) const { return given == kNow ? timestamp : given; }
+
   int64_t now;        // On the clock, for expiry.
   int64_t timestamp;  // In the table's unit: what kNow stands for.
 };
@@ -36,6 +39,15 @@ class RowEditor {
   // `edit`'s views must last until Save. Returns the result of an increment or an append.
   std::optional<CellResult> Apply(const Edit& edit, const WriteTime& time);
 
+  // Whether `edit` is a put that touches nothing but its row's head, and keeps the group regular.
+  static bool MayWait(const Edit& edit, const Family& rules, const WriteTime& time);
+  // Applies a put under `rules`, which are those of its family at `time`.
+  void Put(const Edit& edit, const Family& rules, const WriteTime& time) {
+    PutVersion(edit, rules, edit.value, time.Resolve(edit.timestamp), time);
+  }
+  // The row, which must not be in chunks, as one run.
+  std::string AsRun();
+
   // Brings a row that was written under the rules `before` under the table's own. Adds to the
   // indexes the versions of each family that is marked, by id, in `reindexed`.
   void Conform(const TableState& before, const std::vector<bool>& reindexed, int64_t now);
@@ -46,11 +58,13 @@ class RowEditor {
  private:
   struct Tally;
 
-  void Put(const Edit& edit, std::string_view value, int64_t timestamp, const WriteTime& time);
+  void PutVersion(const Edit& edit, const Family& family, std::string_view value, int64_t timestamp,
+                  const WriteTime& time);
   CellResult Modify(const Edit& edit, const WriteTime& time);
   void Delete(const Edit& edit, const WriteTime& time);
   void DeleteIn(uint32_t family, const Edit& edit, int64_t timestamp, int64_t now);
-  Tally Trim(uint32_t family, std::string_view qualifier, bool whole_family, int64_t now);
+  Tally Trim(uint32_t family, const Family& rules, std::string_view qualifier, bool whole_family,
+             int64_t now);
   RowEntries::Action Erase(const Entry& version);
   bool LimitByTally(const Edit& edit, const Entry& version, bool added, int64_t now);
   std::optional<Tally> FindTally(uint32_t family, std::string_view qualifier);

@@ -34,6 +34,8 @@ Size SizeOf(std::span<const Entry> entries) {
 
 }  // namespace
 
+bool FitsInHead(std::span<const Entry> entries) { return SizeOf(entries).Within(kMaxHead); }
+
 RowEntries::RowEntries(const TableState& table, uint32_t group, const Dictionary& dictionary)
     : table_(table),
       group_(table.schema.groups[group]),
@@ -203,7 +205,7 @@ bool RowEntries::SaveAsHead(std::vector<Entry>& entries, WriteSink& sink) {
     sink.Delete(group_.head_space, key_);
     return true;
   }
-  if (!SizeOf(entries).Within(kMaxHead)) return false;
+  if (!FitsInHead(entries)) return false;
   sink.Put(group_.head_space, key_, EncodeRun(entries, buffer_));
   return true;
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,8 @@
 #include "store/scratch_dir.h"
 
 namespace colonnade {
+
+bool FitsInHead(std::span<const Entry> entries);
 
 // The sorted entries of one row in one access group, open for change. It loads only the chunks
 // that are touched, and decides how the row is laid out. The caller must hold the row's lock.

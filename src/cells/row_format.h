@@ -17,6 +17,8 @@
 // So a typical cell costs two bytes beyond its value. Entries sort by family id, qualifier, op
 // (which puts delete markers ahead of their scope) and descending time.
 //
+// A head that is a run, or absent, may also have amendments: see deferred_puts.h.
+//
 // A column with many versions under a limit may have a tally: an entry in the place of a version
 // delete marker for the greatest time, whose value is in cells/row_editor.cc. It may be discarded.
 //

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cells/deferred_puts.h"
 #include "cells/history.h"
 
 namespace colonnade {
@@ -118,10 +119,19 @@ void RowSource::Start(std::span<const std::string_view> keys) {
   }
 }
 
+inline void RowSource::Advance(Group& group) const {
+  group.next = group.heads->Next();
+  if (group.next != nullptr && AmendedValue::IsMarked(group.next->value)) [[unlikely]] {
+    group.settled_run = ApplyDeferredPuts(table_, *dictionary_, group.next->value);
+    group.settled = {group.next->key, group.settled_run};
+    group.next = &group.settled;
+  }
+}
+
 bool RowSource::NextRow() {
   const KeyValue* first = nullptr;
   for (Group& group : groups_) {
-    if (group.in_row) group.next = group.heads->Next();
+    if (group.in_row) Advance(group);
     if (group.next != nullptr && (first == nullptr || (group.next->key < first->key) ==
                                                           (direction_ == Direction::kForward))) {
       first = group.next;

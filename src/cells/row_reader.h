@@ -84,7 +84,12 @@ class RowSource {
     const KeyValue* next = nullptr;
     bool in_row = true;  // Whether `next` has been reached, and so must be passed.
     bool opened = false;
+    // Where `next` points if the stored head has amendments.
+    KeyValue settled;
+    std::string settled_run;
   };
+
+  void Advance(Group& group) const;
 
   const std::shared_ptr<const Snapshot> snapshot_;
   const std::optional<int64_t> as_of_;

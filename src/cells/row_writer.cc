@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cells/deferred_puts.h"
+
 namespace colonnade {
 namespace {
 
@@ -20,8 +22,8 @@ RowWriter::RowWriter(const TableState& table, WriteSink& sink, Options options)
     : table_(table),
       sink_(sink),
       options_(options),
-      may_overwrite_(options.conditions == nullptr ||
-                     (table.schema.history_seconds == 0 && table.dictionary->IsHeld())),
+      may_skip_reads_(options.conditions == nullptr ||
+                      (table.schema.history_seconds == 0 && table.dictionary->IsHeld())),
       dictionary_(table.dictionary->Current()),
       groups_(static_cast<uint32_t>(table.schema.groups.size())),
       opened_(groups_),
@@ -36,6 +38,16 @@ std::optional<Entry> RowWriter::Current(std::string_view key, uint32_t family,
                                         std::string_view qualifier, int64_t now) {
   MoveTo(key);
   return EditorFor(table_.families[family].group, nullptr, now).Current(family, qualifier, now);
+}
+
+bool RowWriter::MayDefer(std::span<const Edit> edits, const WriteTime& time) {
+  if (options_.conditions == nullptr || !may_skip_reads_ || edits.empty()) return false;
+  const uint32_t group = table_.families[edits.front().family].group;
+  const auto may_wait = [&](const Edit& edit) {
+    return Touches(edit, group) && RowEditor::MayWait(edit, table_.families[edit.family], time);
+  };
+  return !dictionary_->groups[group].irregular && std::ranges::all_of(edits, may_wait) &&
+         !Overwrites(edits, group);
 }
 
 void RowWriter::Write(std::span<const RowChange> changes, const EditsOf& edits_of) {
@@ -88,7 +100,7 @@ void RowWriter::FetchHeads(std::span<const RowChange> changes, const EditsOf& ed
       }
       Head& head = heads_[i * groups_ + group];
       head.known = true;
-      head.overwritten = may_overwrite_ && Overwrites(edits, group);
+      head.overwritten = may_skip_reads_ && Overwrites(edits, group);
       if (head.overwritten) continue;
       keys.push_back(changes[i].key);
       wanted.push_back(&head);
@@ -164,7 +176,8 @@ RowEditor& RowWriter::EditorFor(uint32_t group, const Head* head, int64_t now) {
                          head->bytes.empty() ? std::nullopt : std::optional(head->bytes));
     }
   }
-  editor.Open(key_, head->bytes);
+  std::string settled;
+  editor.Open(key_, SettledHead(table_, *dictionary_, head->bytes, settled));
   opened_[group] = &editor;
   return editor;
 }

@@ -65,6 +65,9 @@ class RowWriter {
   std::optional<Entry> Current(std::string_view key, uint32_t family, std::string_view qualifier,
                                int64_t now);
 
+  // Whether a change that is the only one of its write may go to TryToDeferPuts instead.
+  bool MayDefer(std::span<const Edit> edits, const WriteTime& time);
+
   // Keys must not descend, within a call or between calls, and must last until Finish.
   void Write(std::span<const RowChange> changes, const EditsOf& edits_of);
 
@@ -87,7 +90,7 @@ class RowWriter {
   const TableState& table_;
   WriteSink& sink_;
   const Options options_;
-  const bool may_overwrite_;  // Judged before the dictionary is fetched.
+  const bool may_skip_reads_;  // Judged before the dictionary is fetched.
   const std::shared_ptr<const Dictionary> dictionary_;
   const uint32_t groups_;
   std::vector<RowEditor> editors_;   // By group.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "cells/deferred_puts.h"
 #include "cells/index.h"
 #include "cells/row_editor.h"
 #include "cells/table_copy.h"
@@ -111,9 +112,10 @@ class Rewrite {
         staging.AddRows([&](WriteSink& sink) {
           RowEditor editor(after_, group, *dictionary, sink, /*leave_markers=*/false);
           const auto rows = after_.store.Scan(heads, ranges[range], nullptr, {.one_pass = true});
+          std::string settled;
           while (const KeyValue* row = rows->Next()) {
             cancel.ThrowIfCancelled();
-            editor.Open(row->key, row->value);
+            editor.Open(row->key, SettledHead(after_, *dictionary, row->value, settled));
             editor.Conform(before_, reindexed_, now);
             editor.Save();
           }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cells/cursors.h"
+#include "cells/deferred_puts.h"
 #include "cells/row_format.h"
 
 namespace colonnade {
@@ -50,10 +51,14 @@ std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view k
   states.Refresh();
   if (&states.Current() != &table) return std::nullopt;
   if (!head) return Row();
+  std::shared_ptr<const Dictionary> current = table.dictionary->Current();
+  if (AmendedValue::IsMarked(*head)) [[unlikely]] {
+    head = ApplyDeferredPuts(table, *current, *head);
+  }
   if (LayoutOf(*head) != Layout::kPlain) return std::nullopt;
 
-  auto bytes = std::make_shared<const RowBytes>(std::string(key), *std::move(head),
-                                                table.dictionary->Current());
+  auto bytes =
+      std::make_shared<const RowBytes>(std::string(key), *std::move(head), std::move(current));
   const Dictionary& dictionary = *bytes->dictionary;
   constexpr size_t kMaxReserved = 32;
   Row row;

@@ -6,6 +6,7 @@
 
 #include "base/coding.h"
 #include "cells/cursors.h"
+#include "cells/deferred_puts.h"
 #include "cells/history.h"
 #include "cells/index.h"
 #include "cells/row_commit.h"
@@ -55,6 +56,11 @@ bool TryToWriteRows(const TableState& table, std::span<const RowMutation> rows,
     if (current) {
       time.timestamp = std::max(time.timestamp, table.families[family].Flip(current->time));
     }
+  } else if (const RowChange& only = changes.front();
+             rows.size() == 1 && writer.MayDefer(edits, only.time) &&
+             TryToDeferPuts(table, only.key, edits, only.time)) {
+    results.emplace();
+    return true;
   }
   writer.Write(changes, [&](size_t id) { return edits_of[id]; });
   results = writer.Finish();

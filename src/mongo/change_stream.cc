@@ -4,7 +4,7 @@
 
 #include "base/coding.h"
 #include "base/random_bytes.h"
-#include "mongo/layout.h"
+#include "mongo/entries.h"
 
 namespace colonnade::mongo {
 namespace {
@@ -86,8 +86,10 @@ std::unique_ptr<ChangeCursor> ReadChanges(const Link& link, SpaceId log, Positio
   const Link::Client client(link);
   const Owned<mongoc_database_t, mongoc_database_destroy> database(
       mongoc_client_get_database(client.get(), link.database().c_str()));
-  const Bson wanted{{"operationType", One("$in", Bson::List({"insert", "replace"}))},
-                    {"fullDocument.l", int64_t{log}}};
+  const Bson put{{"operationType", One("$in", Bson::List({"insert", "replace"}))},
+                 {"fullDocument.l", int64_t{log}}};
+  const Bson wanted =
+      One("$or", Bson::List({put, InSpace("updateDescription.updatedFields.a", log)}));
   const Bson fields{{"clusterTime", 1}, {"ns.coll", 1}, {"documentKey", 1}, {"fullDocument.k", 1}};
   const Bson pipeline =
       One("pipeline", Bson::List({One("$match", wanted), One("$project", fields)}));

@@ -4,6 +4,8 @@
 #include <deque>
 #include <vector>
 
+#include "store/amendments.h"
+
 namespace colonnade::mongo {
 namespace {
 
@@ -11,6 +13,8 @@ namespace {
 constexpr size_t kMaybeFullReplyBytes = size_t{8} << 20;
 
 std::string PieceId(int64_t value, size_t number) { return fmt::format("{} {}", value, number); }
+
+bool IsSample(uint64_t draw) { return draw % kEntriesPerSample == kEntriesPerSample / 2; }
 
 // Reads pages that grow while they are read to their end. The server keeps nothing in between.
 class PagedCursor final : public StoreCursor {
@@ -126,12 +130,32 @@ Bson InSpace(const char* field, SpaceId space) {
   return One(field, Bson{{"$gte", EntryId(space, "")}, {"$lt", EndOfSpace(space)}});
 }
 
+int64_t WeightOf(std::string_view amendment) {
+  return static_cast<int64_t>(std::max(amendment.size(), Amender::kLeastWeight));
+}
+
+void RequireValue(Bson& filter, std::string_view value) {
+  const auto as_put = [&](Bson& into) -> Bson& {
+    return into.Add("v", Value::Binary(value)).Add("p", One("$exists", false));
+  };
+  const std::optional<AmendedValue> amended = AmendedValue::Parse(value);
+  if (!amended) {
+    as_put(filter);
+    return;
+  }
+  Bson amendments = Bson::List();
+  for (const std::string_view each : amended->amendments) amendments.Push(Value::Binary(each));
+  Bson whole;
+  const Bson in_parts{{"v", Value::Binary(amended->base)}, {"p", amendments}};
+  filter.Add("$or", Bson::List({in_parts, as_put(whole)}));
+}
+
 Bson Entries::DocumentOf(SpaceId space, std::string_view key, std::string_view value, uint64_t draw,
                          SpaceId log) const {
   const std::string id = EntryId(space, key);
   Bson document{{"_id", id}, {"t", timeline_.latest()}};
   if (log != 0) document.Add("l", int64_t{log});
-  if (draw % kEntriesPerSample == kEntriesPerSample / 2) document.Add("s", id);
+  if (IsSample(draw)) document.Add("s", id);
   if (value.size() <= kMaxInlineBytes) return std::move(document.Add("v", Value::Binary(value)));
 
   const int64_t owner = ids_.NewId();
@@ -143,7 +167,26 @@ Bson Entries::DocumentOf(SpaceId space, std::string_view key, std::string_view v
   return std::move(document.Add("b", owner).Add("n", static_cast<int64_t>(value.size())));
 }
 
+Bson Entries::AmendmentOf(SpaceId space, std::string_view key, std::string_view amendment,
+                          uint64_t draw, SpaceId log) const {
+  Bson if_new{{"v", Value::Binary("")}, {"l", int64_t{log}}};
+  if (IsSample(draw)) if_new.Add("s", EntryId(space, key));
+  const std::string change = EntryId(log, fmt::format("{:x}", ids_.NewId()));
+  return {{"$push", One("p", Value::Binary(amendment))},
+          {"$inc", One("w", WeightOf(amendment))},
+          {"$set", Bson{{"a", change}, {"t", timeline_.latest()}}},
+          {"$setOnInsert", if_new}};
+}
+
 std::string_view Entries::ValueOf(Value document, View view, std::string& buffer) const {
+  AmendedValue value{.base = BaseOf(document, view, buffer)};
+  const Value amendments = document["p"];
+  if (!amendments.exists()) return value.base;
+  for (const Value& each : amendments.Items()) value.amendments.push_back(each.Bytes());
+  return buffer = value.Encode();
+}
+
+std::string_view Entries::BaseOf(Value document, View view, std::string& buffer) const {
   if (const Value value = document["v"]; value.exists()) return value.Bytes();
   buffer.clear();
   for (size_t number = 0; std::ssize(buffer) < document["n"].Number(); ++number) {

@@ -43,6 +43,9 @@ class Entries {
   // One in kEntriesPerSample of the values of `draw` makes it a sample.
   Bson DocumentOf(SpaceId space, std::string_view key, std::string_view value, uint64_t draw,
                   SpaceId log = 0) const;
+  // The update that adds an amendment to an entry's document, or makes one.
+  Bson AmendmentOf(SpaceId space, std::string_view key, std::string_view amendment, uint64_t draw,
+                   SpaceId log) const;
   // Lasts as long as the document and `buffer` do.
   std::string_view ValueOf(Value document, View view, std::string& buffer) const;
 
@@ -65,10 +68,16 @@ class Entries {
   void RemoveLoosePieces(int64_t time) const;
 
  private:
+  std::string_view BaseOf(Value document, View view, std::string& buffer) const;
+
   const Link& link_;
   Timeline& timeline_;
   Store& ids_;
 };
+
+int64_t WeightOf(std::string_view amendment);
+// Adds to `filter` that the entry reads as `value`, which is not long enough for pieces.
+void RequireValue(Bson& filter, std::string_view value);
 
 // The filter for the values of `field` in a space.
 Bson InSpace(const char* field, SpaceId space);

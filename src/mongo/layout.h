@@ -5,6 +5,8 @@
 //
 //   entries   _id   the space in 8 hex digits, ':', and the key as an EntryId spells it
 //             v     the value. Or else b: an id in `pieces`, and n: its length
+//             p     its amendments, if any, with w: their weight, and a: the last one's change log
+//                   and a new id, spelt as an `_id`. An update's event shows only what it changes
 //             t     the writer's time
 //             l     the change log that this write is recorded in, if any
 //             s     `_id` again, in one entry of 64. Its index tells the sizes of spaces

@@ -15,6 +15,7 @@
 #include "mongo/sizes.h"
 #include "mongo/staging.h"
 #include "mongo/writes.h"
+#include "store/amendments.h"
 #include "store/own_records.h"
 #include "store/snapshot_loans.h"
 
@@ -83,7 +84,7 @@ Settings Join(Link& link, const std::function<std::string()>& storage) {
   return OpenLayout(link, storage);
 }
 
-class MongoStore final : public Store, public SnapshotLender, private Peers {
+class MongoStore final : public Store, public SnapshotLender, public Amender, private Peers {
  public:
   MongoStore(const std::string& url, const std::function<std::string()>& storage,
              Resources& resources)
@@ -195,6 +196,11 @@ class MongoStore final : public Store, public SnapshotLender, private Peers {
     return std::ranges::all_of(batch.conditions(), [&](const WriteBatch::Condition& condition) {
       return Get(condition.space, condition.key, snapshot.get()) == condition.value;
     });
+  }
+
+  bool Amend(SpaceId space, std::string_view key, std::string_view amendment, int64_t time,
+             SpaceId log) override {
+    return AmendEntry(entries_, space, key, amendment, time, log);
   }
 
   void Sync() override {}

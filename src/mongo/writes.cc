@@ -9,6 +9,7 @@
 
 #include "base/checksum.h"
 #include "mongo/change_stream.h"
+#include "store/amendments.h"
 
 namespace colonnade::mongo {
 namespace {
@@ -103,7 +104,7 @@ class PlannedBatch {
     const bool upserts = touch.expected == nullptr;
     Bson filter = One("_id", id);
     if (touch.written_by) filter.Add("t", One("$lte", *touch.written_by));
-    if (!upserts) filter.Add("v", Value::Binary(**touch.expected));
+    if (!upserts) RequireValue(filter, **touch.expected);
     const Value counts = reply.Checked(
         mongoc_collection_replace_one(collection.get(), filter.get(), touch.document.get(),
                                       One("upsert", upserts).get(), &reply.document, &reply.error));
@@ -198,6 +199,25 @@ void WriteEach(Transaction& transaction, const char* verb, const char* field,
 bool ApplyBatch(const Entries& entries, const WriteBatch& batch,
                 const std::function<void(Transaction&)>& more) {
   return PlannedBatch(entries, batch).Apply(more);
+}
+
+bool AmendEntry(const Entries& entries, SpaceId space, std::string_view key,
+                std::string_view amendment, int64_t time, SpaceId log) try {
+  const int64_t most_before = int64_t{Amender::kRoom} - WeightOf(amendment);
+  if (most_before < 0) return false;
+  const Bson filter{{"_id", EntryId(space, key)},
+                    {"t", One("$lte", time)},
+                    {"w", One("$not", One("$gt", most_before))}};
+  const Bson update = entries.AmendmentOf(space, key, amendment, Checksum(key), log);
+  const Link::Client client(entries.link());
+  Reply reply;
+  reply.Checked(mongoc_collection_update_one(client.Collection(kEntries).get(), filter.get(),
+                                             update.get(), One("upsert", true).get(),
+                                             &reply.document, &reply.error));
+  return true;
+} catch (const ServerError& error) {
+  if (error.server_code() != ServerError::kDuplicateKey) FailInDoubt(error);
+  return false;
 }
 
 void InsertEntries(Transaction& transaction, std::span<const Value> documents) {

@@ -16,6 +16,10 @@ namespace colonnade::mongo {
 bool ApplyBatch(const Entries& entries, const WriteBatch& batch,
                 const std::function<void(Transaction&)>& more = nullptr);
 
+// As Amender::Amend, in one round trip that is likewise never made twice.
+bool AmendEntry(const Entries& entries, SpaceId space, std::string_view key,
+                std::string_view amendment, int64_t time, SpaceId log);
+
 // Steps of a transaction. Only the first fails if a document exists.
 void InsertEntries(Transaction& transaction, std::span<const Value> documents);
 void PutEntries(Transaction& transaction, std::span<const Value> documents);

@@ -20,6 +20,8 @@ enum class Mix : uint8_t {
   kPlain,
   // Everything, with indexes, history, and a schema that keeps changing.
   kChanging,
+  // Mostly puts to one small row at a time, under changing rules: with peers they are deferred.
+  kPuts,
 };
 
 inline TableSchema SchemaFor(Mix mix, TimeUnit unit) {
@@ -45,6 +47,7 @@ inline TableSchema SchemaFor(Mix mix, TimeUnit unit) {
       {.name = "counter", .group = 1, .counter = true},
       {.name = "many", .max_versions = 150},
   };
+  if (mix == Mix::kPuts) schema.families.resize(6);
   if (mix == Mix::kChanging) {
     schema.history_seconds = 12;
     for (FamilySchema& family : schema.families) {
@@ -66,6 +69,8 @@ class RandomTable {
 
   int Below(size_t limit) { return static_cast<int>(random_() % limit); }
 
+  bool KeepsRowsRegular() const { return mix_ == Mix::kUpserts || mix_ == Mix::kPuts; }
+
   std::string Key() {
     using namespace std::string_literals;
     static const std::vector<std::string> kHot = {"a", "a\0"s, "a\0b"s,   "ab",
@@ -77,7 +82,7 @@ class RandomTable {
     using namespace std::string_literals;
     static const std::vector<std::string> kUsual = {"", "q", "q\0"s, "\xfe", std::string(300, 'x')};
     if (mix_ == Mix::kUpserts) return kUsual[Below(2)];
-    if (mix_ == Mix::kPlain) return kUsual[Below(4)];
+    if (mix_ == Mix::kPlain || mix_ == Mix::kPuts) return kUsual[Below(4)];
     return Below(8) != 0 ? kUsual[Below(kUsual.size())] : "w" + Text(1500);
   }
 
@@ -92,13 +97,13 @@ class RandomTable {
 
   std::string Value(const FamilySchema& family) {
     if (family.counter) return std::vector{"", "+", "-", "="}[Below(4)] + Text(100);
-    if (mix_ != Mix::kUpserts && Below(80) == 0) return std::string(40'000, 'v') + Text(10);
+    if (!KeepsRowsRegular() && Below(80) == 0) return std::string(40'000, 'v') + Text(10);
     return Below(10) == 0 ? "" : Text(1000);
   }
 
   // Whole seconds, so that they often coincide.
   int64_t Timestamp() {
-    const int64_t seconds = db_.now / kSecond - Below(24) + (mix_ == Mix::kUpserts ? 0 : 3);
+    const int64_t seconds = db_.now / kSecond - Below(24) + (KeepsRowsRegular() ? 0 : 3);
     return seconds * (kSecond / tick_);
   }
 

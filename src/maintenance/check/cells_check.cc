@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cells/deferred_puts.h"
 #include "cells/history.h"
 #include "cells/index.h"
 #include "cells/wide_table.h"
@@ -91,12 +92,14 @@ class RowChecker {
 
   void Decode(std::string_view stored) {
     entries_.clear();
-    Require(!stored.empty() && LayoutOf(stored) <= Layout::kChunked, "Its layout is unknown");
+    const bool is_amended = AmendedValue::IsMarked(stored);
+    Require(is_amended || (!stored.empty() && LayoutOf(stored) <= Layout::kChunked),
+            "Its layout is unknown");
     if (LayoutOf(stored) == Layout::kChunked) {
       DecodeChunkedHead(stored);
       return;
     }
-    DecodeRun(stored, *dictionary_, entries_);
+    DecodeRun(SettledHead(table_, *dictionary_, stored, settled_), *dictionary_, entries_);
     for (size_t i = 0; i < entries_.size(); ++i) {
       const Entry& entry = entries_[i];
       if (entry.family >= table_.families.size() || table_.families[entry.family].group != group_) {
@@ -122,6 +125,7 @@ class RowChecker {
   IndexWriter index_;
   std::string row_;
   std::string row_with_head_;
+  std::string settled_;
   std::vector<Entry> entries_;
 };
 
