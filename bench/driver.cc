@@ -5,7 +5,7 @@
 //
 //   action   with                       reply
 //   sql      text                       seconds until the last row was fetched, and rows as text
-//   compute  text                       those seconds alone
+//   compute  text                       those seconds, and as rows only their count
 //   settle                              seconds
 //   upsert   table, file, batch         seconds; a separator may be given in place of the comma
 //   start    table, file, batch, rate   nothing; the upserts go on in the background
@@ -69,11 +69,15 @@ class Driver {
       const Result result = session_.Execute(statement);
       while (std::optional<Batch> batch = result.Next()) batches.push_back(*std::move(batch));
     });
-    if (!with_rows) return {{"seconds", seconds}};
     json rows = json::array();
+    size_t count = 0;
     for (const Batch& batch : batches) {
-      for (size_t row = 0; row < batch.rows; ++row) rows.push_back(TextOfRow(batch, row));
+      count += batch.rows;
+      for (size_t row = 0; with_rows && row < batch.rows; ++row) {
+        rows.push_back(TextOfRow(batch, row));
+      }
     }
+    if (!with_rows) rows.push_back(json::array({std::to_string(count)}));
     return {{"seconds", seconds}, {"rows", std::move(rows)}};
   }
 

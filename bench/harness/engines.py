@@ -4,11 +4,21 @@ import json
 import subprocess
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, Self
 
-from bench.harness.measure import Timed, parse_tsv
+from bench.harness.measure import Rows, Timed, parse_tsv
+
+# SQLite's quickest way to sync each commit.
+SQLITE_SETTINGS = """PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL; PRAGMA cache_size = -1048576; PRAGMA wal_autocheckpoint = 20000;
+    PRAGMA mmap_size = 2147418112"""
+
+
+def as_text(rows: Iterable[Iterable[object]]) -> Rows:
+    return [["NULL" if value is None else str(value) for value in row] for row in rows]
 
 
 class Engine(ABC):
@@ -58,8 +68,8 @@ class Colonnade(Engine):
         return Timed(**self._driver.ask("sql", text=statement))
 
     def compute(self, query: str) -> Timed:
-        """Times a query until all its rows are in memory, and returns none of them."""
-        return Timed(self._driver.ask("compute", text=query)["seconds"], [])
+        """Times a query until all its rows are in memory, and returns only their count."""
+        return Timed(**self._driver.ask("compute", text=query))
 
     def settle(self) -> None:
         """Waits until the background work on mirrors is done."""
@@ -95,24 +105,24 @@ class DuckDB(Engine):
         self.run("SET enable_progress_bar = false")
 
     @staticmethod
-    def command(folder: Path, threads: int, query: str) -> list[str]:
+    def command(folder: Path, threads: int, query: str, writes: bool = False) -> list[str]:
         # The program itself: the one on PATH starts Python first.
         program = distribution("duckdb-cli").locate_file("duckdb_cli/duckdb")
         output = ["-list", "-noheader", "-separator", "\t", "-nullvalue", "NULL"]
         script = f"SET threads = {threads}; {query}"
-        return [str(program), "-no-init", "-readonly", *output, str(folder / "duck.db"), script]
+        access = [] if writes else ["-readonly"]
+        return [str(program), "-no-init", *access, *output, str(folder / "duck.db"), script]
 
     def run(self, statement: str) -> Timed:
         start = time.perf_counter()
         rows = self.connection.execute(statement).fetchall()
-        seconds = time.perf_counter() - start
-        return Timed(seconds, [["NULL" if v is None else str(v) for v in row] for row in rows])
+        return Timed(time.perf_counter() - start, as_text(rows))
 
     def compute(self, query: str) -> Timed:
         """As Colonnade.compute. A table in memory is DuckDB's quickest place for many rows."""
-        seconds = self.run(f"CREATE TEMPORARY TABLE answer AS {query}").seconds
+        counted = self.run(f"CREATE TEMPORARY TABLE answer AS {query}")
         self.run("DROP TABLE answer")
-        return Timed(seconds, [])
+        return counted
 
     def close(self) -> None:
         self.connection.close()

@@ -21,6 +21,8 @@ Rows = list[list[str]]
 class Timed:
     seconds: float
     rows: Rows
+    # The CPU time that a client of a server took within those seconds.
+    client_seconds: float = 0
 
 
 def progress(message: str) -> None:
@@ -33,13 +35,24 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def interleaved(runs: Mapping[str, Callable[[], Timed]], repeats: int) -> dict[str, Timed]:
-    """Returns each run's median. They take turns, so that a slow spell falls on all of them."""
-    for run in runs.values():
-        run()
-    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
+def interleaved(
+    runs: Mapping[str, Callable[[], Timed]], repeats: int, most_seconds: float = math.inf
+) -> dict[str, Timed]:
+    """Returns each run's median. They take turns, so that a slow spell falls on all of them.
+
+    The first round only warms up, unless it takes over `most_seconds`: then it is the only one.
+    Otherwise rounds are repeated as often as fits in that time.
+    """
+    start = time.perf_counter()
+    rounds = [{name: run() for name, run in runs.items()}]
+    repeats = int(min(repeats, most_seconds / (time.perf_counter() - start)))
+    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)] or rounds
     return {
-        name: Timed(statistics.median(r[name].seconds for r in rounds), rounds[-1][name].rows)
+        name: Timed(
+            statistics.median(r[name].seconds for r in rounds),
+            rounds[-1][name].rows,
+            statistics.median(r[name].client_seconds for r in rounds),
+        )
         for name in runs
     }
 

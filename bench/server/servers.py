@@ -7,7 +7,7 @@ import re
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -97,21 +97,23 @@ def temporary_server() -> Iterator[Server]:
 
 
 @contextmanager
-def colonnade(synced: bool, threads: int) -> Iterator[Server]:
+def colonnade(
+    synced: bool, threads: int, database: Path | None = None, allowed: Iterable[Path] = ()
+) -> Iterator[Server]:
+    """Serves `database`, or a new one. Statements may name files in the `allowed` folders."""
     with temporary_server() as server:
+        server.ports |= {name: free_port() for name in ("hive", "http", "flight")}
         options = {
-            "db": server.folder / "db",
+            "db": database or server.folder / "db",
             "threads": threads,
             "hbase-durability": "synced" if synced else "relaxed",
             "hbase-port": server.ports["thrift"],
-            "thrift2-port": server.ports["thrift2"],
-            "rest-port": server.ports["rest"],
-            "hive-port": free_port(),
-            "http-port": free_port(),
-            "flight-port": "off",
+            **{f"{name}-port": port for name, port in server.ports.items() if name != "thrift"},
         }
+        arguments = [f"--{name}={value}" for name, value in options.items()]
+        arguments += [f"--allow-folder={folder}" for folder in allowed]
         start = time.perf_counter()
-        server.launch("serve", ["colonnade", "serve", *(f"--{k}={v}" for k, v in options.items())])
+        server.launch("serve", ["colonnade", "serve", *arguments])
         server.wait_until(server.list_tables, 0.002)
         server.start_seconds = time.perf_counter() - start
         yield server

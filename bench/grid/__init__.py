@@ -1,0 +1,1 @@
+"""Every feature through every interface, on data of many shapes and sizes."""
