@@ -30,6 +30,11 @@ std::optional<std::string> TakeParameter(UrlParameters& parameters, const std::s
   return std::move(taken.mapped());
 }
 
+std::optional<std::string> ReadParameter(net::HttpExchange& http, const std::string& name) {
+  UrlParameters url = http.query();
+  return TakeParameter(url, name);
+}
+
 bool TakeFlag(UrlParameters& parameters, const std::string& name) {
   const std::string word = TakeParameter(parameters, name).value_or("false");
   if (word != "true" && word != "false") Fail(ErrorCode::kInvalid, "`{}` is true or false", name);

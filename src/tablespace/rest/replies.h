@@ -33,7 +33,9 @@ using UrlParameters = std::multimap<std::string, std::string>;
 
 // Removes the one value of `name`. Throws kInvalid if there are more.
 std::optional<std::string> TakeParameter(UrlParameters& parameters, const std::string& name);
-// Likewise, for `true` or `false`.
+// Likewise, but leaves the request as it is.
+std::optional<std::string> ReadParameter(net::HttpExchange& http, const std::string& name);
+// As TakeParameter, for `true` or `false`.
 bool TakeFlag(UrlParameters& parameters, const std::string& name);
 
 // Throws kInvalid unless `callback` is empty, or JSONP is on and it is a function's name.

@@ -1,59 +1,22 @@
 #include "tablespace/versions/tablespaces.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
-
 #include <algorithm>
 #include <iterator>
 #include <set>
 #include <utility>
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "tables/attached_database.h"
 #include "tables/peer_keys.h"
 #include "tables/warehouse.h"
+#include "tablespace/versions/hiveql_view.h"
+#include "tablespace/versions/stray_folders.h"
+#include "tablespace/versions/version_numbers.h"
 
 namespace colonnade::tablespace {
 namespace {
 
-constexpr int kSecondsBits = 32;
-
 [[noreturn]] void FailWithoutTablespace(std::string_view name) {
   Fail(ErrorCode::kNotFound, "There is no tablespace '{}'", name);
-}
-
-std::shared_ptr<const AttachedDatabase> ForHiveQl(const OpenVersionPtr& served, Store& store) {
-  const VersionRecord& record = served->record();
-  auto database = std::make_shared<AttachedDatabase>();
-  database->comment = fmt::format("A tablespace, at version {}", record.number);
-  for (const TableSchema& schema : record.tables) {
-    SqlTable table{.id = static_cast<uint64_t>(store.NewId()),
-                   .name = {record.tablespace, absl::AsciiStrToLower(schema.name)},
-                   .attached = true,
-                   .properties = {{"tablespace.version", fmt::to_string(record.number)}}};
-    for (const ColumnSchema& column : schema.columns) {
-      table.columns.push_back({absl::AsciiStrToLower(column.name), column.type()});
-    }
-    database->tables.push_back(std::make_shared<const SqlTable>(std::move(table)));
-  }
-  database->read = [served](size_t table) {
-    struct Rows {
-      OpenVersionPtr version;
-      TableData data;
-    };
-    const auto rows =
-        std::make_shared<const Rows>(served, WholeTable(served->reader().partitions(), table));
-    return std::shared_ptr<const TableData>(rows, &rows->data);
-  };
-  return database;
-}
-
-bool IsNamedAsVersion(std::string_view folder) {
-  VersionNumber number = 0;
-  const size_t dash = folder.find('-');
-  return dash != std::string_view::npos && absl::SimpleAtoi(folder.substr(0, dash), &number) &&
-         number >> kSecondsBits != 0;
 }
 
 }  // namespace
@@ -106,13 +69,7 @@ void Tablespaces::RemoveStrayFolders(std::filesystem::file_time_type made_before
     for (const auto& [number, version] : entry.versions) recorded.insert(version->folder->path());
   }
   lock.unlock();
-  std::error_code ignored;
-  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_, ignored)) {
-    if (IsNamedAsVersion(path.filename().native()) && !recorded.contains(path) &&
-        std::filesystem::last_write_time(path, ignored) < made_before) {
-      std::filesystem::remove_all(path, ignored);
-    }
-  }
+  RemoveUnrecordedVersions(folder_, recorded, made_before);
 }
 
 void Tablespaces::RemoveOldStrays() const {
@@ -228,7 +185,7 @@ VersionNumber Tablespaces::NewVersionNumber() {
   const Turn turn(*this);
   ++ledger_.deploys;
   Commit({});
-  return (ledger_.deploys << kSecondsBits) + SystemNanos() / 1'000'000'000;
+  return NumberOfDeploy(ledger_.deploys);
 }
 
 void Tablespaces::Publish(std::span<const OpenVersionPtr> versions) {
