@@ -114,6 +114,10 @@ std::unique_ptr<Printer> StartPrinter(std::span<const Field> columns, OutputForm
       return NewCsvPrinter(columns, Formulas::kKept, out);
     case OutputFormat::kJson:
       return NewJsonPrinter(columns);
+    case OutputFormat::kTsvWithHeader:
+      for (const Field& column : columns) out += column.name + '\t';
+      out.back() = '\n';
+      break;
     case OutputFormat::kTsv:
       break;
   }

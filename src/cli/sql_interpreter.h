@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "cli/result_printer.h"
 #include "cli/shell.h"
@@ -8,7 +10,16 @@
 
 namespace colonnade {
 
+struct SqlOptions {
+  OutputFormat format = OutputFormat::kTsv;
+  std::string database;  // To start in, unless it is empty.
+  // Each is NAME=VALUE.
+  std::vector<std::string> variables;
+  std::vector<std::string> settings;
+  bool silent = false;
+};
+
 // HiveQL. `workbench` must outlive the result.
-std::unique_ptr<Interpreter> MakeSqlInterpreter(Workbench& workbench, OutputFormat format);
+std::unique_ptr<Interpreter> MakeSqlInterpreter(Workbench& workbench, const SqlOptions& options);
 
 }  // namespace colonnade

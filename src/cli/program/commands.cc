@@ -1,5 +1,7 @@
 #include "cli/program/commands.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -27,6 +29,18 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, T& target,
       ->option_text(CLI::detail::join(words, "|"));
 }
 
+// Turns a size with its unit into bytes.
+CLI::Validator SizeInBytes() {
+  const auto convert = [units = CLI::AsSizeValue(/*kb_is_1000=*/true)](std::string& text) {
+    try {
+      return units(text);
+    } catch (const CLI::ValidationError&) {
+      return std::string("give a size, such as 500MB or 1GiB");
+    }
+  };
+  return {convert, ""};
+}
+
 CLI::App& AddShell(CLI::App& app, const std::string& name, const std::string& summary,
                    Arguments& arguments) {
   CLI::App& command = AddCommand(app, name, summary, arguments);
@@ -42,17 +56,33 @@ CLI::App& AddShell(CLI::App& app, const std::string& name, const std::string& su
 
 void AddSql(CLI::App& app, Arguments& arguments) {
   CLI::App& command = AddShell(app, "sql", "Run HiveQL", arguments);
-  AddChoice(command, "--format", arguments.format,
+  SqlOptions& options = arguments.sql;
+  AddChoice(command, "--format", options.format,
             {{"table", OutputFormat::kTable},
              {"tsv", OutputFormat::kTsv},
              {"csv", OutputFormat::kCsv},
              {"json", OutputFormat::kJson}},
             "How to print results (default: table on a terminal, and otherwise tsv)");
+  command.add_option("--database", options.database, "Start in this database")->option_text("NAME");
+  const auto add_assignments = [&](const std::string& name, std::vector<std::string>& list,
+                                   const std::string& help) {
+    command.add_option(name, list, help + "; may be repeated")
+        ->allow_extra_args(false)
+        ->check([](const std::string& text) {
+          return text.find('=') == std::string::npos || text.starts_with('=') ? "give NAME=VALUE"
+                                                                              : "";
+        })
+        ->option_text("NAME=VALUE");
+  };
+  add_assignments("-d,--hivevar,--define", options.variables, "What ${NAME} stands for");
+  add_assignments("--hiveconf", options.settings, "A setting, as with SET");
+  command.add_flag("-S,--silent", options.silent, "Hide row counts and times");
   command.footer(
-      "Without -e or -f, statements come from standard input. The first error ends a script.");
+      "Without -e or -f, statements come from standard input. The first error ends a script. "
+      "The command `help` lists some to start with.");
   command.callback([&] {
     const auto workbench = remote::WorkbenchAt(arguments.Open());
-    RunShell(*MakeSqlInterpreter(*workbench, arguments.format), arguments.script);
+    RunShell(*MakeSqlInterpreter(*workbench, options), arguments.script);
   });
 }
 
@@ -62,7 +92,7 @@ void AddHBase(CLI::App& app, Arguments& arguments) {
   AddChoice(command, "--timestamp-format", arguments.iso_times, {{"epoch", false}, {"iso", true}},
             "Print timestamps as milliseconds, or as local time (default: epoch)");
   command.footer(
-      "Without -e or -f, commands come from standard input. The first error ends a script.\n"
+      "Without -e or -f, commands come from standard input. The first error ends a script. "
       "The command `help` lists the others.");
   command.callback([&] {
     const auto workbench = remote::WorkbenchAt(arguments.Open());
@@ -94,7 +124,7 @@ void AddHql(CLI::App& app, Arguments& arguments) {
   AddChoice(command, "--timestamp-format", options.times_as_nanoseconds,
             {{"default", false}, {"nanoseconds", true}}, "How DISPLAY_TIMESTAMPS prints");
   command.footer(
-      "Without -e or -f, statements come from standard input. The first error ends a script,\n"
+      "Without -e or -f, statements come from standard input. The first error ends a script, "
       "with status 2. The command `help` lists the statements.");
   command.callback([&] {
     const auto workbench = remote::WorkbenchAt(arguments.Open());
@@ -196,7 +226,7 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   command
       .add_option("--memory", arguments.database.memory_bytes,
                   "Memory to stay within, such as 1GiB (default: half of the machine's)")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->transform(SizeInBytes())
       ->check([](const std::string& bytes) {
         return std::stoull(bytes) < kMinMemoryBytes ? "give at least 64MiB, with its unit" : "";
       })
@@ -205,11 +235,23 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
+void AddLimit(CLI::App& command, const std::string& name, size_t& limit, std::string_view what) {
+  command.add_option(name, limit, fmt::format("{} (default: {})", what, limit))
+      ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}))
+      ->option_text("N");
+}
+
+void AddSizeLimit(CLI::App& command, const std::string& name, size_t& limit, std::string_view what,
+                  size_t least_bytes, size_t most_bytes) {
+  const std::string usual = limit % (size_t{1} << 30) == 0 ? fmt::format("{}GiB", limit >> 30)
+                                                           : fmt::format("{}MiB", limit >> 20);
+  command.add_option(name, limit, fmt::format("{} (default: {})", what, usual))
+      ->transform(SizeInBytes())
+      ->check(CLI::Range(least_bytes, most_bytes))
+      ->option_text("SIZE");
+}
+
 void AddClientCommands(CLI::App& app, Arguments& arguments) {
-  // A URL in the wrong place would be quoted whole.
-  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
-    return remote::WithoutPasswords(CLI::FailureMessage::simple(failed, error));
-  });
   AddSql(app, arguments);
   AddHBase(app, arguments);
   AddHql(app, arguments);

@@ -19,7 +19,7 @@ struct Arguments {
   std::string folder = "colonnade-data";  // Or a server's URL.
   DatabaseOptions database;
   ScriptSource script;
-  OutputFormat format = ::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv;
+  SqlOptions sql{::isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv};
   bool iso_times = false;
   ImportOptions import;
   HqlOptions hql;
@@ -29,6 +29,11 @@ struct Arguments {
 // Adds a command with the options that name and size a database.
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
                      Arguments& arguments);
+
+// These add an option whose help shows the present value of `limit` as its default.
+void AddLimit(CLI::App& command, const std::string& name, size_t& limit, std::string_view what);
+void AddSizeLimit(CLI::App& command, const std::string& name, size_t& limit, std::string_view what,
+                  size_t least_bytes, size_t most_bytes);
 
 // Adds the shells and `import`.
 void AddClientCommands(CLI::App& app, Arguments& arguments);

@@ -1,7 +1,5 @@
 #include "cli/program/deploy_commands.h"
 
-#include <fmt/format.h>
-
 #include <memory>
 
 #include "cli/deploy_actions.h"
@@ -80,25 +78,15 @@ void AddDeployCommands(CLI::App& tablespace, Arguments& arguments) {
 
 void AddTablespaceOptions(CLI::App& serve, tablespace::RestOptions& options) {
   serve.option_defaults()->group("TABLESPACES");
-  const auto add = [&](std::string_view name, size_t& limit, std::string_view what) {
-    serve
-        .add_option(fmt::format("--tablespace-{}", name), limit,
-                    fmt::format("{} (default: {})", what, limit))
-        ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}))
-        ->option_text("N");
-  };
-  add("max-rows", options.max_rows, "Rows in one result");
-  add("max-millis", options.max_millis, "Time for one query");
-  add("slow-millis", options.slow_millis, "A query that takes this long is logged");
-  add("deploy-seconds", options.max_deploy_seconds, "Time for one deploy");
-  add("versions", options.kept_versions, "Versions kept, up to the one that is served");
-  serve
-      .add_option("--tablespace-max-memory", options.max_bytes,
-                  fmt::format("For one query's work, and again its result (default: {}MiB)",
-                              options.max_bytes >> 20))
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
-      ->check(CLI::Range(size_t{1} << 20, size_t{1} << 40))
-      ->option_text("SIZE");
+  AddLimit(serve, "--tablespace-max-rows", options.max_rows, "Rows in one result");
+  AddLimit(serve, "--tablespace-max-millis", options.max_millis, "Time for one query");
+  AddLimit(serve, "--tablespace-slow-millis", options.slow_millis,
+           "A query that takes this long is logged");
+  AddLimit(serve, "--tablespace-deploy-seconds", options.max_deploy_seconds, "Time for one deploy");
+  AddLimit(serve, "--tablespace-versions", options.kept_versions,
+           "Versions kept, up to the one that is served");
+  AddSizeLimit(serve, "--tablespace-max-memory", options.max_bytes,
+               "For one query's work, and again its result", size_t{1} << 20, size_t{1} << 40);
   serve.add_flag("--tablespace-jsonp", options.jsonp,
                  "Honour `callback`, so that any site's pages can query");
 }

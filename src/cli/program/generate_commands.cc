@@ -182,7 +182,8 @@ CLI::App& AddGenerator(CLI::App& tablespace, const std::string& name, const std:
       })
       ->option_text("DIR");
   command
-      .add_option("--st,--sampling-type,--samplingType", "Both take an even sample of all the rows")
+      .add_option("--st,--sampling-type,--samplingType",
+                  "Accepted for Splout's scripts; all rows are sampled")
       ->check(CLI::IsMember({"FULL_SCAN", "RANDOM"}, CLI::ignore_case))
       ->option_text("FULL_SCAN|RANDOM");
   command.footer("Splout's flags may have one dash, as in -st.");

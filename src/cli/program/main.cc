@@ -3,12 +3,15 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "absl/strings/ascii.h"
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/program/commands.h"
 #include "cli/program/maintenance_commands.h"
 #include "cli/program/server_commands.h"
+#include "cli/program/shell_completion.h"
 #include "cli/program/tablespace_commands.h"
+#include "cli/program/usage.h"
 #include "cli/terminal.h"
 
 namespace colonnade {
@@ -30,21 +33,36 @@ int Main(int argc, char** argv) {
   Arguments arguments;
   CLI::App app("Colonnade: versioned wide rows, with fast SQL over the same live rows.",
                "colonnade");
-  app.set_version_flag("--version", std::string("colonnade ") + Version());
+  SetUpHelp(app);
+  app.set_version_flag("--version", std::string("colonnade ") + Version(), "Print the version");
   app.require_subcommand(0, 1);
   AddClientCommands(app, arguments);
   AddServerCommands(app, arguments);
   AddTablespaceCommands(app, arguments);
   AddMaintenanceCommands(app, arguments);
+  AddCompletionCommand(app);
+  // Only now, or each command would inherit it.
+  app.footer(
+      "`colonnade help COMMAND` describes a command. To begin, try `colonnade import FILE --table "
+      "t` and then `colonnade sql`.");
+
   std::vector<std::string> words = WithSploutFlagsDoubled(app, {argv + 1, argv + argc});
+  if (AnswerCompletionRequest(app, words)) return 0;
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   std::ranges::reverse(words);  // As the parser takes them.
   try {
     app.parse(std::move(words));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadUsage;
+    ReportUsageError(app, error);
+    return kBadUsage;
   }
-  if (!app.get_subcommands().empty()) return arguments.status;
-  WriteMessage(app.help());
+  if (!LacksCommand(app)) return arguments.status;
+  WriteMessage(absl::StripTrailingAsciiWhitespace(app.help()));
   return kBadUsage;
 }
 

@@ -32,13 +32,10 @@ CLI::App& AddMaintenance(CLI::App& app, const std::string& name, const std::stri
 }
 
 void AddBackupFolder(CLI::App& command, std::string& folder, const std::string& help) {
-  command.add_option("BACKUP", folder, help)
-      ->required()
-      ->type_name("")
-      ->check([](const std::string& name) {
-        const bool is_path = !name.empty() && name.find("://") == std::string::npos;
-        return is_path || s3::NamesS3(name) ? "" : "give a folder's path, or s3://BUCKET/PREFIX";
-      });
+  command.add_option("BACKUP", folder, help)->required()->check([](const std::string& name) {
+    const bool is_path = !name.empty() && name.find("://") == std::string::npos;
+    return is_path || s3::NamesS3(name) ? "" : "give a folder's path, or s3://BUCKET/PREFIX";
+  });
 }
 
 CLI::Option* AddCount(CLI::App& command, const std::string& name, std::optional<uint64_t>& count,

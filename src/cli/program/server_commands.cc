@@ -24,11 +24,15 @@ void AddPorts(CLI::App& command, ServerOptions& options) {
     const auto set = [&port](const std::string& text) {
       port.number = text == "off" ? std::nullopt : std::optional<uint16_t>(std::stoi(text));
     };
+    const auto check = [](const std::string& text) {
+      const bool fits = text == "off" || CLI::Range(0, UINT16_MAX)(text).empty();
+      return fits ? "" : "give a number up to 65535, or off";
+    };
     command
         .add_option_function<std::string>(
             fmt::format("--{}-port", port.name), set,
             fmt::format("{} (default: {})", port.purpose, *port.number))
-        ->check(CLI::Range(0, UINT16_MAX) | CLI::IsMember({"off"}))
+        ->check(check)
         ->option_text("N|off");
   }
 }
@@ -56,26 +60,17 @@ void AddSafety(CLI::App& command, ServerOptions& options) {
 
 void AddLimits(CLI::App& command, ServerOptions& options) {
   command.option_defaults()->group("LIMITS");
-  const auto add = [&](const std::string& name, size_t& limit, const std::string& what) {
-    return command.add_option(name, limit, fmt::format("{} (default: {})", what, limit))
-        ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}))
-        ->option_text("N");
-  };
-  const auto add_size = [&](const std::string& name, size_t& limit, const std::string& what,
-                            size_t most) {
-    command.add_option(name, limit, fmt::format("{} (default: {}MiB)", what, limit >> 20))
-        ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
-        ->check(CLI::Range(size_t{1024}, most))
-        ->option_text("SIZE");
-  };
   ServiceLimits& limits = options.limits;
-  add("--max-connections", limits.connections, "Open connections");
-  add("--max-sessions", limits.sessions, "Open SQL sessions");
-  add("--max-scanners", limits.scanners, "Open scanners");
-  add("--max-running", limits.running, "Statements at work; others wait");
-  add("--login-seconds", options.gate.login_seconds, "Time to shake hands and log in");
-  add_size("--max-message", limits.message_bytes, "One request", size_t{1} << 30);
-  add_size("--max-uploads", limits.upload_bytes, "Clients' files held at once", SIZE_MAX);
+  AddLimit(command, "--max-connections", limits.connections, "Open connections");
+  AddLimit(command, "--max-sessions", limits.sessions, "Open SQL sessions");
+  AddLimit(command, "--max-scanners", limits.scanners, "Open scanners");
+  AddLimit(command, "--max-running", limits.running, "Statements at work; others wait");
+  AddLimit(command, "--login-seconds", options.gate.login_seconds,
+           "Time to shake hands and log in");
+  AddSizeLimit(command, "--max-message", limits.message_bytes, "One request", 1024,
+               size_t{1} << 30);
+  AddSizeLimit(command, "--max-uploads", limits.upload_bytes, "Clients' files held at once", 1024,
+               SIZE_MAX);
 }
 
 void AddCluster(CLI::App& command, ServerOptions& options) {
@@ -154,9 +149,8 @@ CLI::App& AddAction(CLI::App& group, const std::string& name, const std::string&
 
 void AddUser(CLI::App& app, Arguments& arguments) {
   CLI::App& group = *app.add_subcommand("user", "Manage who may log in to the server");
-  group.require_subcommand(1);
   group.footer(
-      "A GRANT is read, write or admin, for all databases, or such as write:sales, for one.\n"
+      "A GRANT is read, write or admin, for all databases, or such as write:sales, for one. "
       "Passwords are asked for, or read from standard input. A running server notices changes.");
   const auto request = std::make_shared<UserRequest>();
   const auto add = [&](const std::string& name, const std::string& summary,
@@ -185,12 +179,11 @@ void AddUser(CLI::App& app, Arguments& arguments) {
 
 void AddQuery(CLI::App& app, Arguments& arguments) {
   CLI::App& group = *app.add_subcommand("query", "List or kill a server's statements");
-  group.require_subcommand(1);
   AddAction(group, "list", "List the running statements", arguments).callback([&] {
     RunQueryList(arguments.folder);
   });
   const auto id = std::make_shared<uint64_t>();
-  AddAction(group, "kill", "Cancel one", arguments)
+  AddAction(group, "kill", "Cancel a statement", arguments)
       .callback([&arguments, id] { RunQueryKill(arguments.folder, *id); })
       ->add_option("ID", *id, "As `query list` shows it")
       ->required();

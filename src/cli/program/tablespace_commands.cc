@@ -13,7 +13,6 @@ constexpr const char* kTablespaceCommand = "tablespace";
 void AddTablespaceCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& tablespace = *app.add_subcommand(
       kTablespaceCommand, "Build and deploy partitioned, read-only tables, as Splout does");
-  tablespace.require_subcommand(1);
   AddGenerateCommands(tablespace, arguments);
   AddDeployCommands(tablespace, arguments);
 }

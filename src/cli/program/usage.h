@@ -1,0 +1,28 @@
+#pragma once
+
+// How the program describes its commands, and a wrong use of them.
+
+#include <CLI/CLI.hpp>
+#include <string>
+#include <vector>
+
+namespace colonnade {
+
+// Commands inherit this, so it must come before they are added.
+void SetUpHelp(CLI::App& app);
+
+struct UsageWord {
+  std::string text;
+  std::string meaning;
+};
+
+// Those that the help of `command` lists. Options are given by their long names.
+std::vector<UsageWord> CommandsOf(const CLI::App& command);
+std::vector<UsageWord> OptionsOf(const CLI::App& command);
+
+// After parsing: whether the arguments end at a group of commands, such as `colonnade user`.
+bool LacksCommand(const CLI::App& app);
+
+void ReportUsageError(const CLI::App& app, const CLI::ParseError& error);
+
+}  // namespace colonnade
