@@ -59,6 +59,11 @@ void AddKey(ImportTarget& target, const ImportOptions& options,
   std::vector<size_t> parts;
   for (const std::string& heading : options.key) {
     parts.push_back(RequireColumn(columns, heading, "--key"));
+    // An instant is spelt in the process's zone, so the same row could get two keys.
+    Type& type = table.columns[parts.back()].type;
+    if (target.sources[parts.back()].surveyed && type.id == TypeId::kTimestampLocal) {
+      type = TypeId::kString;
+    }
   }
   if (parts.size() == 1) {
     target.key_column = parts.front();

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/error.h"
+#include "load/text_shape.h"
 
 namespace colonnade {
 
@@ -42,8 +43,9 @@ void CheckColumnNames(std::span<const std::string> names, std::string_view place
   std::set<std::string_view> seen;
   for (const std::string& name : names) {
     if (!seen.insert(name).second) {
-      Fail(ErrorCode::kInvalid, "{}: two columns would both be named {}. Rename one", place,
-           QuoteExcerpt(name));
+      const bool is_number = ShapeOf(name).kind == TextShape::kInteger;
+      Fail(ErrorCode::kInvalid, "{}: two columns would both be named {}. {}", place,
+           QuoteExcerpt(name), is_number ? "If that line is data, use --no-header" : "Rename one");
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "types/calendar.h"
 #include "types/number.h"
+#include "types/time_zone.h"
 
 namespace colonnade {
 namespace {
@@ -26,15 +27,28 @@ bool Take(std::string_view& text, char byte) {
   return true;
 }
 
-// yyyy-MM-dd, then perhaps a time of day. A zone, or a tenth decimal place, would be lost.
+// `Z`, `UTC` or an offset. A name such as CST means different zones to different writers.
+bool IsUnambiguousZone(std::string_view zone) {
+  Take(zone, ' ');
+  const bool is_offset = zone.starts_with('+') || zone.starts_with('-');
+  return (is_offset || zone == "Z" || zone == "UTC") && TimeZone::Find(zone) != nullptr;
+}
+
+// yyyy-MM-dd, then perhaps a time of day and its zone. A tenth decimal place would be lost.
 TextShape::Kind KindOfTime(std::string_view text) {
   constexpr size_t kDateBytes = std::string_view("yyyy-MM-dd").size();
   constexpr size_t kMaxBytes = std::string_view("yyyy-MM-dd HH:mm:ss.SSSSSSSSS").size();
-  if (!IsDigit(text.front()) || !IsDigit(text.back()) || text.size() > kMaxBytes ||
-      !ParseTimestamp(text)) {
+  const auto* end =
+      std::find_if(text.begin() + std::min(kDateBytes + 1, text.size()), text.end(),
+                   [](char byte) { return !IsDigit(byte) && byte != ':' && byte != '.'; });
+  const std::string_view local(text.begin(), end);
+  if (!IsDigit(local.front()) || !IsDigit(local.back()) || local.size() > kMaxBytes ||
+      !ParseTimestamp(local)) {
     return TextShape::kText;
   }
-  return text.size() == kDateBytes ? TextShape::kDate : TextShape::kTimestamp;
+  if (end == text.end())
+    return text.size() == kDateBytes ? TextShape::kDate : TextShape::kTimestamp;
+  return IsUnambiguousZone({end, text.end()}) ? TextShape::kInstant : TextShape::kText;
 }
 
 TextShape::Kind KindOfWord(std::string_view text) {

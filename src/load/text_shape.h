@@ -17,6 +17,7 @@ struct TextShape {
     kScientific,  // With an exponent, or NaN or Infinity.
     kDate,
     kTimestamp,
+    kInstant,  // A time with its offset from UTC.
     kText,
   };
 

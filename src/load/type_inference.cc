@@ -45,6 +45,7 @@ Type TypeInference::type() const {
   if (only(Bit(TextShape::kInteger))) return TypeId::kBigInt;
   if (only(Bit(TextShape::kDate))) return TypeId::kDate;
   if (only(Bit(TextShape::kDate) | Bit(TextShape::kTimestamp))) return TypeId::kTimestamp;
+  if (only(Bit(TextShape::kInstant))) return TypeId::kTimestampLocal;
   if (only(kNumbers) && fits_double_) return TypeId::kDouble;
   // The widest of each form, which leaves room for later imports.
   for (const int precision : {Type::kMaxNarrowPrecision, Type::kMaxPrecision}) {

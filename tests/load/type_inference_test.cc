@@ -46,6 +46,10 @@ TEST(TypeInference, PicksTheTypeThatHoldsEveryValue) {
   EXPECT_EQ(Infer({"true", "FALSE"}), "boolean");
   EXPECT_EQ(Infer({"2024-02-29"}), "date");
   EXPECT_EQ(Infer({"2024-02-29", "2024-03-01T10:00:00.123456789"}), "timestamp");
+  EXPECT_EQ(Infer({"2024-01-02T03:04:05Z", "2024-01-02 03:04:05.123456789+02:00",
+                   "2024-01-02T03:04-0330", "2024-01-02 03:04:05 UTC"}),
+            "timestamp with local time zone");
+  EXPECT_EQ(Infer({"2024-01-02T03:04:05Z", "2024-01-02T03:04:05"}), "string");
   EXPECT_EQ(Infer({"1", "true"}), "string");
   EXPECT_EQ(Infer({}), "string");
 }
@@ -56,7 +60,8 @@ TEST(TypeInference, LeavesAsTextWhatATypeWouldDamage) {
                            "12345678901234567890", "0.123456789012345678901234567890123456789"}) {
     EXPECT_EQ(Infer({"1", text}), "string") << text;
   }
-  for (const char* text : {"2023-02-29", "2024-01-01T10:00:00Z", "2024-01-01 10:00:00+02:00",
+  for (const char* text : {"2023-02-29", "2024-01-01Z", "2024-01-01 10:00:00 CST",
+                           "2024-01-01 10:00:00+99:00", "2024-01-01T10:00:00.1234567891Z",
                            "2024-01-01 24:00:00", "2024-01-01 10:00:00.1234567891", "01/02/2024"}) {
     EXPECT_EQ(Infer({text}), "string") << text;
   }
