@@ -43,6 +43,23 @@ function(add_layer name)
   endif()
 endfunction()
 
+# add_module(NAME target...) builds the sources of the current folder as a library that is loaded on
+# first use. It links no layer.
+function(add_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  add_library(${name} MODULE ${sources})
+  target_include_directories(${name} PRIVATE
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  # It only passes calls on.
+  target_compile_options(${name} PRIVATE -O1)
+  target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/colonnade
+    INSTALL_RPATH $ORIGIN
+    BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # add_layer_test(NAME target...) builds tests/NAME/*.cc as NAME_test.
 function(add_layer_test name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "duck/query.h"
 
 namespace colonnade {
 namespace {
@@ -113,8 +112,6 @@ duckdb::LogicalType DuckTypeOf(const Type& type) {
   }
   return duckdb::LogicalTypeId::BLOB;
 }
-
-std::string DuckTypeName(const Type& type) { return DuckTypeOf(type).ToString(); }
 
 void CopyToDuck(const Vector& from, duckdb::Vector& to) {
   to.SetVectorType(duckdb::VectorType::FLAT_VECTOR);

@@ -1,10 +1,10 @@
 #include "duck/query.h"
 
 #include <chrono>
-#include <condition_variable>
 #include <stop_token>
 #include <thread>
 
+#include "base/sleep.h"
 #include "duck/callbacks.h"
 #include "duck/chunk_stream.h"
 #include "duck/convert.h"
@@ -16,10 +16,7 @@ namespace {
 void InterruptWhenCancelled(const std::stop_token& stop, const CancelToken& cancel,
                             duckdb::Connection& connection) {
   constexpr std::chrono::milliseconds kPollPeriod(20);
-  std::mutex mutex;
-  std::condition_variable_any never;
-  std::unique_lock lock(mutex);
-  while (!never.wait_for(lock, stop, kPollPeriod, [&stop] { return stop.stop_requested(); })) {
+  while (SleepUnlessStopped(stop, kPollPeriod)) {
     if (cancel.cancelled()) connection.Interrupt();
   }
 }
@@ -65,6 +62,8 @@ class QueryRows final : public BatchSource {
 };
 
 }  // namespace
+
+std::string DuckTypeName(const Type& type) { return DuckTypeOf(type).ToString(); }
 
 std::unique_ptr<BatchSource> RunDuckQuery(DuckEngine& engine, DuckQuery query,
                                           const CancelToken& cancel) {

@@ -10,7 +10,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "base/error.h"
-#include "filters/filter_parser.h"
 
 namespace colonnade {
 namespace {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cells/schema.h"
 #include "filters/filter.h"
@@ -22,5 +23,8 @@ struct FilterToken {
 
 // The filter that `name(arguments)` stands for.
 Filter FilterOfCall(const FilterToken& name, std::span<const FilterToken> arguments, TimeUnit unit);
+
+// How to call each filter, such as `PageFilter(rows)`, by name.
+std::vector<std::string> FilterUsages();
 
 }  // namespace colonnade

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "cells/schema.h"
 #include "filters/filter.h"
@@ -12,8 +10,5 @@ namespace colonnade {
 // Parses HBase's filter language, such as `PrefixFilter('a') AND SKIP ValueFilter(>, 'binary:0')`,
 // for a table that counts in `unit`. Throws kInvalid or kLimit, with the cause and its place.
 Filter ParseFilter(std::string_view text, TimeUnit unit);
-
-// How to call each filter, such as `PageFilter(rows)`, by name.
-std::vector<std::string> FilterUsages();
 
 }  // namespace colonnade

@@ -7,9 +7,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/error.h"
-#include "filters/filter_parser.h"
+#include "filters/filter_calls.h"
 #include "hbase_shell/arguments.h"
 #include "hbase_shell/schema_options.h"
+#include "sql/parse/names.h"
 
 namespace colonnade::hbase {
 namespace {
@@ -97,7 +98,11 @@ constexpr auto kCommands = std::to_array<CommandEntry>({
 const CommandEntry& FindCommand(std::string_view name) {
   const auto* found = std::ranges::find(kCommands, name, &CommandEntry::name);
   if (found == kCommands.end()) {
-    Fail(ErrorCode::kUnsupported, "Colonnade has no command {}", Printable(name));
+    std::vector<std::string> known;
+    known.reserve(kCommands.size());
+    for (const CommandEntry& command : kCommands) known.emplace_back(command.name);
+    Fail(ErrorCode::kUnsupported, "Colonnade has no command {}{}", Printable(name),
+         DidYouMean(name, known));
   }
   return *found;
 }

@@ -12,6 +12,7 @@
 #include "http_api/routes.h"
 #include "http_api/script_session.h"
 #include "shells/words.h"
+#include "sql/parse/literals.h"
 #include "tables/partition_name.h"
 
 namespace colonnade::http_api {
@@ -138,8 +139,8 @@ std::string Definition(Service& service, const Access& access, const TableName& 
   std::vector<std::string> lines;
   for (const Batch& batch :
        ScriptSession(service, access)
-           .Query(fmt::format("SHOW CREATE TABLE {}.{}", Backquoted(name.database),
-                              Backquoted(name.name)))) {
+           .Query(fmt::format("SHOW CREATE TABLE {}.{}", QuoteName(name.database),
+                              QuoteName(name.name)))) {
     const auto* const texts = batch.columns.front().values<std::string_view>();
     lines.insert(lines.end(), texts, texts + batch.rows);
   }

@@ -1,8 +1,6 @@
 #include "http_api/http_api.h"
 
-#include <condition_variable>
-#include <mutex>
-
+#include "base/sleep.h"
 #include "http_api/fields.h"
 #include "http_api/replies.h"
 
@@ -39,11 +37,7 @@ HttpApi::HttpApi(Service& service, Router& router)
 }
 
 void HttpApi::ExpireUntilStopped(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any stopped;
-  while (!stopped.wait_for(lock, stop, std::chrono::minutes(1),
-                           [&] { return stop.stop_requested(); })) {
+  while (SleepUnlessStopped(stop, std::chrono::minutes(1))) {
     downloads_.Expire();
     sessions_.Expire();
     uploads_.Expire();

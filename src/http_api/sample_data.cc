@@ -5,6 +5,7 @@
 #include "http_api/replies.h"
 #include "http_api/routes.h"
 #include "http_api/script_session.h"
+#include "sql/parse/literals.h"
 
 namespace colonnade::http_api {
 namespace {
@@ -78,7 +79,7 @@ void CreateSample(Service& service, const HttpCall& call) {
     }
   }
   ScriptSession session(service, call.access);
-  session.Query("USE " + Backquoted(database));
+  session.Query("USE " + QuoteName(database));
   // SQL would make one that keeps no earlier versions.
   warehouse.CreateWideTable({database, "flights"},
                             {.families = {{.name = "plan", .max_versions = kVersions},

@@ -1,10 +1,10 @@
 #include "http_api/script_session.h"
 
 #include <absl/strings/match.h>
-#include <absl/strings/str_replace.h>
 
 #include "base/error.h"
 #include "http_api/replies.h"
+#include "sql/parse/literals.h"
 #include "sql/statements/execute.h"
 
 namespace colonnade::http_api {
@@ -67,7 +67,7 @@ std::unique_lock<std::timed_mutex> ScriptSession::Enter(const Script& script) {
   if (script.language == Language::kHql) {
     hql_.Use(*script.database);
   } else if (*script.database != sql_.current_database) {
-    Query("USE " + Backquoted(*script.database));
+    Query("USE " + QuoteName(*script.database));
   }
   return lock;
 }
@@ -151,10 +151,6 @@ std::vector<Batch> ScriptSession::Query(std::string_view sql) try {
 } catch (const SqlError& error) {
   // The client did not write this statement, so a place in it would mislead.
   throw Error(error.code(), error.cause().reason);
-}
-
-std::string Backquoted(std::string_view name) {
-  return '`' + absl::StrReplaceAll(name, {{"`", "``"}}) + '`';
 }
 
 }  // namespace colonnade::http_api

@@ -59,7 +59,4 @@ class ScriptSession {
   HqlRunner hql_;
 };
 
-// As a name in HiveQL.
-std::string Backquoted(std::string_view name);
-
 }  // namespace colonnade::http_api

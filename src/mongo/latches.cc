@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/sleep.h"
 #include "mongo/latch.h"
 #include "mongo/layout.h"
 
@@ -133,12 +134,7 @@ void Latches::KeepHouse(const std::stop_token& stop) {
 }
 
 void Latches::Reap(const std::stop_token& stop) {
-  while (true) {
-    {
-      std::unique_lock lock(mutex_);
-      wake_.wait_for(lock, stop, Membership::kRenewal, [] { return false; });
-    }
-    if (stop.stop_requested()) return;
+  while (SleepUnlessStopped(stop, Membership::kRenewal)) {
     try {
       membership_.EndExpiredSessions();
     } catch (const Error&) {

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
 #include <ctime>
-#include <mutex>
 #include <random>
 
 #include "base/error.h"
+#include "base/sleep.h"
 #include "s3/objects.h"
 
 namespace colonnade::s3 {
@@ -68,11 +67,7 @@ void Lease::RefuseRivals(const std::string& folder, std::string_view who) const 
 }
 
 void Lease::KeepRenewing(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any stopped;
-  while (!stopped.wait_for(lock, stop, kRenewalPeriod, [&] { return stop.stop_requested(); }) &&
-         IsCurrent()) {
+  while (SleepUnlessStopped(stop, kRenewalPeriod) && IsCurrent()) {
     try {
       const int64_t begun_at = SecondsSinceBoot();
       Connection().Put(url_, "Renewed");

@@ -1,8 +1,8 @@
 #include "service/repeating.h"
 
-#include <condition_variable>
-#include <mutex>
 #include <utility>
+
+#include "base/sleep.h"
 
 namespace colonnade {
 
@@ -10,11 +10,8 @@ std::jthread Repeating(std::chrono::milliseconds pause, const Log& log, std::str
                        std::function<void()> work) {
   return std::jthread(
       [pause, &log, event = std::move(event), work = std::move(work)](const std::stop_token& stop) {
-        std::mutex unshared;
-        std::unique_lock asleep(unshared);
-        std::condition_variable_any sleeper;
         std::string last_failure;
-        while (!sleeper.wait_for(asleep, stop, pause, [&] { return stop.stop_requested(); })) {
+        while (SleepUnlessStopped(stop, pause)) {
           try {
             work();
             last_failure.clear();

@@ -4,7 +4,7 @@
 #include "absl/strings/match.h"
 #include "base/readable.h"
 #include "cells/wide_table.h"
-#include "filters/filter_parser.h"
+#include "filters/filter_calls.h"
 #include "hbase_shell/command_table.h"
 #include "hql/statements/help.h"
 #include "shells/words.h"

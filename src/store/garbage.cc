@@ -9,7 +9,7 @@
 
 #include "base/checksum.h"
 #include "store/entry_samples.h"
-#include "store/rocks_database.h"
+#include "store/rocks_calls.h"
 
 namespace colonnade {
 namespace {

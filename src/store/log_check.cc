@@ -14,7 +14,7 @@
 
 #include "base/coding.h"
 #include "base/error.h"
-#include "store/rocks_database.h"
+#include "store/rocks_calls.h"
 
 namespace colonnade {
 namespace {

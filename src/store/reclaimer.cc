@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "store/entry_samples.h"
-#include "store/rocks_database.h"
+#include "store/rocks_calls.h"
 
 namespace colonnade {
 namespace {

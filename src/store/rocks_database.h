@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/coding.h"
 #include "base/resources.h"
 #include "store/reclaimer.h"
+#include "store/rocks_calls.h"
 #include "store/rocks_recovery.h"
 #include "store/shared_syncs.h"
 #include "store/store.h"
@@ -28,20 +28,6 @@ struct Options;
 }  // namespace rocksdb
 
 namespace colonnade {
-
-// All spaces share one column family, each key after its space's id, so that opening costs the
-// same however many tables there are, and a crash always leaves a prefix of the writes.
-inline std::string SpaceKey(SpaceId space, std::string_view key = {}) {
-  std::string full;
-  AppendBigEndian(full, space, sizeof(SpaceId));
-  return full.append(key);
-}
-
-// Throws kDamaged or kIo unless `status` is a success.
-void Check(const rocksdb::Status& status);
-
-// Does not wait for compactions to make room.
-rocksdb::Status FlushAtOnce(rocksdb::DB& db);
 
 // An open RocksDB database: its tuning, its lock, its syncs and its pruning. Thread-safe.
 class RocksDatabase {

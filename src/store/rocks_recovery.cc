@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "store/rocks_database.h"
+#include "store/rocks_calls.h"
 
 namespace colonnade {
 namespace {

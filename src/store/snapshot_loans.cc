@@ -1,10 +1,10 @@
 #include "store/snapshot_loans.h"
 
-#include <condition_variable>
 #include <utility>
 
 #include "base/error.h"
 #include "base/random_bytes.h"
+#include "base/sleep.h"
 
 namespace colonnade {
 
@@ -29,10 +29,8 @@ std::shared_ptr<const Snapshot> HeldSnapshots::Find(std::string_view ticket) {
 }
 
 void HeldSnapshots::EndOverdueLoans(const std::stop_token& stop) {
-  std::condition_variable_any stopped;
-  std::unique_lock lock(mutex_);
-  while (!stop.stop_requested()) {
-    stopped.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
+  while (SleepUnlessStopped(stop, std::chrono::seconds(1))) {
+    const std::scoped_lock lock(mutex_);
     const auto now = std::chrono::system_clock::now();
     std::erase_if(loans_, [now](const auto& loan) { return loan.second.deadline < now; });
   }

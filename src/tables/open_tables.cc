@@ -13,11 +13,13 @@ namespace {
 // A wide table's spaces may be dropped only when nobody uses it any more. With peers, the Janitor
 // knows when that is.
 struct WideTableCloser {
+  enum class Standing : uint8_t { kNew, kInCatalog, kDropped };
+
   void operator()(WideTable* table) const {
     const std::vector<SpaceId> spaces = SpacesOf(table->schema());
     std::default_delete<WideTable>()(table);
     try {
-      if (in_catalog || store->peers() != nullptr) return;
+      if (*standing == Standing::kInCatalog || store->peers() != nullptr) return;
       for (const SpaceId space : spaces) store->DropSpace(space);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next open drops them.
     }
@@ -25,15 +27,16 @@ struct WideTableCloser {
 
   Store* store;
   std::shared_ptr<const void> pin_until_adopted;
-  bool in_catalog = false;
-  std::shared_ptr<std::atomic<bool>> was_in_catalog = std::make_shared<std::atomic<bool>>();
+  // Shared with the table's reader of schemas.
+  std::shared_ptr<std::atomic<Standing>> standing =
+      std::make_shared<std::atomic<Standing>>(Standing::kNew);
 };
 
 void SetInCatalog(const std::shared_ptr<WideTable>& table, bool in_catalog) {
   WideTableCloser& closer = *std::get_deleter<WideTableCloser>(table);
-  closer.in_catalog = in_catalog;
+  using enum WideTableCloser::Standing;
   closer.pin_until_adopted.reset();
-  *closer.was_in_catalog = true;
+  *closer.standing = in_catalog ? kInCatalog : kDropped;
 }
 
 // The log space of the wide table that `table` maps once `change` is made, or 0.
@@ -86,9 +89,9 @@ std::shared_ptr<WideTable> OpenTables::NewWide(TableSchema schema) {
   TableSchema dropped = schema;
   dropped.enabled = false;
   ReadSchema read_schema = [&store = store_, dropped,
-                            named = closer.was_in_catalog](const Snapshot& at) {
+                            standing = closer.standing](const Snapshot& at) {
     std::optional<TableSchema> stored = ReadWideSchema(store, dropped.log_space, at);
-    return !stored && *named ? dropped : stored;
+    return !stored && *standing != WideTableCloser::Standing::kNew ? dropped : stored;
   };
   return {new WideTable(store_, resources_, std::move(schema), std::move(read_schema)),
           std::move(closer)};

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from colonnade.hustle.column_types import (
     INDEX,
@@ -15,9 +15,7 @@ from colonnade.hustle.column_types import (
     Field,
     type_indicated,
 )
-
-if TYPE_CHECKING:
-    from colonnade.hustle.table import Table
+from colonnade.hustle.table_base import TableBase
 
 
 class EngineStep(NamedTuple):
@@ -48,7 +46,7 @@ class Column:
     def __init__(
         self,
         name: str,
-        table: Table | None = None,
+        table: TableBase | None = None,
         index_indicator: int = 0,
         partition: bool = False,
         type_indicator: int | str | ColumnType = 0,
@@ -69,7 +67,7 @@ class Column:
         self.steps: tuple[Step, ...] = ()
 
     @property
-    def source(self) -> Table:
+    def source(self) -> TableBase:
         """Its table, which it must have."""
         if self.table is None:
             raise ValueError(f"The column {self.name} belongs to no table")
@@ -165,7 +163,7 @@ class Expr:
     """A condition on one table's rows. Combine them with `&`, `|` and `~`."""
 
     @property
-    def table(self) -> Table:
+    def table(self) -> TableBase:
         return next(self.comparisons()).column.source
 
     @property
@@ -261,7 +259,7 @@ class Aggregation:
         self.alias: str | None = None
 
     @property
-    def table(self) -> Table | None:
+    def table(self) -> TableBase | None:
         return self.column.table
 
     @property

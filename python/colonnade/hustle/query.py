@@ -83,7 +83,7 @@ def make_query(
 def source_of(where: object) -> Source:
     if isinstance(where, Table):
         return Source(where, None)
-    if isinstance(where, Expr):
+    if isinstance(where, Expr) and isinstance(where.table, Table):
         return Source(where.table, where)
     raise ValueError(f"where takes tables and conditions, such as imps.ad_id == 7, not {where!r}")
 

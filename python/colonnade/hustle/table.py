@@ -16,9 +16,10 @@ from colonnade.hustle.redefine import redefine
 from colonnade.hustle.results import Row, finished, whole_number
 from colonnade.hustle.schemas import Schema, read_schema
 from colonnade.hustle.settings import Settings
+from colonnade.hustle.table_base import TableBase
 
 
-class Table:
+class Table(TableBase):
     """A table or view of any kind, in the database where it was opened.
 
     Its columns are attributes, `imps.date`, and items, `totals["sum(amount)"]`. A column hides a
@@ -27,10 +28,7 @@ class Table:
 
     # Everything but the methods starts with `_`, to leave other names to the columns.
     def __init__(self, database: Database, schema: Schema) -> None:
-        self._database = database
-        self._schema = schema
-        self._name = schema.name
-        self._field_by_name = {field.name: field for field in schema.fields}
+        super().__init__(database, schema)
         # A column refers to its table. With no cycle, a nested table is freed at once.
         self._live_columns = weakref.WeakValueDictionary[str, Column]()
 
@@ -154,9 +152,6 @@ class Table:
     @property
     def _partition(self) -> str | None:
         return next(iter(self._schema.partitions), None)
-
-    def _is(self, other: Table) -> bool:
-        return self._name.lower() == other._name.lower() and self._database is other._database
 
 
 def star(table: Table) -> list[Column]:

@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "base/sleep.h"
 #include "hbase_gateway/core/faults.h"
 
 namespace colonnade::hbase {
@@ -77,10 +78,8 @@ std::shared_ptr<Scan> Scanners::Remove(Place place) {
 }
 
 void Scanners::CloseAbandoned(const std::stop_token& stop) {
-  std::condition_variable_any stopped;
-  std::unique_lock lock(mutex_);
-  while (!stopped.wait_for(lock, stop, std::chrono::minutes(1),
-                           [&] { return stop.stop_requested(); })) {
+  while (SleepUnlessStopped(stop, std::chrono::minutes(1))) {
+    const std::scoped_lock lock(mutex_);
     while (!entries_.empty() && Clock::now() - entries_.front().used > kAbandonedAfter) {
       Remove(entries_.begin());
     }

@@ -7,10 +7,9 @@
 
 #include "base/cancel.h"
 #include "colonnade/database.h"
+#include "hbase_gateway/import/scheme.h"
 
 namespace colonnade {
-
-inline constexpr std::string_view kHbaseScheme = "hbase://";
 
 struct HbaseImportState {
   std::string table;

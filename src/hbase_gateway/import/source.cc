@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/error.h"
-#include "hbase_gateway/import/import.h"
+#include "hbase_gateway/import/scheme.h"
 #include "hbase_rules/families.h"
 #include "hbase_rules/names.h"
 #include "thrift1_wire/Hbase.h"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
 #include <mutex>
 #include <vector>
 
+#include "base/sleep.h"
 #include "tables/warehouse_state.h"
 
 namespace colonnade {
@@ -31,10 +31,7 @@ std::vector<TableName> ExpiringTables(WarehouseState& state) {
 
 std::jthread OpenExpiringTablesSoon(WarehouseState& state) {
   return std::jthread([&state](const std::stop_token& stop) {
-    std::mutex unshared;
-    std::unique_lock asleep(unshared);
-    std::condition_variable_any().wait_for(asleep, stop, kDelayBeforeOpening, [] { return false; });
-    if (stop.stop_requested()) return;
+    if (!SleepUnlessStopped(stop, kDelayBeforeOpening)) return;
     for (const TableName& name : ExpiringTables(state)) {
       if (stop.stop_requested()) return;
       try {

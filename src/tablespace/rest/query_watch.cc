@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "base/sleep.h"
+
 namespace colonnade::tablespace {
 namespace {
 
@@ -37,10 +39,7 @@ QueryWatch::Lane& QueryWatch::OwnLane() {
 }
 
 void QueryWatch::Patrol(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any stopped;
-  std::unique_lock sleeping(mutex);
-  while (!stopped.wait_for(sleeping, stop, kPatrolPeriod, [&] { return stop.stop_requested(); })) {
+  while (SleepUnlessStopped(stop, kPatrolPeriod)) {
     const auto long_ago = std::chrono::steady_clock::now() - kPatrolPeriod;
     for (Lane& lane : lanes_) {
       const std::scoped_lock lock(lane.mutex);
