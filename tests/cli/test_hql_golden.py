@@ -1,6 +1,6 @@
 """Hypertable's own regression scripts, against its own output.
 
-They are read from ../shared/data/hypertable. docs/hql.md explains each difference allowed here.
+They are read from ../shared/data/hypertable. docs/from-hypertable.md explains each difference.
 """
 
 import gzip

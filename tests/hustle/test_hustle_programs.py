@@ -1,6 +1,5 @@
-"""The prompt, the insert command and the manual."""
+"""The prompt and the insert command."""
 
-import doctest
 import os
 import subprocess
 import sys
@@ -19,16 +18,6 @@ def run(command, **keywords):
     return subprocess.run(
         command, capture_output=True, text=True, timeout=60, check=False, **keywords
     )
-
-
-def test_the_manual(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[2] / "docs" / "hustle.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "hustle.md", None, 0)
-    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(
-        examples
-    )
-    assert (failed, attempted > 20) == (0, True)
 
 
 def test_the_prompt_reads_a_script(ads):

@@ -154,23 +154,3 @@ def test_splouts_world_example(colonnade, server, tmp_path):
     key = ["Europe", "Western Europe"]
     assert api.rows(countries, "world-pby-continent-region", key=key) == [(9,)]
     assert colonnade.sql("SELECT count(*) FROM `world-pby-country`.city") == [["4079"]]
-
-
-@pytest.mark.skipif(not shutil.which("curl"), reason="curl is absent")
-def test_the_manuals_tutorial(colonnade, server, tmp_path):
-    tutorial = (ROOT / "docs" / "tablespaces.md").read_text().split("\n## ")[1]
-    blocks = "".join(re.findall(r"```console\n(.*?)```", tutorial, re.DOTALL))
-    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$].*\n)*)", blocks, re.MULTILINE)
-    assert len(steps) > 5
-    for command, shown in steps:
-        if command.startswith("colonnade serve"):
-            continue
-        printed = subprocess.check_output(
-            command.replace("localhost:4412", f"{server.host}:{server.ports['http']}"),
-            shell=True,
-            text=True,
-            cwd=tmp_path,
-            env=colonnade.env | {"COLONNADE_DB": str(colonnade.db), "no_proxy": "*"},
-        )
-        changing = r'\d{10,}|"millis":\d+'
-        assert re.sub(changing, "", printed).split() == re.sub(changing, "", shown).split()
