@@ -21,6 +21,8 @@ struct ScanCounters {
   std::atomic<size_t> rows_passed = 0;
   // If so, the rows read are those that indexes found.
   bool by_index = false;
+  // If so, rows that could not rank high enough in a window were masked.
+  bool by_rank = false;
 };
 
 // The rows of a table that pass a filter. Column ids are positions in the table.

@@ -1,12 +1,11 @@
 #include "scan/semi_join.h"
 
 #include <algorithm>
-#include <atomic>
+#include <array>
 
-#include "columns/row_mask.h"
 #include "scan/part_expr.h"
 #include "scan/part_fetch.h"
-#include "scan/part_scan.h"
+#include "scan/table_masker.h"
 
 namespace colonnade {
 namespace {
@@ -65,51 +64,8 @@ class KeyFilter final : public PartFilter {
   size_t resting_ = 0;
 };
 
-// Starts with every row of a part masked. Threads may keep rows of different blocks at once.
-class MaskBuilder {
- public:
-  void Keep(size_t batch, const Selection& rows, size_t count) {
-    std::transform(rows.words(), rows.words() + Selection::kWords, &WordOf(batch * kBatchRows),
-                   std::bit_not());
-    count_.fetch_add(count, std::memory_order_relaxed);
-  }
-
-  void Keep(std::span<const uint32_t> rows) {
-    for (const uint32_t row : rows) WordOf(row) &= ~(uint64_t{1} << row % 64);
-    count_.fetch_add(rows.size(), std::memory_order_relaxed);
-  }
-
-  size_t kept() const { return count_; }
-
-  std::shared_ptr<const RowMask> Finish(size_t rows) const {
-    if (count_ == rows) return nullptr;
-    RowMask::Blocks blocks;
-    for (size_t i = 0; i < blocks.size(); ++i) blocks[i] = kept_[i] ? kept_[i] : Full();
-    return std::make_shared<const RowMask>(std::move(blocks), rows - count_);
-  }
-
- private:
-  uint64_t& WordOf(size_t row) {
-    std::shared_ptr<RowMask::BlockBits>& bits = kept_[row / kBlockRows];
-    if (!bits) bits = std::make_shared<RowMask::BlockBits>(*Full());
-    return (*bits)[row % kBlockRows / 64];
-  }
-
-  static const std::shared_ptr<const RowMask::BlockBits>& Full() {
-    static const std::shared_ptr<const RowMask::BlockBits> kFull = [] {
-      auto bits = std::make_shared<RowMask::BlockBits>();
-      bits->fill(~uint64_t{0});
-      return bits;
-    }();
-    return kFull;
-  }
-
-  std::array<std::shared_ptr<RowMask::BlockBits>, kMaxSegmentBlocks> kept_;
-  std::atomic<size_t> count_ = 0;
-};
-
 void KeepFetched(const ScanSource& source, std::span<const PartCandidates> found,
-                 std::span<const KeyCondition> conditions, std::span<MaskBuilder> masks,
+                 std::span<const KeyCondition> conditions, TableMasker& masker,
                  const ScanContext& context) {
   context.pool.ForEach(found.size(), context.threads, [&](size_t index, size_t /*worker*/) {
     std::array<uint8_t, kBatchRows> flags;
@@ -120,30 +76,9 @@ void KeepFetched(const ScanSource& source, std::span<const PartCandidates> found
         values->Test(Evaluate(*key, rows.Fetch(ColumnsOf(*key))), flags.data());
         rows.Keep(flags.data());
       }
-      masks[&found[index].part() - source.table->parts.data()].Keep(rows.rows());
+      masker.Keep(found[index].part(), rows.rows());
     }
   });
-}
-
-void KeepScanned(const ScanSource& source, std::span<const KeyCondition> conditions,
-                 std::span<MaskBuilder> masks, const ScanContext& context) {
-  const std::vector<TablePart>& parts = source.table->parts;
-  // Pieces are cut at blocks.
-  const std::vector<Piece> pieces = SplitForThreads(source, context.threads);
-  const auto mask_piece = [&](size_t index, size_t /*worker*/) {
-    const Piece& piece = pieces[index];
-    PartScan scan(source, *piece.part);
-    if (scan.SkipsAll()) return;
-    for (const KeyCondition& condition : conditions) {
-      scan.Add(std::make_unique<KeyFilter>(condition, scan.columns()));
-    }
-    scan.Start(piece.ranges);
-    while (const BatchReader* rows = scan.Next()) {
-      context.cancel.ThrowIfCancelled();
-      masks[piece.part - parts.data()].Keep(rows->batch(), rows->selection(), rows->size());
-    }
-  };
-  context.pool.ForEach(pieces.size(), UsefulThreads(pieces, context.threads), mask_piece);
 }
 
 }  // namespace
@@ -151,20 +86,18 @@ void KeepScanned(const ScanSource& source, std::span<const KeyCondition> conditi
 std::shared_ptr<const TableData> MaskRejected(const ScanSource& source,
                                               std::span<const KeyCondition> conditions,
                                               const ScanContext& context) {
-  const std::vector<TablePart>& parts = source.table->parts;
-  std::vector<MaskBuilder> masks(parts.size());
+  TableMasker masker(source);
   if (const auto found = SearchIndexes(source, context)) {
-    KeepFetched(source, *found, conditions, masks, context);
-  } else {
-    KeepScanned(source, conditions, masks, context);
+    KeepFetched(source, *found, conditions, masker, context);
+    return masker.Finish();
   }
-  auto table = std::make_shared<TableData>(*source.table);
-  table->parts.clear();
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (masks[i].kept() == 0) continue;
-    table->parts.emplace_back(parts[i]).mask = masks[i].Finish(parts[i].segment->rows());
-  }
-  return table;
+  const auto add_filters = [&](PartScan& scan) {
+    for (const KeyCondition& condition : conditions) {
+      scan.Add(std::make_unique<KeyFilter>(condition, scan.columns()));
+    }
+  };
+  masker.KeepScanned(add_filters, context);
+  return masker.Finish();
 }
 
 KeySet CollectKeys(const ScanSource& source, const ExprPtr& key, size_t max_bits,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <optional>
 #include <random>
 
@@ -71,19 +72,29 @@ class DuckModel : public testing::TestWithParam<int>, public TestDatabase {
     ExpectRows("SELECT id FROM a WHERE " + condition, ids);
   }
 
-  void ExpectFullJoin(const std::string& condition, const Match& match) {
-    Lines pairs;
+  void ExpectJoins(const std::string& condition, const Match& match) {
+    std::map<std::string, Lines> by_kind;
+    const auto add = [&](std::initializer_list<const char*> kinds, const std::string& row) {
+      for (const char* kind : kinds) by_kind[kind].push_back(row);
+    };
     for (const Item& ours : a) {
       const Items found = Matches(ours, match);
-      if (found.empty()) pairs.push_back(Text(ours.id) + " | NULL");
-      for (const Item& theirs : found) pairs.push_back(Text(ours.id) + " | " + Text(theirs.id));
+      if (found.empty()) add({"LEFT", "FULL"}, Text(ours.id) + " | NULL");
+      add({found.empty() ? "LEFT ANTI" : "LEFT SEMI"}, Text(ours.id));
+      for (const Item& theirs : found) {
+        add({"INNER", "LEFT", "RIGHT", "FULL"}, Text(ours.id) + " | " + Text(theirs.id));
+      }
     }
     for (const Item& theirs : b) {
       if (std::ranges::none_of(a, [&](const Item& ours) { return match(ours, theirs); })) {
-        pairs.push_back("NULL | " + Text(theirs.id));
+        add({"RIGHT", "FULL"}, "NULL | " + Text(theirs.id));
       }
     }
-    ExpectRows("SELECT a.id, b.id FROM a FULL JOIN b ON " + condition, pairs);
+    for (const std::string kind : {"INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI"}) {
+      ExpectRows(fmt::format("SELECT a.id{} FROM a {} JOIN b ON {}",
+                             kind.starts_with("LEFT ") ? "" : ", b.id", kind, condition),
+                 by_kind[kind]);
+    }
   }
 
   std::mt19937 random_{static_cast<unsigned>(GetParam())};
@@ -123,12 +134,69 @@ TEST_P(DuckModel, SubqueriesSeeTheOuterRow) {
       rows);
 }
 
-TEST_P(DuckModel, FullJoinsTakeAnyCondition) {
-  ExpectFullJoin("a.k < b.k - 6",
-                 [](const Item& x, const Item& y) { return x.k && y.k && *x.k < *y.k - 6; });
-  ExpectFullJoin("a.k = b.k AND a.id > 20 OR a.id = b.id", [](const Item& x, const Item& y) {
+TEST_P(DuckModel, JoinsTakeAnyCondition) {
+  ExpectJoins("a.k < b.k - 6",
+              [](const Item& x, const Item& y) { return x.k && y.k && *x.k < *y.k - 6; });
+  ExpectJoins("a.k = b.k AND a.id > 20 OR a.id = b.id", [](const Item& x, const Item& y) {
     return (Equal(x.k, y.k) && x.id > 20) || x.id == y.id;
   });
+  ExpectJoins("(a.k = b.k OR b.g = a.g OR a.id = b.id + 1) AND a.id > b.id",
+              [](const Item& x, const Item& y) {
+                return (Equal(x.k, y.k) || Equal(x.g, y.g) || x.id == y.id + 1) && x.id > y.id;
+              });
+  ExpectJoins("a.k = b.k OR a.g = b.g",
+              [](const Item& x, const Item& y) { return Equal(x.k, y.k) || Equal(x.g, y.g); });
+  ExpectJoins("a.g = b.g AND (a.k = b.k OR a.id + b.id < 20)", [](const Item& x, const Item& y) {
+    return Equal(x.g, y.g) && (Equal(x.k, y.k) || x.id + y.id < 20);
+  });
+}
+
+TEST_P(DuckModel, JoinsWithAlternativesNest) {
+  Lines expected;
+  for (const Item& first : a) {
+    Items seconds = Matches(
+        first, [](const Item& x, const Item& y) { return Equal(x.k, y.k) || x.id == y.id; });
+    if (seconds.empty()) expected.push_back(fmt::format("{} | NULL | NULL", first.id));
+    for (const Item& second : seconds) {
+      for (const Item& third : a) {
+        if (third.id != second.id && !Equal(third.k, second.g)) continue;
+        expected.push_back(fmt::format("{} | {} | {}", first.id, second.id, third.id));
+      }
+    }
+  }
+  ExpectRows(
+      "SELECT a.id, b.id, c.id FROM a LEFT JOIN b ON a.k = b.k OR a.id = b.id "
+      "LEFT JOIN a c ON c.id = b.id OR c.k = b.g",
+      expected);
+}
+
+TEST_P(DuckModel, FirstRanksNeedFewRows) {
+  Create("big", 6000);
+  Rows("DELETE FROM big WHERE id % 7 = 0");
+  const Lines keys = {"k",
+                      "id % 500 - 250",
+                      "(k - 5) * -0.0d",
+                      "sqrt(id % 300 - 3)",
+                      "concat('long head', k)",
+                      "concat(id % 90, 'x')",
+                      "cast(id % 200 - k AS decimal(38, 20))"};
+  const Lines groups = {"", "PARTITION BY g", "PARTITION BY g, concat('n', id % 9)"};
+  const Lines orders = {"", "DESC", "NULLS FIRST", "DESC NULLS LAST"};
+  const Lines ranks = {"row_number", "rank", "dense_rank"};
+  const Lines tests = {"n = 1", "n < 4", "2 >= n AND id > 9", "n IN (2, 5)", "n > 590"};
+  const auto any = [&](const Lines& choices) { return choices[random_() % choices.size()]; };
+  for (int round = 0; round < 40; ++round) {
+    const std::string rank = any(ranks);
+    const std::string sql = fmt::format(
+        "SELECT id, {}() OVER ({} ORDER BY {} {}{}) n FROM big WHERE id > 50 QUALIFY {} ORDER BY "
+        "id",
+        rank, any(groups), any(keys), any(orders),
+        rank == "row_number" || round % 2 == 0 ? ", id DESC" : "", any(tests));
+    EXPECT_EQ(Rows(sql), RowsFromDuck(sql)) << sql;
+  }
+  EXPECT_THAT(Rows("EXPLAIN ANALYZE SELECT id FROM big QUALIFY rank() OVER (PARTITION BY g ORDER "
+                   "BY id) < 3"),
+              testing::Contains(testing::HasSubstr("12 kept for the window")));
 }
 
 TEST_P(DuckModel, OrderSurvivesTheStepsAboveIt) {

@@ -10,19 +10,11 @@
 namespace colonnade::analysis {
 namespace {
 
-bool SameValues(const ExprPtr& a, const ExprPtr& b) { return SameExpr(*a, *b); }
-
-bool SameOrder(const Window::Key& a, const Window::Key& b) {
-  return SameValues(a.value, b.value) && a.descending == b.descending &&
-         a.nulls_first == b.nulls_first;
-}
-
 bool SameCall(const WindowStep::Call& a, const WindowStep::Call& b) {
   const Window& x = a.window;
   const Window& y = b.window;
   return SameAggregate(a.function, b.function) && x.range == y.range && x.start == y.start &&
-         x.end == y.end && std::ranges::equal(x.partition, y.partition, SameValues) &&
-         std::ranges::equal(x.order, y.order, SameOrder);
+         x.end == y.end && SameOrder(x, y);
 }
 
 // How many physical values of `key` make a distance of 1, or 0 if its values have no distance.

@@ -9,6 +9,7 @@
 #include "expr/aggregate/collector.h"
 #include "expr/functions.h"
 #include "sql/duck_path/expr_translator.h"
+#include "sql/duck_path/join_sql.h"
 #include "sql/duck_path/tables.h"
 #include "sql/plan/plan_walk.h"
 
@@ -246,40 +247,17 @@ class Translator {
     return fmt::format("(SELECT *, {} FROM {})", SelectAs(items, plan), Input(plan));
   }
 
-  // With no SELECT round it, since DuckDB never reorders joins across a projection.
   std::string StepSql(const JoinStep& step, const Plan& plan) {
-    constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
-    return fmt::format("({} {} JOIN {} ON {})", Input(plan), kKinds[static_cast<size_t>(step.kind)],
-                       Relation(*plan.inputs[1]), ConditionSql(step, plan));
-  }
-
-  // Except in an inner join, DuckDB compares every pair of rows if a term reads only one side. So
-  // such a term is made to blank that side's key instead.
-  std::string ConditionSql(const JoinStep& step, const Plan& plan) {
-    if (!step.condition) return "TRUE";
-    std::vector<ExprPtr> terms = Conjuncts(step.condition);
-    const auto reads = [&](const ExprPtr& expr, size_t side) {
-      return !ColumnsOf(*expr).empty() && CanCompute(*expr, *plan.inputs[side]);
-    };
-    const auto equality = std::ranges::find_if(terms, [&](const ExprPtr& term) {
-      return term->IsCall("=") && ((reads(term->args[0], 0) && reads(term->args[1], 1)) ||
-                                   (reads(term->args[0], 1) && reads(term->args[1], 0)));
-    });
-    if (step.kind == JoinStep::Kind::kInner || equality == terms.end()) return Sql(step.condition);
-    std::vector<ExprPtr> operands = (*equality)->args;
-    if (!reads(operands[0], 0)) std::swap(operands[0], operands[1]);
-    terms.erase(equality);
-    std::vector<std::string> keys = Sql(operands);
-    std::string others;
-    for (const ExprPtr& term : terms) {
-      if (reads(term, 0) || reads(term, 1)) {
-        std::string& key = keys[reads(term, 0) ? 0 : 1];
-        key = fmt::format("CASE WHEN {} THEN {} END", Sql(term), key);
-      } else {
-        others += " AND " + Sql(term);
+    const std::vector<ExprPtr> above = std::exchange(terms_above_, {});
+    const auto side = [&](const Plan& input) {
+      if (step.kind == JoinStep::Kind::kInner && IsAnyOf<JoinStep>(input)) {
+        terms_above_ = Conjuncts(step.condition);
+        terms_above_.insert(terms_above_.end(), above.begin(), above.end());
       }
-    }
-    return fmt::format("({}) = ({}){}", keys[0], keys[1], others);
+      return Relation(input);
+    };
+    const std::string left = side(*plan.inputs[0]);
+    return JoinSql({step, plan.inputs, plan.columns}, left, side(*plan.inputs[1]), above, exprs_);
   }
 
   std::string StepSql(const SortStep& step, const Plan& plan) {
@@ -317,6 +295,7 @@ class Translator {
   const Query& query_;
   const QueryInputs& inputs_;
   const DistinctCounts& counts_;
+  std::vector<ExprPtr> terms_above_;  // For the join that is written next.
   DuckQuery result_;
   ExprTranslator exprs_{result_.functions,
                         [this](size_t id) { return SelectColumns(*query_.subqueries[id]); }};

@@ -207,6 +207,21 @@ void UseIndexes(QueryInput& input, const ScanContext& context) {
   }
 }
 
+void KeepLeaders(const Plan& plan, Leaders leaders, QueryInputs& inputs,
+                 const ScanContext& context) {
+  const std::optional<FusedScan> fused =
+      KernelsCanRun(plan) && !IsCorrelated(plan) ? Fuse(plan) : std::nullopt;
+  if (!fused || !fused->CanInline() || !fused->filters.empty()) return;
+  auto* const source = std::get_if<ScanSource>(&inputs.at(fused->scan));
+  if (source == nullptr) return;
+  for (ExprPtr& key : leaders.group_keys) key = fused->Inline(key, plan);
+  leaders.sort_key = fused->Inline(leaders.sort_key, plan);
+  std::shared_ptr<const TableData> table = MaskFollowers(*source, leaders, context);
+  if (!table) return;
+  if (source->counters) source->counters->by_rank = true;
+  *source = {std::move(table)};
+}
+
 void Narrow(QueryInput& input, const ExprPtr& condition) {
   ExprPtr& filter = std::visit([](auto& table) -> ExprPtr& { return table.filter; }, input);
   filter = filter ? MakeConjunction({condition, filter}) : condition;

@@ -13,14 +13,6 @@ namespace {
 // Conditions that all hold.
 using Branch = std::vector<ExprPtr>;
 
-void AppendBranches(std::vector<Branch>& branches, const ExprPtr& expr) {
-  if (!expr->IsCall("or")) {
-    branches.push_back(Conjuncts(expr));
-    return;
-  }
-  for (const ExprPtr& term : expr->args) AppendBranches(branches, term);
-}
-
 // nullptr, for true, if a branch has no condition.
 ExprPtr AnyBranch(const std::vector<Branch>& branches) {
   if (std::ranges::any_of(branches, &Branch::empty)) return nullptr;
@@ -66,7 +58,7 @@ class Factorer {
       return;
     }
     std::vector<Branch> branches;
-    AppendBranches(branches, term);
+    for (const ExprPtr& branch : Disjuncts(term)) branches.push_back(Conjuncts(branch));
     for (const ExprPtr& candidate : Branch(branches.front())) {
       const auto same = [&](const ExprPtr& other) { return SameExpr(*candidate, *other); };
       const auto has = [&](const Branch& branch) { return std::ranges::any_of(branch, same); };

@@ -6,6 +6,16 @@
 
 namespace colonnade {
 
+bool SameOrder(const Window& a, const Window& b) {
+  const auto same_values = [](const ExprPtr& x, const ExprPtr& y) { return SameExpr(*x, *y); };
+  const auto same_key = [](const Window::Key& x, const Window::Key& y) {
+    return SameExpr(*x.value, *y.value) && x.descending == y.descending &&
+           x.nulls_first == y.nulls_first;
+  };
+  return std::ranges::equal(a.partition, b.partition, same_values) &&
+         std::ranges::equal(a.order, b.order, same_key);
+}
+
 std::string FrameText(const Window& window, std::string_view suffix) {
   const auto bound = [&](const std::optional<Int128>& distance, std::string_view unbounded) {
     if (!distance) return fmt::format("UNBOUNDED {}", unbounded);

@@ -83,6 +83,9 @@ struct Window {
   std::optional<Int128> end = 0;
 };
 
+// Whether both have the same partitions, in the same order.
+bool SameOrder(const Window& a, const Window& b);
+
 // The frame as SQL, with `suffix` after each distance.
 std::string FrameText(const Window& window, std::string_view suffix);
 

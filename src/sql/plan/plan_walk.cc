@@ -53,6 +53,15 @@ bool CanCompute(const Expr& expr, const Plan& plan) {
   });
 }
 
+std::vector<ExprPtr> Disjuncts(const ExprPtr& predicate) {
+  if (!predicate->IsCall("or")) return {predicate};
+  std::vector<ExprPtr> branches;
+  for (const ExprPtr& term : predicate->args) {
+    std::ranges::move(Disjuncts(term), std::back_inserter(branches));
+  }
+  return branches;
+}
+
 bool IsCorrelated(const Plan& root) {
   std::set<ColumnId> own;
   bool correlated = false;

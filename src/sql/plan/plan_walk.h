@@ -31,6 +31,9 @@ bool CanCompute(const Expr& expr, const Plan& plan);
 // Whether any of its steps reads a column of an outer query.
 bool IsCorrelated(const Plan& root);
 
+// The branches of nested ORs.
+std::vector<ExprPtr> Disjuncts(const ExprPtr& predicate);
+
 // The rows of `input` for which all of `terms` hold.
 PlanPtr RowsPassing(PlanPtr input, std::vector<ExprPtr> terms);
 

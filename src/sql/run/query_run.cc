@@ -7,6 +7,7 @@
 #include "sql/optimise/early_grouping.h"
 #include "sql/optimise/join_filters.h"
 #include "sql/optimise/kernel_parts.h"
+#include "sql/optimise/rank_filters.h"
 #include "sql/plan/plan_walk.h"
 
 namespace colonnade {
@@ -40,6 +41,7 @@ void QueryRun::Start() {
     engines_ = "kernels";
     if (rows_) return;
     counts = ApplyJoinFilters(rest_, inputs_, context_.scan);
+    ApplyRankFilters(rest_, inputs_, context_.scan);
     rest_ = GroupBeforeJoins(rest_, inputs_, context_.scan);
   }
   QueryInputs inputs = inputs_;
@@ -73,7 +75,8 @@ std::map<const Plan*, std::string> QueryRun::DescribeScans() const {
     const auto& after = std::get<ScanSource>(inputs_.at(plan));
     note += after.table == before->table
                 ? fmt::format("{} kept", before->counters->rows_passed.load())
-                : fmt::format("{} kept for the join", after.table->LiveRows());
+                : fmt::format("{} kept for the {}", after.table->LiveRows(),
+                              before->counters->by_rank ? "window" : "join");
     if (!left.contains(plan)) note += ", condensed by the kernels";
   }
   return notes;
