@@ -105,6 +105,7 @@ TEST_F(DeferredPuts, GoOnInACopyOfTheTable) {
   db_.Restart();
   Put("c");
   EXPECT_THAT(Versions(), ElementsAre("c", "b"));
+  db_.now += kMillisecond;
   EXPECT_EQ(db_.table->Append("row", {"f", "q"}, "d"), "cd");
   EXPECT_THAT(Versions(), ElementsAre("cd", "c"));
 }

@@ -26,7 +26,7 @@ USUAL_PORTS = {"9090": "hbase", "10000": "hive", "8080": "rest", "4412": "http",
 ADDRESS = re.compile(r'(?:localhost|127\.0\.0\.1)(:|", )?(\d*)')
 # Each is compared without its number.
 CHANGING = re.compile(
-    r'(Elapsed time:|Throughput:|timestamp=|"seconds":|"millis":|"id":) *[\d.e-]+|^\d{10}$',
+    r'(Took|Elapsed time:|Throughput:|timestamp=|"seconds":|"millis":|"id":) *[\d.e-]+|^\d{10}$',
     re.MULTILINE,
 )
 
@@ -79,7 +79,7 @@ class Reader:
         head = "".join(includes.findall(body))
         Path("page.cc").write_text(f"{head}int main() {includes.sub('', body)}")
         self._run_in_bash(
-            "lib=$(dirname $(command -v colonnade))/../lib\n"
+            "lib=$(dirname $(command -v colonnade))/..\n"
             f"$CXX -std=c++20 -I{ROOT}/include page.cc -L$lib -Wl,-rpath,$lib -lcolonnade -o page\n"
             "./page"
         )
