@@ -92,7 +92,14 @@ class CellScanner final : public CellCursor {
                           std::ranges::all_of(targets_, is_timeless);
   }
 
-  void Start(const KeyRange& range, Direction direction) {
+  void Start(const KeyRange& range, Direction direction, RowGate gate) {
+    for (const Target& target : targets_) {
+      if (gate.admits && rows_.table().families[target.family].name == gate.family &&
+          (target.scope == Target::Scope::kFamily || target.qualifier == gate.qualifier)) {
+        gated_family_ = target.family;
+      }
+    }
+    gate_ = std::move(gate);
     rows_.Start(range, {.direction = direction});
   }
 
@@ -152,16 +159,33 @@ class CellScanner final : public CellCursor {
 
   bool NextRow() {
     SkipRow();
-    if (!rows_.NextRow()) return false;
+    do {
+      if (!rows_.NextRow()) return false;
+    } while (gated_family_ && IsPlainRow() && !GateAdmitsRow());
     cell_.row = rows_.key();
     cell_.starts_row = true;
     next_target_ = 0;
-    if (streams_plain_runs_ && LayoutOf(rows_.head(0)) == Layout::kPlain) {
+    if (IsPlainRow()) {
       plain_.emplace(rows_.head(0), rows_.dictionary());
       cell_.op = Op::kPut;
       EnterTarget();
     }
     return true;
+  }
+
+  bool IsPlainRow() { return streams_plain_runs_ && LayoutOf(rows_.head(0)) == Layout::kPlain; }
+
+  bool GateAdmitsRow() {
+    gated_values_.clear();
+    for (PlainRun run(rows_.head(0), rows_.dictionary()); run.Next();) {
+      const Dictionary::Column& column = run.column();
+      if (column.family != gated_family_ || column.qualifier != gate_.qualifier) {
+        if (!gated_values_.empty()) break;
+      } else if (run.time() >= min_time_ && run.time() < max_time_) {
+        gated_values_.push_back(run.value());
+      }
+    }
+    return gate_.admits(gated_values_);
   }
 
   void EnterTarget() {
@@ -287,6 +311,9 @@ class CellScanner final : public CellCursor {
   const bool raw_;
   // Whether a plain run holds all that is wanted of a row, in order and unexpired.
   bool streams_plain_runs_ = false;
+  RowGate gate_;
+  std::optional<uint32_t> gated_family_;  // Set if the gate's column is read.
+  std::vector<std::string_view> gated_values_;
 
   ExpiryJudge judge_;
   size_t next_target_;
@@ -321,9 +348,9 @@ std::unique_ptr<CellCursor> ReadCells(const TableStates& states,
 
 std::unique_ptr<CellCursor> ReadCells(const TableStates& states, const KeyRange& range,
                                       Direction direction, const ReadOptions& options,
-                                      std::shared_ptr<const Snapshot> snapshot) {
+                                      std::shared_ptr<const Snapshot> snapshot, RowGate gate) {
   auto scanner = std::make_unique<CellScanner>(states, options, std::move(snapshot));
-  scanner->Start(range, direction);
+  scanner->Start(range, direction, std::move(gate));
   return scanner;
 }
 

@@ -24,7 +24,7 @@ std::unique_ptr<CellCursor> ReadCells(const TableStates& states,
                                       std::shared_ptr<const Snapshot> snapshot);
 std::unique_ptr<CellCursor> ReadCells(const TableStates& states, const KeyRange& range,
                                       Direction direction, const ReadOptions& options,
-                                      std::shared_ptr<const Snapshot> snapshot);
+                                      std::shared_ptr<const Snapshot> snapshot, RowGate gate = {});
 
 std::optional<Row> TryReadWholeRow(const TableStates& states, std::string_view key,
                                    const ReadOptions& options);

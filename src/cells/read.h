@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,14 @@ struct IndexLookup {
   bool exact = false;
   // An optional further test, such as a regular expression. It must be repeatable.
   std::function<bool(const Cell&)> matches;
+};
+
+// Lets a scan pass over a row for what one column holds. It may show such a row all the same.
+struct RowGate {
+  std::string family;
+  std::string qualifier;
+  // Takes the values that the scan would show of the column, had it no limit on versions.
+  std::function<bool(std::span<const std::string_view>)> admits;
 };
 
 // Streams distinct row keys in ascending order. A view lasts until the next call.

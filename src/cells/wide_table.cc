@@ -188,8 +188,9 @@ std::unique_ptr<KeyCursor> WideTable::FindRows(const std::vector<IndexLookup>& l
 
 std::unique_ptr<CellCursor> WideTable::Scan(const KeyRange& range, const ReadOptions& options,
                                             Direction direction,
-                                            std::shared_ptr<const Snapshot> snapshot) const {
-  return ReadCells(*states_, range, direction, options, std::move(snapshot));
+                                            std::shared_ptr<const Snapshot> snapshot,
+                                            RowGate gate) const {
+  return ReadCells(*states_, range, direction, options, std::move(snapshot), std::move(gate));
 }
 
 std::unique_ptr<NewestCursor> WideTable::ScanNewest(

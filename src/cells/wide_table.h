@@ -88,7 +88,8 @@ class WideTable {
   // In reverse, rows descend from the end of the range, and each row's cells still ascend.
   std::unique_ptr<CellCursor> Scan(const KeyRange& range, const ReadOptions& options = {},
                                    Direction direction = Direction::kForward,
-                                   std::shared_ptr<const Snapshot> snapshot = nullptr) const;
+                                   std::shared_ptr<const Snapshot> snapshot = nullptr,
+                                   RowGate gate = {}) const;
 
   // The rows in `range` that have a cell for any of `lookups`. The work follows the number of cells
   // that have their prefixes. Throws kInvalid if a family lacks the index.

@@ -13,6 +13,7 @@
 #include <duckdb/planner/filter/conjunction_filter.hpp>
 #include <duckdb/planner/filter/constant_filter.hpp>
 #include <duckdb/planner/filter/optional_filter.hpp>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -271,7 +272,8 @@ class ParquetWriter final : public FileWriter {
  public:
   ParquetWriter(DuckEngine& engine, const std::filesystem::path& path,
                 std::span<const Field> columns, const ParquetOptions& options)
-      : caller_(engine),
+      : engine_(engine),
+        caller_(engine),
         function_(duckdb::Catalog::GetSystemCatalog(caller_.client())
                       .GetEntry<duckdb::CopyFunctionCatalogEntry>(caller_.client(), DEFAULT_SCHEMA,
                                                                   "parquet")
@@ -287,7 +289,6 @@ class ParquetWriter final : public FileWriter {
       duckdb::CopyFunctionBindInput input(info, function_.function_info);
       bound_ = function_.copy_to_bind(caller_.client(), input, names_, types_);
       file_ = function_.copy_to_initialize_global(caller_.client(), *bound_, path.string());
-      buffer_ = function_.copy_to_initialize_local(caller_.execution, *bound_);
     });
   }
 
@@ -298,18 +299,44 @@ class ParquetWriter final : public FileWriter {
       Naming(names_[i], [&] { ValuesToParquet(rows.columns[i], chunk.data[i]); });
     }
     chunk.SetCardinality(rows.rows);
-    Naming("",
-           [&] { function_.copy_to_sink(caller_.execution, *bound_, *file_, *buffer_, chunk); });
+    Naming("", [&] {
+      std::unique_ptr<Buffer> buffer = TakeBuffer();
+      function_.copy_to_sink(buffer->caller.execution, *bound_, *file_, *buffer->rows, chunk);
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back(std::move(buffer));
+    });
   }
 
   void Close() override {
     Naming("", [&] {
-      function_.copy_to_combine(caller_.execution, *bound_, *file_, *buffer_);
+      for (const std::unique_ptr<Buffer>& buffer : idle_) {
+        function_.copy_to_combine(buffer->caller.execution, *bound_, *file_, *buffer->rows);
+      }
       function_.copy_to_finalize(caller_.client(), *bound_, *file_);
     });
   }
 
  private:
+  // A row group in the making. The thread that fills it also encodes it.
+  struct Buffer {
+    explicit Buffer(DuckEngine& engine) : caller(engine) {}
+
+    DuckCaller caller;
+    duckdb::unique_ptr<duckdb::LocalFunctionData> rows;
+  };
+
+  std::unique_ptr<Buffer> TakeBuffer() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) {
+      auto buffer = std::make_unique<Buffer>(engine_);
+      buffer->rows = function_.copy_to_initialize_local(buffer->caller.execution, *bound_);
+      return buffer;
+    }
+    std::unique_ptr<Buffer> buffer = std::move(idle_.back());
+    idle_.pop_back();
+    return buffer;
+  }
+
   static void Naming(const std::string& column, const std::function<void()>& work) {
     Explained(work, [&](ErrorCode code, const std::string& cause) {
       return Error(code, fmt::format("Cannot write {}as Parquet: {}",
@@ -317,13 +344,15 @@ class ParquetWriter final : public FileWriter {
     });
   }
 
+  DuckEngine& engine_;
   DuckCaller caller_;
   const duckdb::CopyFunction& function_;
   duckdb::vector<std::string> names_;
   duckdb::vector<duckdb::LogicalType> types_;
   duckdb::unique_ptr<duckdb::FunctionData> bound_;
   duckdb::unique_ptr<duckdb::GlobalFunctionData> file_;
-  duckdb::unique_ptr<duckdb::LocalFunctionData> buffer_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Buffer>> idle_;  // Guarded by mutex_.
 };
 
 }  // namespace

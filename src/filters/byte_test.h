@@ -41,6 +41,9 @@ class ByteTest {
   static ByteTest Substring(std::string_view operand, bool negated = false);
 
   bool Matches(std::string_view bytes) const;
+  bool matches_all() const {
+    return !regex_ && compare_ == Compare::kGreaterOrEqual && operand_.empty();
+  }
   // All that matches lies in this range.
   const KeyRange& bounds() const { return bounds_; }
 

@@ -65,6 +65,15 @@ std::vector<KeyRange> Evaluator::RowRanges(Direction direction) const {
   }
 }
 
+std::optional<ColumnTest> Evaluator::RequiredColumn() const {
+  if (memory_ == Memory::kOfScan) return std::nullopt;
+  if (filter_->kind != Kind::kAll) return ColumnTest::Of(*filter_);
+  for (const Evaluator& child : children_) {
+    if (std::optional<ColumnTest> test = child.RequiredColumn()) return test;
+  }
+  return std::nullopt;
+}
+
 Verdict Evaluator::Judge(const Cell& cell, const ScanPlace& place, Pass pass) {
   const Filter& filter = *filter_;
   switch (filter.kind) {

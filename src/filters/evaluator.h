@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "filters/column_test.h"
 #include "filters/filter.h"
 #include "filters/row_replay.h"
 #include "filters/skipping.h"
@@ -38,6 +39,8 @@ class Evaluator {
   bool looks_ahead() const { return looks_ahead_; }
   // Ascending and apart. Leaving all other rows unread changes nothing.
   std::vector<KeyRange> RowRanges(Direction direction) const;
+  // Likewise for the rows that fail this.
+  std::optional<ColumnTest> RequiredColumn() const;
 
  private:
   // Names one pass over a row: the test that looks ahead, or nullptr for the scan itself.

@@ -19,6 +19,7 @@ struct Source {
   const WideTable& table;
   ReadOptions options;
   std::shared_ptr<const Snapshot> snapshot;
+  RowGate gate;
 };
 
 // Scans one range after another.
@@ -44,7 +45,7 @@ class RangesCursor final : public SkippingCursor {
   std::unique_ptr<CellCursor> TakeRange() {
     const KeyRange range = std::move(ranges_.back());
     ranges_.pop_back();
-    return source_.table.Scan(range, source_.options, direction_, source_.snapshot);
+    return source_.table.Scan(range, source_.options, direction_, source_.snapshot, source_.gate);
   }
 
   void Skip(const Stretch& stretch) override { SkipStretch(*scan_, stretch); }
@@ -70,6 +71,13 @@ class FilteredCursor final : public SkippingCursor {
 
   void Start(const KeyRange& range, Direction direction) {
     place_.direction = direction;
+    if (const std::optional<ColumnTest> test = evaluator_.RequiredColumn()) {
+      source_.gate = {test->family, test->qualifier,
+                      [test = *test, cancel = cancel_](std::span<const std::string_view> versions) {
+                        if (cancel != nullptr) cancel->ThrowIfCancelled();
+                        return test.MayPass(versions);
+                      }};
+    }
     Start(std::make_unique<RangesCursor>(
         source_, Intersect({&range, 1}, evaluator_.RowRanges(direction)), direction));
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 #include <orc/OrcFile.hh>
 #include <utility>
 
@@ -58,6 +59,7 @@ class OrcWriter final : public FileWriter {
   }
 
   void Append(const Batch& rows) override {
+    const std::scoped_lock lock(mutex_);
     Naming([&] {
       const auto& fields = static_cast<orc::StructVectorBatch&>(*batch_).fields;
       for (size_t i = 0; i < fields.size(); ++i) Fill(rows.columns[i], *fields[i]);
@@ -151,6 +153,7 @@ class OrcWriter final : public FileWriter {
 
   const std::unique_ptr<orc::Type> type_ = orc::createStructType();
   std::unique_ptr<orc::OutputStream> file_;
+  std::mutex mutex_;
   std::unique_ptr<orc::Writer> writer_;
   std::unique_ptr<orc::ColumnVectorBatch> batch_;
   std::vector<Vector> lent_;  // Whose strings batch_ points to.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -14,26 +15,15 @@
 namespace colonnade {
 namespace {
 
-class TextWriter final : public FileWriter {
+// Spells one batch.
+class LineMaker {
  public:
-  TextWriter(const std::filesystem::path& path, std::span<const Field> columns,
-             const HiveFormat& format)
-      : path_(path), format_(format), file_(path, std::ios::binary) {
-    if (!file_) FailWithErrno("create", path_);
-    Batch header{.rows = 1};
-    for (const Field& column : columns) {
-      AppendJsonString(json_names_.emplace_back(), column.name);
-      header.columns.push_back(Vector::Repeat(TypeId::kString, column.name, 1));
-    }
-    if (format_.header_lines == 0) return;
-    Append(header);
-    Write(std::string(format_.header_lines - 1, '\n'));
-  }
+  LineMaker(const HiveFormat& format, std::span<const std::string> json_names)
+      : format_(format), json_names_(json_names) {}
 
-  void Append(const Batch& rows) override {
+  std::string LinesOf(const Batch& rows) && {
     std::vector<Vector> texts;
     for (const Vector& column : rows.columns) texts.push_back(TextsOf(column));
-    lines_.clear();
     for (size_t row = 0; row < rows.rows; ++row) {
       for (size_t i = 0; i < texts.size(); ++i) {
         AppendField(i, texts[i].IsNull(row)
@@ -42,21 +32,11 @@ class TextWriter final : public FileWriter {
       }
       lines_ += format_.kind == Kind::kJson ? "}\n" : "\n";
     }
-    Write(lines_);
-  }
-
-  void Close() override {
-    Write(std::string(format_.footer_lines, '\n'));
-    file_.close();
-    if (!file_) FailWithErrno("write", path_);
+    return std::move(lines_);
   }
 
  private:
   using Kind = HiveFormat::Kind;
-
-  void Write(std::string_view bytes) {
-    if (!file_.write(bytes.data(), std::ssize(bytes))) FailWithErrno("write", path_);
-  }
 
   Vector TextsOf(const Vector& values) const {
     if (format_.kind == Kind::kDelimited || format_.kind == Kind::kMultiDelimited) {
@@ -122,11 +102,46 @@ class TextWriter final : public FileWriter {
     lines_ += quote;
   }
 
+  const HiveFormat& format_;
+  const std::span<const std::string> json_names_;
+  std::string lines_;
+};
+
+class TextWriter final : public FileWriter {
+ public:
+  TextWriter(const std::filesystem::path& path, std::span<const Field> columns,
+             const HiveFormat& format)
+      : path_(path), format_(format), file_(path, std::ios::binary) {
+    if (!file_) FailWithErrno("create", path_);
+    Batch header{.rows = 1};
+    for (const Field& column : columns) {
+      AppendJsonString(json_names_.emplace_back(), column.name);
+      header.columns.push_back(Vector::Repeat(TypeId::kString, column.name, 1));
+    }
+    if (format_.header_lines == 0) return;
+    Append(header);
+    Write(std::string(format_.header_lines - 1, '\n'));
+  }
+
+  void Append(const Batch& rows) override { Write(LineMaker(format_, json_names_).LinesOf(rows)); }
+
+  void Close() override {
+    Write(std::string(format_.footer_lines, '\n'));
+    file_.close();
+    if (!file_) FailWithErrno("write", path_);
+  }
+
+ private:
+  void Write(std::string_view bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (!file_.write(bytes.data(), std::ssize(bytes))) FailWithErrno("write", path_);
+  }
+
   const std::filesystem::path path_;
   const HiveFormat format_;
-  std::ofstream file_;
   std::vector<std::string> json_names_;
-  std::string lines_;
+  std::mutex mutex_;
+  std::ofstream file_;  // Guarded by mutex_.
 };
 
 }  // namespace

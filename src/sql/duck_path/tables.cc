@@ -28,4 +28,24 @@ DuckTable TableOf(const StreamedTable& table) {
           [table](std::vector<ExprPtr> outputs) { return OpenScan(table, std::move(outputs)); }};
 }
 
+DuckTable WithColumns(DuckTable table, const std::vector<ColumnId>& positions) {
+  DuckTable narrow{.estimated_rows = table.estimated_rows};
+  for (const ColumnId position : positions) narrow.types.push_back(table.types[position]);
+  if (table.summarise) {
+    narrow.summarise = [summarise = std::move(table.summarise), positions](ColumnId column) {
+      return summarise(positions[column]);
+    };
+  }
+  narrow.open = [open = std::move(table.open), positions](std::vector<ExprPtr> outputs) {
+    for (ExprPtr& output : outputs) {
+      output = Rewrite(output, [&](const ExprPtr& node) {
+        return node->kind == Expr::Kind::kColumn ? MakeColumn(positions[node->id], node->type)
+                                                 : nullptr;
+      });
+    }
+    return open(std::move(outputs));
+  };
+  return narrow;
+}
+
 }  // namespace colonnade

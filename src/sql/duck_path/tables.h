@@ -12,4 +12,7 @@ namespace colonnade {
 DuckTable TableOf(const ScanSource& source, std::vector<size_t> most_values);
 DuckTable TableOf(const StreamedTable& table);
 
+// The table with only the columns at `positions`.
+DuckTable WithColumns(DuckTable table, const std::vector<ColumnId>& positions);
+
 }  // namespace colonnade

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "expr/aggregate/collector.h"
@@ -100,10 +101,30 @@ std::string OrderByClause(const SortStep& step) {
   return keys.empty() ? "" : fmt::format(" ORDER BY {}", fmt::join(keys, ", "));
 }
 
+// Those that the SQL mentions. DuckDB would drop the others too, but only after planning with them.
+std::set<ColumnId> ColumnsNamed(const Query& query) {
+  std::set<ColumnId> named;
+  const auto add_all = [&](const PlanPtr& plan) {
+    for (const PlanColumn& column : plan->columns) named.insert(column.id);
+  };
+  add_all(query.root);
+  std::ranges::for_each(query.subqueries, add_all);
+  ForEachStep(query, [&](const Plan& plan) {
+    if (IsAnyOf<SetStep>(plan)) std::ranges::for_each(plan.inputs, add_all);
+    if (const auto* sort = std::get_if<SortStep>(&plan.step)) {
+      for (const SortStep::Key& key : sort->keys) named.insert(key.column);
+    }
+    ForEachNode(plan, [&](const Expr& node) {
+      if (node.kind == Expr::Kind::kColumn) named.insert(node.id);
+    });
+  });
+  return named;
+}
+
 class Translator {
  public:
   Translator(const Query& query, const QueryInputs& inputs, const DistinctCounts& counts)
-      : query_(query), inputs_(inputs), counts_(counts) {}
+      : query_(query), inputs_(inputs), counts_(counts), named_(ColumnsNamed(query)) {}
 
   DuckQuery Translate() && {
     result_.sql = SelectColumns(*query_.root);
@@ -118,7 +139,8 @@ class Translator {
     return fmt::format("SELECT {} FROM {}", SelectList(NamesOf(plan)), Relation(plan));
   }
 
-  // Something to follow FROM, which has the plan's columns and perhaps more.
+  // Something to follow FROM, which has those of the plan's columns that are named, and perhaps
+  // more.
   std::string Relation(const Plan& plan) {
     const auto write = [&](const auto& step) { return StepSql(step, plan); };
     if (plan.inputs.empty() || query_.subqueries.empty()) return std::visit(write, plan.step);
@@ -128,9 +150,14 @@ class Translator {
 
   std::string TableSql(DuckTable table, const Plan& plan) {
     const size_t index = result_.tables.size();
-    result_.tables.push_back(std::move(table));
-    std::vector<std::string> names = NamesOf(plan);
-    names.insert(names.begin(), fmt::format("present{}", index));
+    std::vector<std::string> names = {fmt::format("present{}", index)};
+    std::vector<ColumnId> positions;
+    for (ColumnId i = 0; i < plan.columns.size(); ++i) {
+      if (!named_.contains(plan.columns[i].id)) continue;
+      names.push_back(ColumnName(plan.columns[i].id));
+      positions.push_back(i);
+    }
+    result_.tables.push_back(WithColumns(std::move(table), positions));
     return fmt::format("colonnade_scan({0}) AS t{0}({1})", index, fmt::join(names, ", "));
   }
 
@@ -295,6 +322,7 @@ class Translator {
   const Query& query_;
   const QueryInputs& inputs_;
   const DistinctCounts& counts_;
+  const std::set<ColumnId> named_;
   std::vector<ExprPtr> terms_above_;  // For the join that is written next.
   DuckQuery result_;
   ExprTranslator exprs_{result_.functions,
