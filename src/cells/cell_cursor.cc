@@ -175,7 +175,7 @@ class CellScanner final : public CellCursor {
 
   bool IsPlainRow() { return streams_plain_runs_ && LayoutOf(rows_.head(0)) == Layout::kPlain; }
 
-  bool GateAdmitsRow() {
+  [[gnu::flatten]] bool GateAdmitsRow() {
     gated_values_.clear();
     for (PlainRun run(rows_.head(0), rows_.dictionary()); run.Next();) {
       const Dictionary::Column& column = run.column();

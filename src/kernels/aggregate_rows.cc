@@ -5,7 +5,9 @@
 #include <deque>
 
 #include "kernels/part_aggregator.h"
+#include "kernels/tiny_groups.h"
 #include "kernels/top_rows.h"
+#include "scan/column_summary.h"
 #include "scan/part_scan.h"
 
 namespace colonnade {
@@ -43,6 +45,38 @@ std::unique_ptr<BatchSource> SummariseTable(const ScanSource& source,
   return StreamOf(std::move(result));
 }
 
+bool HasManyValues(const Aggregate& aggregate, const ScanSource& source) {
+  constexpr size_t kManyValues = size_t{1} << 17;
+  if (!aggregate.distinct || aggregate.args.front()->kind != Expr::Kind::kColumn) return false;
+  return Summarise(*source.table, aggregate.args.front()->id).distinct >= kManyValues;
+}
+
+// Grouping by a column has quicker ways to find many distinct values than an accumulator has, and
+// they repay a scan for each such aggregate.
+std::unique_ptr<BatchSource> AggregateApart(const ScanSource& source,
+                                            std::span<const Aggregate> aggregates,
+                                            const ScanContext& context) {
+  std::vector<Aggregate> together;
+  std::ranges::remove_copy_if(aggregates, std::back_inserter(together),
+                              [&](const Aggregate& each) { return HasManyValues(each, source); });
+  const std::unique_ptr<BatchSource> others = AggregateRows(source, {}, together, context);
+  if (!others) return nullptr;
+  Batch result = others->Next().value();
+  for (auto place = 0; Aggregate aggregate : aggregates) {
+    if (HasManyValues(aggregate, source)) {
+      const auto values = AggregateRows({source.table, source.filter}, aggregate.args, {}, context);
+      if (!values) return nullptr;
+      aggregate.distinct = false;
+      aggregate.args = {MakeColumn(0, aggregate.args.front()->type)};
+      const auto total = AggregateRows({&values, 1}, {}, {&aggregate, 1}, context);
+      if (!total) return nullptr;
+      result.columns.insert(result.columns.begin() + place, total->Next().value().columns.front());
+    }
+    ++place;
+  }
+  return StreamOf(std::move(result));
+}
+
 // Numbers the keys if that is quick beside the scan, and indexes by number if the arrays would be
 // neither too large nor mostly empty.
 void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<const Piece> pieces,
@@ -65,12 +99,13 @@ void ChooseIndexing(GroupingPlan& plan, const ScanSource& source, std::span<cons
 // Each thread's groups, and then their union as a stream.
 class Groups final : public BatchSource {
  public:
-  Groups(GroupingPlan plan, size_t threads, const ScanContext& context)
+  Groups(std::shared_ptr<const GroupingPlan> plan, size_t threads, const ScanContext& context)
       : plan_(std::move(plan)),
         context_(context),
-        bytes_per_thread_(context.memory_bytes / threads / (plan_.direct ? 1 : kPeakBytesPerByte)) {
+        bytes_per_thread_(context.memory_bytes / threads /
+                          (plan_->direct ? 1 : kPeakBytesPerByte)) {
     own_.reserve(threads);
-    for (size_t i = 0; i < threads; ++i) own_.emplace_back(plan_);
+    for (size_t i = 0; i < threads; ++i) own_.emplace_back(*plan_);
   }
 
   void AddPiece(const ScanSource& source, const Piece& piece, size_t thread) {
@@ -81,7 +116,7 @@ class Groups final : public BatchSource {
     if (rows == nullptr) return;
     // Histograms are sized for the rows that will reach them, going by the first batch.
     const size_t expected = piece.rows * rows->size() / std::min(piece.rows, kBatchRows);
-    PartAggregator aggregator(plan_, scan.columns(), expected, own_[thread]);
+    PartAggregator aggregator(*plan_, scan.columns(), expected, own_[thread]);
     for (; rows != nullptr && StillFits(thread); rows = scan.Next()) {
       context_.cancel.ThrowIfCancelled();
       aggregator.Add(*rows);
@@ -95,10 +130,10 @@ class Groups final : public BatchSource {
     for (std::optional<Batch> batch; StillFits(thread) && (batch = rows.Next());) {
       context_.cancel.ThrowIfCancelled();
       std::vector<Operand> keys;
-      for (const ExprPtr& key : plan_.keys) keys.push_back({Evaluate(*key, *batch)});
+      for (const ExprPtr& key : plan_->keys) keys.push_back({Evaluate(*key, *batch)});
       const GroupedRows grouped{batch->rows, grouping.FindHashed(keys, batch->rows)};
-      for (size_t i = 0; i < plan_.inputs.size(); ++i) {
-        const ExprPtr& argument = plan_.inputs[i].argument;
+      for (size_t i = 0; i < plan_->inputs.size(); ++i) {
+        const ExprPtr& argument = plan_->inputs[i].argument;
         grouping.accumulator(i).Add(grouped, {argument ? Evaluate(*argument, *batch) : Vector()});
       }
     }
@@ -137,7 +172,7 @@ class Groups final : public BatchSource {
     return fits_;
   }
 
-  const GroupingPlan plan_;
+  const std::shared_ptr<const GroupingPlan> plan_;
   const ScanContext context_;
   const size_t bytes_per_thread_;
   std::vector<Grouping> own_;
@@ -166,11 +201,17 @@ std::unique_ptr<BatchSource> AggregateRows(const ScanSource& source, std::span<c
   if (keys.empty() && !source.filter && std::ranges::all_of(aggregates, NeedsNoFullScan)) {
     return SummariseTable(source, aggregates, context);
   }
+  const auto has_many_values = [&](const Aggregate& each) { return HasManyValues(each, source); };
+  if (keys.empty() && std::ranges::any_of(aggregates, has_many_values) &&
+      !(source.filter && AnyNode(*source.filter, &Expr::is_volatile))) {
+    return AggregateApart(source, aggregates, context);
+  }
   const std::vector<Piece> pieces = SplitForThreads(source, context.threads);
   const size_t threads = UsefulThreads(pieces, context.threads);
-  GroupingPlan plan(keys, aggregates);
-  ChooseIndexing(plan, source, pieces, threads, context.memory_bytes);
-  auto groups = std::make_unique<Groups>(std::move(plan), threads, context);
+  const auto plan = std::make_shared<GroupingPlan>(keys, aggregates);
+  ChooseIndexing(*plan, source, pieces, threads, context.memory_bytes);
+  if (auto tiny = AggregateTinyGroups(plan, source, pieces, context)) return tiny;
+  auto groups = std::make_unique<Groups>(plan, threads, context);
   context.pool.ForEach(pieces.size(), threads, [&](size_t index, size_t worker) {
     groups->AddPiece(source, pieces[index], worker);
   });
@@ -181,7 +222,8 @@ std::unique_ptr<BatchSource> AggregateRows(std::span<const std::unique_ptr<Batch
                                            std::span<const ExprPtr> keys,
                                            std::span<const Aggregate> aggregates,
                                            const ScanContext& context) {
-  auto groups = std::make_unique<Groups>(GroupingPlan(keys, aggregates), streams.size(), context);
+  auto groups = std::make_unique<Groups>(std::make_shared<GroupingPlan>(keys, aggregates),
+                                         streams.size(), context);
   context.pool.ForEach(streams.size(), [&](size_t index, size_t /*worker*/) {
     groups->AddStream(*streams[index], index);
   });

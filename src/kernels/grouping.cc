@@ -53,6 +53,19 @@ GroupingPlan::GroupingPlan(std::span<const ExprPtr> key_exprs, std::span<const A
   }
 }
 
+std::vector<Operand> GroupingPlan::HashedKeys(const TablePart& part, PartOutputs& key_values,
+                                              PartRows& rows) const {
+  std::vector<Operand> operands;
+  if (numbering) {
+    Vector numbers(TypeId::kBigInt, rows.size());
+    numbering->Encode(part, key_values, rows, numbers.mutable_values<uint64_t>());
+    operands.push_back({std::move(numbers)});
+  } else {
+    for (size_t i = 0; i < keys.size(); ++i) operands.push_back(key_values[i].Compute(rows));
+  }
+  return operands;
+}
+
 Grouping::Grouping(const GroupingPlan& plan)
     : plan_(plan),
       direct_groups_(plan.direct ? *plan.numbering->size() : 0),
@@ -89,15 +102,7 @@ uint32_t* Grouping::Find(const TablePart& part, PartOutputs& keys, PartRows& row
     plan_.numbering->Encode(part, keys, rows, found_.data());
     return found_.data();
   }
-  std::vector<Operand> operands;
-  if (plan_.numbering) {
-    Vector numbers(TypeId::kBigInt, rows.size());
-    plan_.numbering->Encode(part, keys, rows, numbers.mutable_values<uint64_t>());
-    operands.push_back({std::move(numbers)});
-  } else {
-    for (size_t i = 0; i < plan_.keys.size(); ++i) operands.push_back(keys[i].Compute(rows));
-  }
-  return FindHashed(operands, rows.size());
+  return FindHashed(plan_.HashedKeys(part, keys, rows), rows.size());
 }
 
 std::vector<uint32_t> Grouping::Groups(size_t begin, size_t end) const {

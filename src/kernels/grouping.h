@@ -27,6 +27,10 @@ struct GroupingPlan {
 
   GroupingPlan(std::span<const ExprPtr> key_exprs, std::span<const Aggregate> calls);
 
+  // What the plan hashes to find the groups of some rows, unless it is direct.
+  std::vector<Operand> HashedKeys(const TablePart& part, PartOutputs& key_values,
+                                  PartRows& rows) const;
+
   std::vector<ExprPtr> keys;
   std::vector<Aggregate> aggregates;
   std::vector<Input> inputs;     // The first is a tally, and so knows which groups have rows.

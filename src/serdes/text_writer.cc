@@ -1,6 +1,6 @@
 #include "serdes/text_writer.h"
 
-#include <algorithm>
+#include <array>
 #include <fstream>
 #include <mutex>
 #include <string>
@@ -19,7 +19,11 @@ namespace {
 class LineMaker {
  public:
   LineMaker(const HiveFormat& format, std::span<const std::string> json_names)
-      : format_(format), json_names_(json_names) {}
+      : format_(format), json_names_(json_names) {
+    if (format.kind != Kind::kCsv) return;
+    for (const char byte : {format.delimiter(), '"', '\n', '\r'})
+      needs_quotes_[static_cast<uint8_t>(byte)] = 1;
+  }
 
   std::string LinesOf(const Batch& rows) && {
     std::vector<Vector> texts;
@@ -89,10 +93,9 @@ class LineMaker {
   }
 
   bool NeedsQuotes(std::string_view text) const {
-    return text == format_.delimiters.null_text ||
-           std::ranges::any_of(text, [delimiter = format_.delimiter()](char byte) {
-             return byte == delimiter || byte == '"' || byte == '\n' || byte == '\r';
-           });
+    uint8_t any = 0;
+    for (const char byte : text) any |= needs_quotes_[static_cast<uint8_t>(byte)];
+    return any != 0 || text == format_.delimiters.null_text;
   }
 
   // Each quote and each escape is doubled.
@@ -104,6 +107,7 @@ class LineMaker {
 
   const HiveFormat& format_;
   const std::span<const std::string> json_names_;
+  std::array<uint8_t, 256> needs_quotes_{};  // By byte.
   std::string lines_;
 };
 

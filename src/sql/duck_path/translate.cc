@@ -101,26 +101,6 @@ std::string OrderByClause(const SortStep& step) {
   return keys.empty() ? "" : fmt::format(" ORDER BY {}", fmt::join(keys, ", "));
 }
 
-// Those that the SQL mentions. DuckDB would drop the others too, but only after planning with them.
-std::set<ColumnId> ColumnsNamed(const Query& query) {
-  std::set<ColumnId> named;
-  const auto add_all = [&](const PlanPtr& plan) {
-    for (const PlanColumn& column : plan->columns) named.insert(column.id);
-  };
-  add_all(query.root);
-  std::ranges::for_each(query.subqueries, add_all);
-  ForEachStep(query, [&](const Plan& plan) {
-    if (IsAnyOf<SetStep>(plan)) std::ranges::for_each(plan.inputs, add_all);
-    if (const auto* sort = std::get_if<SortStep>(&plan.step)) {
-      for (const SortStep::Key& key : sort->keys) named.insert(key.column);
-    }
-    ForEachNode(plan, [&](const Expr& node) {
-      if (node.kind == Expr::Kind::kColumn) named.insert(node.id);
-    });
-  });
-  return named;
-}
-
 class Translator {
  public:
   Translator(const Query& query, const QueryInputs& inputs, const DistinctCounts& counts)
@@ -322,6 +302,7 @@ class Translator {
   const Query& query_;
   const QueryInputs& inputs_;
   const DistinctCounts& counts_;
+  // DuckDB would drop the others too, but only after planning with them.
   const std::set<ColumnId> named_;
   std::vector<ExprPtr> terms_above_;  // For the join that is written next.
   DuckQuery result_;

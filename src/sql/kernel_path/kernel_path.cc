@@ -5,8 +5,10 @@
 
 #include "expr/functions.h"
 #include "kernels/aggregate_rows.h"
+#include "kernels/range_sort.h"
 #include "kernels/sorted_rows.h"
 #include "kernels/top_rows.h"
+#include "sql/kernel_path/window_run.h"
 #include "sql/plan/plan_walk.h"
 #include "streams/indexed_rows.h"
 #include "streams/stream_steps.h"
@@ -76,8 +78,8 @@ bool ReadsSeveralTables(const Plan& plan) {
 // Each method returns nullptr if the kernels run out of memory.
 class Runner {
  public:
-  Runner(const QueryInputs& inputs, const ScanContext& context)
-      : inputs_(inputs), context_(context) {}
+  Runner(const Plan& root, const QueryInputs& inputs, const ScanContext& context)
+      : root_(root), inputs_(inputs), context_(context) {}
 
   // Only the first `wanted` rows will be read.
   Stream Run(const Plan& plan, size_t wanted) const {
@@ -92,6 +94,7 @@ class Runner {
     if (const auto* grouping = std::get_if<AggregateStep>(&plan.step))
       return Group(*grouping, input);
     if (const auto* sort = std::get_if<SortStep>(&plan.step)) return Sort(*sort, input, wanted);
+    if (IsAnyOf<WindowStep>(plan)) return Windows(plan);
     if (const auto* limit = std::get_if<LimitStep>(&plan.step)) {
       const size_t count = std::min<size_t>({wanted, limit->count, kNoLimit - limit->offset});
       Stream rows = Run(input, limit->offset + count);
@@ -149,10 +152,33 @@ class Runner {
       outputs.push_back(expr);
       return MakeColumn(static_cast<ColumnId>(outputs.size() - 1), expr->type);
     });
-    const std::shared_ptr scan = OpenScan(std::get<StreamedTable>(std::move(source)), outputs);
-    streams.resize(std::clamp<size_t>(scan->pieces(), 1, context_.threads));
+    return AggregateRows(Shares(std::move(source), outputs), step.keys, step.aggregates, context_);
+  }
+
+  // A stream for each thread.
+  std::vector<Stream> Shares(QueryInput source, const std::vector<ExprPtr>& outputs) const {
+    auto* const segments = std::get_if<ScanSource>(&source);
+    const std::shared_ptr scan =
+        segments != nullptr ? SharedScan::Open(std::move(*segments), outputs)
+                            : OpenScan(std::get<StreamedTable>(std::move(source)), outputs);
+    std::vector<Stream> streams(std::clamp<size_t>(scan->pieces(), 1, context_.threads));
     for (Stream& stream : streams) stream = ReadBatches(scan, outputs.size());
-    return AggregateRows(streams, step.keys, step.aggregates, context_);
+    return streams;
+  }
+
+  Stream Windows(const Plan& plan) const {
+    const Plan& input = *plan.inputs.front();
+    const WindowRun run(plan, ColumnsNamed(root_));
+    std::vector<ExprPtr> carried = run.carried();
+    if (const std::optional<FusedScan> fused = Fuse(input); fused && fused->CanInline()) {
+      for (ExprPtr& expr : carried) expr = fused->Inline(expr, input);
+      return run.Start(Shares(SourceOf(*fused), carried), context_);
+    }
+    Stream rows = Run(input, kNoLimit);
+    if (!rows) return nullptr;
+    for (ExprPtr& expr : carried) expr = ByPosition(expr, input.columns);
+    rows = Projected(std::move(rows), std::move(carried));
+    return run.Start({&rows, 1}, context_);
   }
 
   Stream Sort(const SortStep& step, const Plan& input, size_t wanted) const {
@@ -165,13 +191,18 @@ class Runner {
     const QueryInput source = fused ? SourceOf(*fused) : StreamedTable();
     if (const auto* segments = std::get_if<ScanSource>(&source)) {
       top = TopRows(*segments, fused.value().columns, keys, wanted, context_);
-      if (!top) return SortedRows(*segments, fused->columns, keys, context_);
+      if (!top) {
+        Stream packed = SortedRows(*segments, fused->columns, keys, context_);
+        return packed ? std::move(packed)
+                      : SortByRanges(Shares(source, fused->columns), keys, context_);
+      }
     } else if (const Stream rows = fused ? Scan(source, *fused) : Run(input, kNoLimit)) {
       top = TopRows(*rows, keys, wanted, context_.memory_bytes);
     }
     return top ? StreamOf(*std::move(top)) : nullptr;
   }
 
+  const Plan& root_;
   const QueryInputs& inputs_;
   const ScanContext& context_;
 };
@@ -187,7 +218,11 @@ bool KernelsCanRun(const Plan& plan) {
              return KernelsCanRun(*part) && (IsAnyOf<SetStep>(*part) || Fuse(*part));
            });
   }
-  if (!IsAnyOf<FilterStep, ProjectStep, AggregateStep, SortStep, LimitStep>(plan)) return false;
+  if (const auto* windows = std::get_if<WindowStep>(&plan.step)) {
+    if (!WindowRun::Suits(*windows)) return false;
+  } else if (!IsAnyOf<FilterStep, ProjectStep, AggregateStep, SortStep, LimitStep>(plan)) {
+    return false;
+  }
   const auto* grouping = std::get_if<AggregateStep>(&plan.step);
   bool can =
       grouping == nullptr ||
@@ -197,7 +232,7 @@ bool KernelsCanRun(const Plan& plan) {
 }
 
 Stream RunOnKernels(const Plan& plan, const QueryInputs& inputs, const ScanContext& context) {
-  return Runner(inputs, context).Run(plan, kNoLimit);
+  return Runner(plan, inputs, context).Run(plan, kNoLimit);
 }
 
 void UseIndexes(QueryInput& input, const ScanContext& context) {

@@ -42,6 +42,32 @@ std::map<ColumnId, size_t> SubqueryUses(const Query& query) {
   return uses;
 }
 
+std::set<ColumnId> ColumnsNamed(const Plan& root) {
+  std::set<ColumnId> named;
+  const auto add_all = [&](const Plan& plan) {
+    for (const PlanColumn& column : plan.columns) named.insert(column.id);
+  };
+  add_all(root);
+  ForEachStep(root, [&](const Plan& plan) {
+    for (const PlanPtr& input : plan.inputs) {
+      if (IsAnyOf<SetStep>(plan)) add_all(*input);
+    }
+    if (const auto* sort = std::get_if<SortStep>(&plan.step)) {
+      for (const SortStep::Key& key : sort->keys) named.insert(key.column);
+    }
+    ForEachNode(plan, [&](const Expr& node) {
+      if (node.kind == Expr::Kind::kColumn) named.insert(node.id);
+    });
+  });
+  return named;
+}
+
+std::set<ColumnId> ColumnsNamed(const Query& query) {
+  std::set<ColumnId> named = ColumnsNamed(*query.root);
+  for (const PlanPtr& subquery : query.subqueries) named.merge(ColumnsNamed(*subquery));
+  return named;
+}
+
 bool HasColumn(const Plan& plan, ColumnId id) {
   return std::ranges::find(plan.columns, id, &PlanColumn::id) != plan.columns.end();
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -24,6 +25,10 @@ void ForEachSubquery(const Plan& plan, const std::function<void(const Expr&)>& v
 
 // How often each subquery is used, by its place.
 std::map<ColumnId, size_t> SubqueryUses(const Query& query);
+
+// Those that are results, or that any step reads other than by passing them on.
+std::set<ColumnId> ColumnsNamed(const Plan& root);
+std::set<ColumnId> ColumnsNamed(const Query& query);
 
 bool HasColumn(const Plan& plan, ColumnId id);
 // Whether `expr` can be computed from the rows of `plan` alone, to the same result each time.

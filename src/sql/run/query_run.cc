@@ -36,12 +36,12 @@ void QueryRun::Start() {
   rest_ = query_;
   DistinctCounts counts;
   if (!context_.only_duckdb) {
+    ApplyRankFilters(rest_, inputs_, context_.scan);
     if (!KernelsCanRun(*rest_.root)) rest_ = RunKernelParts(rest_, inputs_, context_.scan);
     if (KernelsCanRun(*rest_.root)) rows_ = RunOnKernels(*rest_.root, inputs_, context_.scan);
     engines_ = "kernels";
     if (rows_) return;
     counts = ApplyJoinFilters(rest_, inputs_, context_.scan);
-    ApplyRankFilters(rest_, inputs_, context_.scan);
     rest_ = GroupBeforeJoins(rest_, inputs_, context_.scan);
   }
   QueryInputs inputs = inputs_;
