@@ -31,6 +31,12 @@ class PackedInts {
   // Writes the kBatchRows values of one pack, each plus `base`.
   void Unpack(size_t pack, uint32_t base, uint32_t* out) const;
 
+  // Asks for the memory of a pack, which may lie past the last.
+  void Prefetch(size_t pack) const {
+    for (size_t word = 0; word < kLanes * width_; word += 16)
+      __builtin_prefetch(words_ + pack * kLanes * width_ + word, 0, 2);
+  }
+
   uint32_t operator[](size_t index) const {
     if (width_ == 0) return 0;
     const size_t bit = index / kLanes * width_;

@@ -219,6 +219,8 @@ void Column::PickCodes(size_t batch, std::span<const uint32_t> rows, uint32_t* o
   const PackedInts packed(BlockBytes(block), entry.width);
   const size_t first = batch % kBlockBatches * kBatchRows;
   const auto base = static_cast<uint32_t>(entry.base);
+  // The next batch will probably want as many rows, and they would each wait for memory.
+  if (rows.size() > entry.width / 2U) packed.Prefetch(batch % kBlockBatches + 1);
   for (size_t i = 0; i < rows.size(); ++i) out[i] = base + packed[first + rows[i]];
 }
 

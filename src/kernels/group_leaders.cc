@@ -1,16 +1,14 @@
-// A row's merit is a number that never orders two rows against their sort key, though it may tie
-// more of them. So a row with less merit than its group's last place cannot be a leader.
+// A row with less merit than its group's last place cannot be a leader.
 
 #include "kernels/group_leaders.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "base/zeroed_array.h"
 #include "kernels/key_numbering.h"
+#include "kernels/row_order.h"
 #include "scan/table_masker.h"
-#include "types/map.h"
 
 namespace colonnade {
 namespace {
@@ -18,25 +16,6 @@ namespace {
 // Places are kept sorted, which is quick only for a few.
 constexpr size_t kMaxPlaces = 128;
 constexpr size_t kMinRowsPerPlace = 3;
-constexpr uint64_t kSignBit = uint64_t{1} << 63;
-
-uint64_t Ascending(int64_t value) { return static_cast<uint64_t>(value) ^ kSignBit; }
-
-uint64_t Ascending(Int128 value) {
-  return Ascending(static_cast<int64_t>(std::clamp<Int128>(value, INT64_MIN, INT64_MAX)));
-}
-
-// The two zeros are equal, and NaN is the greatest.
-uint64_t Ascending(double value) {
-  const auto bits = std::bit_cast<uint64_t>(value + 0.0);
-  return value != value ? UINT64_MAX : (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
-}
-
-uint64_t Ascending(std::string_view value) {
-  uint64_t word = 0;
-  value.copy(reinterpret_cast<char*>(&word), sizeof word);
-  return __builtin_bswap64(word);
-}
 
 // The group and the merit of some rows of one part.
 class Entrants {
@@ -50,19 +29,8 @@ class Entrants {
 
   void Read(PartRows& rows) {
     numbering_.Encode(part_, keys_, rows, groups.data());
-    const Vector values = sort_key_.ComputeFlat(rows);
-    WithPhysical(values.type().physical(), [&]<typename T>(T) {
-      Fill(merits.data(), values.size(),
-           [in = values.values<T>(), flip = leaders_.descending ? 0 : UINT64_MAX](size_t i) {
-             return Ascending(in[i]) ^ flip;
-           });
-    });
-    if (const uint8_t* nulls = values.nulls()) {
-      Fill(merits.data(), values.size(),
-           [=, in = merits.data(), of_null = leaders_.nulls_first ? UINT64_MAX : 0](size_t i) {
-             return nulls[i] != 0 ? of_null : in[i];
-           });
-    }
+    FindMerits(sort_key_.ComputeFlat(rows), {0, leaders_.descending, leaders_.nulls_first},
+               merits.data());
   }
 
   CodeBuffer groups;
@@ -118,7 +86,7 @@ class LeaderFilter final : public PartFilter {
   Verdict Judge(size_t /*block*/) const override { return Verdict::kSome; }
 
   void Apply(BatchReader& reader) override {
-    KeepFlagged(reader, /*dense=*/false, [this](PartRows& rows, uint8_t* flags) {
+    KeepFlagged(reader, reader.nearly_full(), [this](PartRows& rows, uint8_t* flags) {
       entrants_.Read(rows);
       for (size_t i = 0, count = rows.size(); i < count; ++i) {
         flags[i] = entrants_.merits[i] >= standings_.LastOf(entrants_.groups.data()[i]) ? 1 : 0;

@@ -8,6 +8,8 @@ namespace {
 
 // Flushing a bin costs as much as counting about this many rows.
 constexpr size_t kRowsPerBin = 16;
+// A tally that is given sums of rows needs several times the memory for each group.
+constexpr size_t kMaxSummedGroups = size_t{1} << 14;
 
 std::vector<ExprPtr> ArgumentsOf(const GroupingPlan& plan) {
   std::vector<ExprPtr> arguments;
@@ -20,6 +22,16 @@ std::vector<ColumnId> WithColumnsOf(const ExprPtr& expr, std::vector<ColumnId> c
     if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
   }
   return columns;
+}
+
+// The group of most rows, if a sample shows one, as it does where rows come nearly in key order.
+std::optional<uint32_t> UsualGroup(std::span<const uint32_t> groups) {
+  constexpr size_t kSamples = 8;
+  const size_t step = groups.size() / kSamples;
+  const uint32_t candidate = groups[0] == groups[step] ? groups[0] : groups[2 * step];
+  size_t alike = 0;
+  for (size_t i = 0; i < kSamples; ++i) alike += groups[i * step] == candidate ? 1 : 0;
+  return alike >= kSamples * 3 / 4 ? std::optional(candidate) : std::nullopt;
 }
 
 bool IsVolatile(const ExprPtr& expr) { return expr && AnyNode(*expr, &Expr::is_volatile); }
@@ -37,6 +49,28 @@ PartAggregator::PartAggregator(const GroupingPlan& plan, const PartColumns& part
       by_row_(plan.inputs.size()) {
   std::iota(by_row_.begin(), by_row_.end(), 0);
   if (std::ranges::none_of(plan.keys, IsVolatile)) PlaceInHistograms(rows / kRowsPerBin);
+  sums_codes_ = plan.direct && std::ranges::none_of(plan.keys, IsVolatile) &&
+                *plan.numbering->size() <= kMaxSummedGroups &&
+                std::ranges::all_of(by_row_, [this](size_t input) { return SumsCodes(input); });
+}
+
+bool PartAggregator::SumsCodes(size_t input) {
+  using Kind = GroupingPlan::Input::Kind;
+  const Kind kind = plan_.inputs[input].kind;
+  if (kind != Kind::kCounts && kind != Kind::kSums) return false;
+  if (!argument_exprs_[input]) return true;
+  const LookupTable* table = arguments_[input].table();
+  return table != nullptr && table->first_of_run;
+}
+
+void PartAggregator::AddToGroup(uint32_t group, const Selection& chosen, BatchReader& rows) {
+  const size_t count = chosen.Count();
+  for (const size_t input : by_row_) {
+    static_cast<Tally&>(grouping_.accumulator(input))
+        .AddSelected(
+            group, chosen, count,
+            argument_exprs_[input] ? arguments_[input].Compute(rows.whole_batch()) : Operand());
+  }
 }
 
 bool PartAggregator::SuitsHistogram(size_t input) {
@@ -92,10 +126,24 @@ void PartAggregator::Accumulate(PartRows& rows, const GroupedRows& grouped,
 void PartAggregator::Add(BatchReader& rows) {
   for (SharedHistogram& shared : histograms_) shared.histogram.Add(rows);
   if (by_row_.empty()) return;
+  if (sums_codes_ && plan_.keys.empty() && !rows.sparse())
+    return AddToGroup(0, rows.selection(), rows);
   // Sending a few unwanted rows to a spare group costs less than removing them from each column.
   const bool whole = plan_.direct && !plan_.keys.empty() && rows.nearly_full();
   PartRows& read = whole ? rows.whole_batch() : rows;
   uint32_t* groups = grouping_.Find(part_.part(), keys_, read);
+  if (const auto usual = whole && sums_codes_ ? UsualGroup({groups, read.size()}) : std::nullopt) {
+    Selection chosen = Selection::WhereWithin(groups, {{{*usual, *usual}}});
+    chosen.Intersect(rows.selection());
+    AddToGroup(*usual, chosen, rows);
+    Selection others = rows.selection();
+    others.Remove(chosen);
+    rows.Select(others);
+    // No row moves towards the end, so none is overwritten before it is read.
+    std::ranges::transform(rows.rows(), groups, [groups](uint32_t row) { return groups[row]; });
+    Accumulate(rows, {rows.size(), groups}, by_row_);
+    return;
+  }
   if (read.size() != rows.size())
     rows.selection().ReplaceOthers(groups, grouping_.spare_group(), groups);
   Accumulate(read, {read.size(), groups}, by_row_);

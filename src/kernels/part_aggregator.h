@@ -34,6 +34,8 @@ class PartAggregator {
 
   bool SuitsHistogram(size_t input);
   void PlaceInHistograms(size_t max_bins);
+  bool SumsCodes(size_t input);
+  void AddToGroup(uint32_t group, const Selection& chosen, BatchReader& rows);
   void Accumulate(PartRows& rows, const GroupedRows& grouped, std::span<const size_t> inputs);
 
   const GroupingPlan& plan_;
@@ -44,6 +46,8 @@ class PartAggregator {
   PartOutputs arguments_;
   std::vector<SharedHistogram> histograms_;
   std::vector<size_t> by_row_;  // The other inputs.
+  // Whether they can all add the rows of one group with vector arithmetic.
+  bool sums_codes_ = false;
 };
 
 }  // namespace colonnade

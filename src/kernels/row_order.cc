@@ -10,9 +10,43 @@
 
 #include "columns/value_order.h"
 #include "kernels/group_table.h"
+#include "types/map.h"
 
 namespace colonnade {
 namespace {
+
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+uint64_t Ascending(int64_t value) { return static_cast<uint64_t>(value) ^ kSignBit; }
+
+uint64_t Ascending(Int128 value) {
+  return Ascending(static_cast<int64_t>(std::clamp<Int128>(value, INT64_MIN, INT64_MAX)));
+}
+
+// The two zeros are equal, and NaN is the greatest.
+uint64_t Ascending(double value) {
+  const auto bits = std::bit_cast<uint64_t>(value + 0.0);
+  return value != value ? UINT64_MAX : (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
+}
+
+uint64_t Ascending(std::string_view value) {
+  uint64_t word = 0;
+  value.copy(reinterpret_cast<char*>(&word), sizeof word);
+  return __builtin_bswap64(word);
+}
+
+// The rows that may be among the first `limit`, going by their merits for one key.
+std::vector<uint32_t> Contenders(const Batch& rows, const SortKey& key, size_t limit) {
+  std::vector<uint32_t> places(rows.rows);
+  std::iota(places.begin(), places.end(), 0);
+  if (limit == 0 || limit >= rows.rows) return places;
+  std::vector<uint64_t> merits(rows.rows);
+  FindMerits(rows.columns[key.column], key, merits.data());
+  std::vector<uint64_t> best = merits;
+  hwy::VQSelect(best.data(), best.size(), limit - 1, hwy::SortDescending());
+  std::erase_if(places, [&](uint32_t place) { return merits[place] < best[limit - 1]; });
+  return places;
+}
 
 template <typename T>
 int Compare(const Vector& column, const SortKey& key, uint32_t a, uint32_t b) {
@@ -40,8 +74,7 @@ std::vector<uint32_t> OrderByComparing(const Batch& rows, std::span<const SortKe
     }
     return a < b;
   };
-  std::vector<uint32_t> order(rows.rows);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<uint32_t> order = Contenders(rows, keys.front(), limit);
   if (limit < order.size()) {
     std::ranges::nth_element(order, order.begin() + static_cast<ptrdiff_t>(limit), before);
     order.resize(limit);
@@ -123,6 +156,20 @@ std::vector<uint32_t> OrderByRanks(const Batch& rows, std::span<const SortKey> k
 }
 
 }  // namespace
+
+void FindMerits(const Vector& values, const SortKey& key, uint64_t* merits) {
+  WithPhysical(values.type().physical(), [&]<typename T>(T) {
+    Fill(merits, values.size(),
+         [in = values.values<T>(), flip = key.descending ? 0 : UINT64_MAX](size_t i) {
+           return Ascending(in[i]) ^ flip;
+         });
+  });
+  if (const uint8_t* nulls = values.nulls()) {
+    Fill(merits, values.size(), [=, of_null = key.nulls_first ? UINT64_MAX : 0](size_t i) {
+      return nulls[i] != 0 ? of_null : merits[i];
+    });
+  }
+}
 
 Batch SortRows(const Batch& rows, std::span<const SortKey> keys, size_t limit) {
   constexpr size_t kMinRanked = 128;

@@ -137,26 +137,42 @@ void Tally::Scatter(const uint32_t* cells, size_t rows, Term term) {
   for (; i < rows; ++i) add(i);
 }
 
+void Tally::AddCodes(uint32_t group, const Operand& run, size_t size, size_t count) {
+  const auto last = static_cast<uint32_t>(run.values.size() - 1);
+  // A part has under 2^21 codes, so a batch of them sums within 32 bits.
+  const auto [code_sum, lasts] = Vectorised([=, codes = run.codes] {
+    uint32_t sum = 0;
+    uint32_t matches = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < size; ++i) {
+      sum += codes[i];
+      matches += codes[i] == last ? 1 : 0;
+    }
+    return std::pair(sum, matches);
+  });
+  const uint32_t nulls = run.values.IsNull(last) ? std::min<uint32_t>(lasts, count) : 0;
+  const auto values = static_cast<int64_t>(count - nulls);
+  Spilled(group).Add({.sum = Int128{*run.first_of_run} * values + (code_sum - nulls * last),
+                      .values = values,
+                      .nulls = nulls});
+}
+
+void Tally::AddSelected(uint32_t group, const Selection& rows, size_t count, const Operand& run) {
+  if (run.codes == nullptr) {
+    Spilled(group).values += static_cast<int64_t>(count);
+    return;
+  }
+  CellBuffer codes;
+  rows.ReplaceOthers(run.codes, 0, codes.data());
+  AddCodes(group, {run.values, codes.data(), run.first_of_run}, kBatchRows, count);
+}
+
 void Tally::AddRun(const GroupedRows& rows, const Operand& run) {
   const uint32_t* codes = run.codes;
   const auto last = static_cast<uint32_t>(run.values.size() - 1);
   const int64_t first = *run.first_of_run;
   if (rows.groups == nullptr) {
-    // A part has under 2^21 codes, so a batch of them sums within 32 bits.
-    const auto [code_sum, lasts] = Vectorised([=, size = rows.size] {
-      uint32_t sum = 0;
-      uint32_t matches = 0;
-#pragma GCC unroll 4
-      for (size_t i = 0; i < size; ++i) {
-        sum += codes[i];
-        matches += codes[i] == last ? 1 : 0;
-      }
-      return std::pair(sum, matches);
-    });
-    const uint32_t nulls = run.values.IsNull(last) ? lasts : 0;
-    const auto values = static_cast<int64_t>(rows.size - nulls);
-    Spilled(0).Add(
-        {.sum = first * values + (code_sum - nulls * last), .values = values, .nulls = nulls});
+    AddCodes(0, run, rows.size, rows.size);
   } else if (IsSmall(first) && IsSmall(first + last)) {
     CellBuffer buffer;
     const auto is_null = [=](size_t i) { return codes[i] == last; };
@@ -248,7 +264,12 @@ void Tally::Add(const GroupedRows& rows, const Operand& values) {
   }
 }
 
-Tally::Totals Tally::TotalsOf(size_t group) const {
+inline Tally::Totals Tally::TotalsOf(size_t group) const {
+  if (IsPlain()) {
+    Totals plain = Unpack(group, cells_[group]);
+    if (has_nulls_) plain.nulls = static_cast<int64_t>(cells_[half_ + group] / kOneRow);
+    return plain;
+  }
   Totals totals = spilled_ ? spilled_[group] : Totals{};
   for (size_t cell = group << copy_bits_; cell < (group + 1) << copy_bits_; ++cell) {
     const Totals packed = Unpack(cell, cells_[cell]);
@@ -261,12 +282,27 @@ Tally::Totals Tally::TotalsOf(size_t group) const {
   return totals;
 }
 
+// If neither count carries, no sum can either.
+inline bool Tally::TryToMergeCells(const Tally& theirs, size_t from, size_t to) {
+  uint64_t values = 0;
+  uint64_t nulls = 0;
+  if (__builtin_add_overflow(cells_[to], theirs.cells_[from], &values) ||
+      (theirs.has_nulls_ &&
+       __builtin_add_overflow(cells_[half_ + to], theirs.cells_[theirs.half_ + from], &nulls))) {
+    return false;
+  }
+  cells_[to] = values;
+  if (nulls != 0) cells_[half_ + to] = nulls;
+  return true;
+}
+
 void Tally::Merge(Accumulator& other, std::span<const uint32_t> from,
                   std::span<const uint32_t> to) {
   const auto& theirs = static_cast<const Tally&>(other);
   if (theirs.real_sums_ && !real_sums_) real_sums_ = ZeroedArray<double>(2 * half_);
   has_nulls_ |= theirs.has_nulls_;
   for (size_t i = 0; i < from.size(); ++i) {
+    if (theirs.IsPlain() && TryToMergeCells(theirs, from[i], to[i] << copy_bits_)) continue;
     // Cells are added to cells where they fit, so that a large table makes no further array.
     Totals totals = theirs.TotalsOf(from[i]);
     const size_t cell = to[i] << copy_bits_;
@@ -288,12 +324,14 @@ void Tally::Merge(Accumulator& other, std::span<const uint32_t> from,
 
 std::vector<uint32_t> Tally::Occupied(size_t begin, size_t end) const {
   std::vector<uint32_t> occupied(end - begin + 1);
-  const bool one_cell = copy_bits_ == 0 && !has_nulls_ && !spilled_;
+  const uint64_t* values = cells_.data();
+  const uint64_t* nulls = has_nulls_ ? values + half_ : values;
+  const bool only_cells = copy_bits_ == 0 && !spilled_;
   size_t count = 0;
   for (size_t group = begin; group < end; ++group) {
     occupied[count] = static_cast<uint32_t>(group);
-    if (one_cell) {
-      count += cells_[group] != 0 ? 1 : 0;
+    if (only_cells) {
+      count += (values[group] | nulls[group]) != 0 ? 1 : 0;
     } else {
       const Totals totals = TotalsOf(group);
       count += totals.values + totals.nulls > 0 ? 1 : 0;

@@ -7,6 +7,7 @@
 
 #include "base/zeroed_array.h"
 #include "kernels/accumulator.h"
+#include "scan/selection.h"
 
 namespace colonnade {
 
@@ -29,6 +30,10 @@ class Tally final : public Accumulator {
   Vector Finish(const Aggregate& aggregate, std::span<const uint32_t> groups) override;
   size_t bytes() const override;
 
+  // Adds to one group the `count` selected rows of a whole batch. `run` has first_of_run set, or is
+  // empty if there is no argument.
+  void AddSelected(uint32_t group, const Selection& rows, size_t count, const Operand& run);
+
   // The groups in [begin, end) that have a row.
   std::vector<uint32_t> Occupied(size_t begin, size_t end) const;
 
@@ -48,6 +53,8 @@ class Tally final : public Accumulator {
   const uint32_t* Place(const GroupedRows& rows, bool any_null, IsNull is_null, uint32_t* buffer);
   template <typename Term>
   void Scatter(const uint32_t* cells, size_t rows, Term term);
+  // Requires that `size - count` of the codes are 0 and stand for no row.
+  void AddCodes(uint32_t group, const Operand& run, size_t size, size_t count);
   void AddRun(const GroupedRows& rows, const Operand& run);
   void AddFlat(const GroupedRows& rows, const Vector& values);
   void AddExactly(const GroupedRows& rows, const Operand& operand);
@@ -55,6 +62,9 @@ class Tally final : public Accumulator {
   Totals Unpack(size_t cell, uint64_t contents) const;
   Totals& Spilled(size_t group);
   Totals TotalsOf(size_t group) const;
+  // Whether each group is all in one cell, and one more for NULLs.
+  bool IsPlain() const { return copy_bits_ == 0 && !spilled_ && !large_sums_ && !real_sums_; }
+  bool TryToMergeCells(const Tally& theirs, size_t from, size_t to);
 
   const bool sums_;
   const unsigned copy_bits_;

@@ -19,6 +19,19 @@ void BatchReader::Select(const Selection& selection) {
   ++selection_stamp_;
 }
 
+void BatchReader::Keep(const uint8_t* flags) {
+  size_t kept = 0;
+  for (const uint32_t row : rows()) {
+    rows_.data()[kept] = row;
+    kept += *flags++ != 0 ? 1 : 0;
+  }
+  if (kept == selected_) return;
+  selection_ = {};
+  for (const uint32_t row : std::span(rows_.data(), kept)) selection_.Add(row);
+  selected_ = kept;
+  rows_stamp_ = ++selection_stamp_;
+}
+
 std::span<const uint32_t> BatchReader::rows() {
   if (std::exchange(rows_stamp_, selection_stamp_) != selection_stamp_) selection_.ListRows(rows_);
   return {rows_.data(), selected_};
@@ -37,6 +50,9 @@ const uint32_t* BatchReader::Codes(ColumnId column) {
   if (std::exchange(cache.selection_stamp, selection_stamp_) == selection_stamp_) return out;
   if (sparse()) {
     stored->PickCodes(batch_, rows(), out);
+  } else if (selected_ < kBatchRows / 8) {
+    const uint32_t* all = whole_.Codes(column);
+    std::ranges::transform(rows(), out, [all](uint32_t row) { return all[row]; });
   } else {
     selection_.Compress(whole_.Codes(column), out);
   }

@@ -20,6 +20,8 @@ class BatchReader final : public PartRows {
 
   void MoveTo(size_t batch, const Selection& selection);
   void Select(const Selection& selection);
+  // Takes a flag for each selected row.
+  void Keep(const uint8_t* flags);
 
   size_t batch() const { return batch_; }
   size_t block() const { return batch_ * kBatchRows / kBlockRows; }

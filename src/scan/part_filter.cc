@@ -37,7 +37,7 @@ class CodeFilter final : public PartFilter {
     const Zone zone = column_->zone(block);
     const Verdict nulls = passes_.back() != 0 ? Verdict::kAll : Verdict::kNone;
     if (zone.min > zone.max) return nulls;
-    const auto run = std::ranges::lower_bound(runs_, zone.min, {}, &Run::last);
+    const auto run = std::ranges::lower_bound(runs_, zone.min, {}, &CodeRange::last);
     Verdict values = Verdict::kSome;
     if (run == runs_.end() || run->first > zone.max) {
       values = Verdict::kNone;
@@ -49,36 +49,28 @@ class CodeFilter final : public PartFilter {
 
   void Apply(BatchReader& reader) override {
     if (Judge(reader.block()) == Verdict::kAll) return;
-    if (runs_.size() > kMaxRuns || reader.sparse()) {
+    if (runs_.size() > Selection::kMaxRanges || reader.sparse()) {
       KeepFlagged(reader, reader.size() > kBatchRows / 3, [&](PartRows& rows, uint8_t* flags) {
         FlagByCode(passes_.data(), rows.JointCodes(space_, joint_codes_), rows.size(), flags);
       });
       return;
     }
     const uint32_t* codes = reader.whole_batch().JointCodes(space_, joint_codes_);
-    Selection kept;
-    for (const Run& run : runs_) kept.Add(Selection::WhereBetween(codes, run.first, run.last));
+    Selection kept = Selection::WhereWithin(codes, runs_);
     kept.Intersect(reader.selection());
     reader.Select(kept);
   }
 
   double Cost() const override {
-    return 0.1 * static_cast<double>(std::min(runs_.size(), kMaxRuns)) +
+    return 0.1 * static_cast<double>(std::min(runs_.size(), Selection::kMaxRanges)) +
            static_cast<double>(passing_) / static_cast<double>(passes_.size());
   }
 
  private:
-  struct Run {
-    uint32_t first;
-    uint32_t last;
-  };
-  // Comparing with this many ranges takes about as long as one look-up.
-  static constexpr size_t kMaxRuns = 5;
-
   CodeSpace space_;
   const Column* column_ = nullptr;  // If the codes are one stored column's.
   std::vector<uint8_t> passes_;
-  std::vector<Run> runs_;
+  std::vector<CodeRange> runs_;
   size_t passing_ = 0;
   std::vector<uint32_t> joint_codes_;
 };
@@ -237,15 +229,13 @@ void TrueFlags(const Vector& booleans, uint8_t* flags) {
 
 void KeepFlagged(BatchReader& reader, bool dense,
                  const std::function<void(PartRows&, uint8_t*)>& set_flags) {
-  Flags flags{};
-  if (dense) {
-    set_flags(reader.whole_batch(), flags.data());
-  } else {
+  if (!dense) {
     Flags picked;
     set_flags(reader, picked.data());
-    const std::span<const uint32_t> rows = reader.rows();
-    for (size_t i = 0; i < rows.size(); ++i) flags[rows[i]] = picked[i];
+    return reader.Keep(picked.data());
   }
+  Flags flags{};
+  set_flags(reader.whole_batch(), flags.data());
   Selection kept = Selection::WhereNonZero(flags.data());
   kept.Intersect(reader.selection());
   reader.Select(kept);

@@ -31,16 +31,36 @@ HWY_INLINE void FillWords(Tag tag, uint64_t* words, const Test& test) {
   }
 }
 
-void MarkBetween(const uint32_t* codes, uint32_t low, uint32_t high, uint64_t* words) {
-  // Moving `low` to the least signed number lets one signed comparison test both bounds.
+template <size_t kCount>
+HWY_INLINE void MarkWithinAny(const uint32_t* codes, const CodeRange* ranges, uint64_t* words) {
+  // Moving a range's first to the least signed number lets one signed comparison test both bounds.
   const hn::CappedTag<int32_t, 16> tag;
   constexpr uint32_t kSign = uint32_t{1} << 31;
-  const auto shift = hn::Set(tag, static_cast<int32_t>(kSign - low));
-  const auto end = hn::Set(tag, static_cast<int32_t>(kSign + (high - low) + 1));
+  std::array<int32_t, kCount> shifts;
+  std::array<int32_t, kCount> ends;
+  for (size_t i = 0; i < kCount; ++i) {
+    shifts[i] = static_cast<int32_t>(kSign - ranges[i].first);
+    ends[i] = static_cast<int32_t>(kSign + (ranges[i].last - ranges[i].first) + 1);
+  }
   FillWords(tag, words, [&](size_t row) HWY_ATTR {
     const auto loaded = hn::LoadU(tag, reinterpret_cast<const int32_t*>(codes) + row);
-    return hn::Lt(hn::Add(loaded, shift), end);
+    auto within = hn::MaskFalse(tag);
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kCount; ++i) {
+      within =
+          hn::Or(within, hn::Lt(hn::Add(loaded, hn::Set(tag, shifts[i])), hn::Set(tag, ends[i])));
+    }
+    return within;
   });
+}
+
+void MarkWithin(const uint32_t* codes, std::span<const CodeRange> ranges, uint64_t* words) {
+  static_assert(Selection::kMaxRanges == 5);
+  if (ranges.size() == 1) MarkWithinAny<1>(codes, ranges.data(), words);
+  if (ranges.size() == 2) MarkWithinAny<2>(codes, ranges.data(), words);
+  if (ranges.size() == 3) MarkWithinAny<3>(codes, ranges.data(), words);
+  if (ranges.size() == 4) MarkWithinAny<4>(codes, ranges.data(), words);
+  if (ranges.size() == 5) MarkWithinAny<5>(codes, ranges.data(), words);
 }
 
 void MarkNonZero(const uint8_t* flags, uint64_t* words) {
@@ -85,7 +105,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace colonnade {
 
-HWY_EXPORT(MarkBetween);
+HWY_EXPORT(MarkWithin);
 HWY_EXPORT(MarkNonZero);
 HWY_EXPORT(CompressByWords);
 HWY_EXPORT(BlendByWords);
@@ -104,9 +124,9 @@ Selection Selection::Between(size_t begin, size_t end) {
   return result;
 }
 
-Selection Selection::WhereBetween(const uint32_t* codes, uint32_t low, uint32_t high) {
+Selection Selection::WhereWithin(const uint32_t* codes, std::span<const CodeRange> ranges) {
   Selection result;
-  HWY_DYNAMIC_DISPATCH(MarkBetween)(codes, low, high, result.words_.data());
+  HWY_DYNAMIC_DISPATCH(MarkWithin)(codes, ranges, result.words_.data());
   return result;
 }
 
@@ -151,17 +171,25 @@ void Selection::ListRows(CodeBuffer& out) const {
     for (uint32_t i = 0; i < kBatchRows; ++i) rows[i] = i;
     return rows;
   }();
-  // Walking the set bits wins only while most words are empty.
-  if (Count() > kWords / 2) {
+  const size_t count = Count();
+  if (count > 2 * kWords) {
     Compress(kRows.data(), out.data());
     return;
   }
-  uint32_t* next = out.data();
-  for (uint32_t i = 0; i < kWords; ++i) {
-    for (uint64_t word = words_[i]; word != 0; word &= word - 1) {
-      *next++ = i * 64 + std::countr_zero(word);
+  // The end of a loop over each word would be hard to predict, so there is one over all the rows.
+  Vectorised([count, words = words_.data(), list = out.data()] {
+    uint64_t unread = 0;
+    for (size_t i = 0; i < kWords; ++i) unread |= uint64_t{words[i] != 0} << i;
+    uint64_t read_bits = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const int place = std::countr_zero(unread);
+      const uint64_t word = words[place] & ~read_bits;
+      list[i] = place * 64 + std::countr_zero(word);
+      const uint64_t is_last = (word & (word - 1)) == 0 ? 1 : 0;
+      read_bits = (word ^ (word - 1)) & (is_last - 1);
+      unread &= unread - is_last;
     }
-  }
+  });
 }
 
 }  // namespace colonnade

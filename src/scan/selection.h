@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "types/vector.h"
 
@@ -17,15 +18,22 @@ struct alignas(64) CodeBuffer {
   std::array<uint32_t, kSize> values;
 };
 
+struct CodeRange {
+  uint32_t first;
+  uint32_t last;
+};
+
 // A set of the rows of one batch. Arrays passed in hold kBatchRows values.
 class Selection {
  public:
   static constexpr size_t kWords = kBatchRows / 64;
+  // Comparing with this many takes about as long as one look-up.
+  static constexpr size_t kMaxRanges = 5;
 
   Selection() = default;
   // The rows from `begin` up to but without `end`.
   static Selection Between(size_t begin, size_t end);
-  static Selection WhereBetween(const uint32_t* codes, uint32_t low, uint32_t high);
+  static Selection WhereWithin(const uint32_t* codes, std::span<const CodeRange> ranges);
   static Selection WhereNonZero(const uint8_t* flags);
 
   const uint64_t* words() const { return words_.data(); }

@@ -78,6 +78,7 @@ TEST_F(Buckets, Windows) {
 
 TEST_F(Buckets, ManyRows) {
   Create(420);
+  Rows("CREATE TABLE runs AS SELECT if(id % 11 = 0, g, id DIV 5000) AS run, g FROM t ORDER BY id");
   for (const char* keys : {"s DESC NULLS LAST, id", "x NULLS FIRST, s, id DESC", "w DESC, id"}) {
     ExpectKernelsAgree(fmt::format("SELECT id FROM t WHERE id < 230000 ORDER BY {}, md5(s)", keys));
   }
@@ -91,6 +92,10 @@ TEST_F(Buckets, ManyRows) {
   ExpectKernelsAgree(
       "SELECT count(DISTINCT s), max(k), sum(DISTINCT w), count(DISTINCT g), avg(DISTINCT id) FROM "
       "t WHERE k > 0");
+  ExpectKernelsAgree("SELECT count(*), count(k), sum(k), sum(g) FROM t WHERE g > 300");
+  ExpectKernelsAgree(
+      "SELECT run, count(*), sum(g), count(g) FROM runs WHERE g <> 9 OR g IS NULL GROUP BY run "
+      "ORDER BY run");
   ExpectKernelsAgree("SELECT count(DISTINCT s), sum(DISTINCT id) FROM t WHERE k > 9");
 }
 

@@ -83,12 +83,21 @@ void RoundBound(Call& call) {
   }
 }
 
+template <typename T>
+bool AreEqual(T a, T b) {
+  // Sorted texts differ most at their ends, and one byte costs far less than a call of memcmp.
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    if (a.size() != b.size() || (!a.empty() && a.back() != b.back())) return false;
+  }
+  return SqlEqual(a, b);
+}
+
 ExprPtr BindComparison(Call& call) {
   if (call.name != "=" && call.name != "<>") RoundBound(call);
   MakeComparable(call.args);
   return WithPhysical(call.type(0).physical(), [&call]<typename T>(T) {
-    if (call.name == "=") return call.Map(kBoolean, [](T a, T b) { return SqlEqual(a, b); });
-    if (call.name == "<>") return call.Map(kBoolean, [](T a, T b) { return !SqlEqual(a, b); });
+    if (call.name == "=") return call.Map(kBoolean, [](T a, T b) { return AreEqual(a, b); });
+    if (call.name == "<>") return call.Map(kBoolean, [](T a, T b) { return !AreEqual(a, b); });
     if (call.name == "<") return call.Map(kBoolean, [](T a, T b) { return SqlLess(a, b); });
     if (call.name == ">") return call.Map(kBoolean, [](T a, T b) { return SqlLess(b, a); });
     if (call.name == "<=") return call.Map(kBoolean, [](T a, T b) { return !SqlLess(b, a); });
