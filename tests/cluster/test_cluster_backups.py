@@ -127,3 +127,8 @@ def test_s3_refuses_a_second_writer_and_a_foreign_prefix(embedded, prefix):
     prefix.put("theirs/file", "x")
     assert "not a folder of Colonnade's" in embedded.fails("backup", f"{prefix.url}/theirs")
     assert prefix.names("theirs") == ["theirs/file"]
+
+
+def test_a_mistyped_url_makes_no_database(colonnade, prefix):
+    for command in (["check"], ["backup", prefix.url], ["check"]):
+        assert "There is no database at" in colonnade.fails(*command)

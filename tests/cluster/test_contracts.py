@@ -20,7 +20,7 @@ def run(*command):
     ("program", "quick", "whole"),
     [
         ("store_test", "StoreTest.*", "StoreTest.*"),
-        ("cells_test", "CellModel.AgreesOnUpserts", "CellModel.*"),
+        ("cells_test", "CellModel.AgreesOnUpserts:DeferredPuts.*", "CellModel.*:DeferredPuts.*"),
         ("concurrency_test", "*OverThreeNodes*", "*OverThreeNodes*"),
     ],
 )

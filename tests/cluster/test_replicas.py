@@ -4,9 +4,11 @@ import itertools
 import json
 import signal
 import ssl
+from pathlib import Path
 
 import pytest
 from cluster_support import connect, repeating, rows
+from s3_support import Prefix
 from server_support import eventually, make_certificate, request
 from tablespace_support import KEYS, Splout, shared_editions
 
@@ -62,6 +64,20 @@ def test_any_node_answers_from_the_placed_replicas(nodes, editions, colonnade):
     assert [edition_of(client, "k00") for client in clients] == [1, 1, 1]
     assert clients[2].rows("SELECT count(*) FROM Sales") == [(200,)]
     assert rows(connect(next(iter(nodes.values()))), "SELECT count(*) FROM shop.sales") == [(200,)]
+
+
+def test_a_tablespace_is_deployed_from_s3(colonnade, serve, editions):
+    prefix = Prefix.beside(colonnade.location)
+    for file in filter(Path.is_file, editions[2].rglob("*")):
+        prefix.put(f"shop/{file.relative_to(editions[2])}", file.read_bytes())
+    deploy = ("tablespace deploy", "-root", prefix.url, "-ts")
+    assert "There is no tablespace under" in colonnade.fails(*deploy, "absent")
+    colonnade.run(*deploy, "shop")
+
+    client = Splout(serve())
+    assert {edition_of(client, key) for key in KEYS} == {2}
+    refusal = client.try_deploy({"shop": f"{prefix.url}/shop"})
+    assert "--allow-folder" in refusal["error"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
