@@ -89,6 +89,10 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   table.partition_filters = true;
   table.cache_index_and_filter_blocks = true;
+  // Every get asks each file of the top level, and those are few.
+  table.metadata_cache_options.partition_pinning = rocksdb::PinningTier::kFlushedAndSimilar;
+  table.index_block_search_type = rocksdb::BlockBasedTableOptions::kAuto;
+  table.uniform_cv_threshold = 0.2;
   return table;
 }
 
