@@ -101,7 +101,9 @@ class _Table:
         for name, type_code, *_ in self._columns():
             if "uniontype<" in type_code or "interval_year_month" in type_code:
                 raise NotSupportedError(f"Polars cannot hold column {name!r}, which is {type_code}")
-        with _own_errors(self._offer(time_unit, frames.distinct_names(self.columns))) as offer:
+        names = frames.distinct_names(self.columns)
+        # Polars keeps strings as views, and would convert them on one thread.
+        with _own_errors(self._offer(time_unit, names, string_views=True)) as offer:
             frame: polars.DataFrame = library.DataFrame(offer)
         return frame
 
@@ -111,11 +113,15 @@ class _Table:
     def _repr_html_(self) -> str:
         return display.as_html(self._reader())
 
-    def _offer(self, time_unit: TimeUnit | None, names: Sequence[str] = ()) -> _native.ArrowOffer:
+    def _offer(
+        self, time_unit: TimeUnit | None, names: Sequence[str] = (), *, string_views: bool = False
+    ) -> _native.ArrowOffer:
         if time_unit not in (None, "us", "ns"):
             raise ValueError(f"time_unit must be 'us' or 'ns', but is {time_unit!r}")
         unit = _native.TimeUnit[time_unit] if time_unit else None
-        return _native.ArrowOffer(self._reader(), unit, watching=True, names=names)
+        return _native.ArrowOffer(
+            self._reader(), unit, watching=True, names=names, string_views=string_views
+        )
 
 
 class Result(_Table):

@@ -34,8 +34,9 @@ struct ExportedStream {
 
 }  // namespace
 
-void ExportArrowStream(Result result, ArrowTime unit, size_t batch_rows, ArrowArrayStream& stream) {
-  stream.private_data = new ExportedStream{{std::move(result), {unit}, batch_rows}};
+void ExportArrowStream(Result result, ArrowForms forms, size_t batch_rows,
+                       ArrowArrayStream& stream) {
+  stream.private_data = new ExportedStream{{std::move(result), forms, batch_rows}};
   stream.get_schema = [](ArrowArrayStream* self, ArrowSchema* out) {
     return ExportedStream::Call(self, [&](ArrowBatches& batches) { *out = batches.Schema(); });
   };

@@ -119,7 +119,7 @@ class BatchResultSet final : public ResultSet {
   }
 
   void ExportArrow(ArrowArrayStream& stream, ArrowTime unit, size_t batch_rows) override {
-    ExportArrowStream(Take(), unit, batch_rows, stream);
+    ExportArrowStream(Take(), {unit}, batch_rows, stream);
   }
 
   Result Take() {

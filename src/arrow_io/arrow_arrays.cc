@@ -85,9 +85,9 @@ std::string FormatOf(const Type& type, ArrowForms forms) {
     case TypeId::kString:
     case TypeId::kVarchar:
     case TypeId::kChar:
-      return forms.large_strings ? "U" : "u";
+      return forms.string_views ? "vu" : forms.large_strings ? "U" : "u";
     case TypeId::kBinary:
-      return forms.large_strings ? "Z" : "z";
+      return forms.string_views ? "vz" : forms.large_strings ? "Z" : "z";
     case TypeId::kDate:
       return "tdD";
     case TypeId::kTimestamp:
@@ -186,7 +186,7 @@ class BufferArena {
 };
 
 // Short strings are the commonest, and a call to copy one costs more than the copying.
-char* CopyText(std::string_view text, char* out) {
+[[gnu::always_inline]] inline char* CopyText(std::string_view text, char* out) {
   const size_t size = text.size();
   const auto copy_both_ends = [&]<size_t kBytes> {
     std::memcpy(out, text.data(), kBytes);
@@ -229,10 +229,12 @@ class ArrayExport {
     const TypeId id = type_.id;
     const bool is_narrow = id <= TypeId::kInt || id == TypeId::kFloat || id == TypeId::kDate ||
                            (is_string() && !forms_.large_strings);
-    const size_t width = id == TypeId::kDecimal || id == TypeId::kIntervalYearMonth ? 16
-                         : id <= TypeId::kTinyInt                                   ? 1
-                         : is_narrow                                                ? 4
-                                                                                    : 8;
+    const size_t width = id == TypeId::kDecimal || id == TypeId::kIntervalYearMonth ||
+                                 (is_string() && forms_.string_views)
+                             ? 16
+                         : id <= TypeId::kTinyInt ? 1
+                         : is_narrow              ? 4
+                                                  : 8;
     return rows_ * width + rows_ / 8 + text_bytes_ + 4 * BufferArena::kAlignment;
   }
 
@@ -328,9 +330,36 @@ class ArrayExport {
 
   template <typename Offset>
   Buffers StringBuffers() {
-    if (!std::in_range<Offset>(text_bytes_)) Fail(ErrorCode::kLimit, "a value is over 2 GiB");
     auto* const offsets = Allocate<Offset>(rows_ + 1);
     char* const bytes = Allocate<char>(text_bytes_);
+    WriteStrings(offsets, bytes);
+    return {offsets, bytes};
+  }
+
+  // A view is a length, and then either a short string, or its start and its place in the bytes.
+  Buffers ViewBuffers() {
+    constexpr int32_t kMaxInline = 12;
+    const auto offsets = std::make_unique_for_overwrite<int32_t[]>(rows_ + 1);
+    // The bytes after a short string are read with it, and then masked.
+    char* const bytes = Allocate<char>(text_bytes_ + sizeof(UInt128));
+    WriteStrings(offsets.get(), bytes);
+    std::fill_n(bytes + offsets[rows_], sizeof(UInt128), 0);
+    auto* const views = Allocate<UInt128>(rows_);
+    for (size_t row = 0; row < rows_; ++row) {
+      const int32_t size = offsets[row + 1] - offsets[row];
+      UInt128 start = 0;
+      std::memcpy(&start, bytes + offsets[row], sizeof start);
+      const UInt128 rest = size <= kMaxInline ? start & ((UInt128{1} << (8 * size)) - 1)
+                                              : static_cast<uint32_t>(start) |
+                                                    static_cast<UInt128>(offsets[row]) << 64;
+      views[row] = static_cast<UInt128>(size) | rest << 32;
+    }
+    return {views, bytes, &owned_->Keep(int64_t{offsets[rows_]})};
+  }
+
+  template <typename Offset>
+  void WriteStrings(Offset* offsets, char* bytes) const {
+    if (!std::in_range<Offset>(text_bytes_)) Fail(ErrorCode::kLimit, "a value is over 2 GiB");
     Offset* offset = offsets;
     char* end = bytes;
     *offset++ = 0;
@@ -355,7 +384,6 @@ class ArrayExport {
     if (type_.is_text() && !AreUtf8<Offset>({bytes, end}, {offsets, rows_})) {
       Fail(ErrorCode::kInvalid, "a value is not UTF-8. Select it with CAST(... AS BINARY)");
     }
-    return {offsets, bytes};
   }
 
   template <typename Offset>
@@ -406,6 +434,7 @@ class ArrayExport {
   // Those that follow the bitmap of NULLs.
   Buffers ValueBuffers() {
     if (type_.is_nested()) return NestedBuffers();
+    if (is_string() && forms_.string_views) return ViewBuffers();
     if (is_string())
       return forms_.large_strings ? StringBuffers<int64_t>() : StringBuffers<int32_t>();
     switch (type_.id) {

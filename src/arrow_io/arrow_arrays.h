@@ -15,6 +15,8 @@ struct ArrowForms {
   ArrowTime unit = ArrowTime::kNanoseconds;
   // Whether strings have 64-bit offsets. Without them, a column of a batch holds under 2 GiB.
   bool large_strings = true;
+  // Whether strings are views instead, with the same limit.
+  bool string_views = false;
 };
 
 ArrowSchema ExportArrowSchema(const std::vector<Field>& columns, ArrowForms forms);

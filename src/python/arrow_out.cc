@@ -73,7 +73,7 @@ struct ArrowOffer::Shared {
 
   std::shared_ptr<Rows> rows;
   std::vector<Field> columns;
-  ArrowTime unit = ArrowTime::kMicroseconds;
+  ArrowForms forms;
   bool watching = false;
   std::mutex mutex;
   std::exception_ptr failure;  // Guarded by mutex.
@@ -109,7 +109,7 @@ class ArrowOffer::Reader {
     ExportArrowStream({.columns = shared_->columns,
                        .rows = std::make_unique<Source>(shared_),
                        .pool = &PerProcess<Converters>().pool},
-                      shared_->unit, kLargeArrowBatch, inner_);
+                      shared_->forms, kLargeArrowBatch, inner_);
   }
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
@@ -151,12 +151,12 @@ class ArrowOffer::Reader {
 };
 
 ArrowOffer::ArrowOffer(std::shared_ptr<Rows> rows, std::optional<ArrowTime> unit, bool watching,
-                       const std::vector<std::string>& names)
+                       const std::vector<std::string>& names, bool string_views)
     : shared_(std::make_shared<Shared>()) {
   if (rows->Peek(1).empty() && rows->Taken() > 0) RefuseSecondReading();
   shared_->columns = rows->columns();
   for (size_t i = 0; i < names.size(); ++i) shared_->columns.at(i).name = names[i];
-  shared_->unit = unit ? *unit : UnitOfFirstRows(*rows);
+  shared_->forms = {.unit = unit ? *unit : UnitOfFirstRows(*rows), .string_views = string_views};
   shared_->watching = watching;
   shared_->rows = std::move(rows);
 }

@@ -18,7 +18,7 @@ class ArrowOffer {
   // itself. Otherwise an interruption by Ctrl-C is raised as soon as Python runs again.
   // `names` replace those of the columns, unless empty.
   ArrowOffer(std::shared_ptr<Rows> rows, std::optional<ArrowTime> unit, bool watching,
-             const std::vector<std::string>& names);
+             const std::vector<std::string>& names, bool string_views);
 
   nb::capsule Schema() const;
   nb::capsule Stream() const;

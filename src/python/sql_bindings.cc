@@ -156,10 +156,11 @@ void BindRows(nb::module_& module) {
       .def(
           "__init__",
           [](ArrowOffer* offer, Self rows, std::optional<ArrowTime> unit, bool watching,
-             const std::vector<std::string>& names) {
-            std::construct_at(offer, rows.shared, unit, watching, names);
+             const std::vector<std::string>& names, bool string_views) {
+            std::construct_at(offer, rows.shared, unit, watching, names, string_views);
           },
-          "rows"_a, "unit"_a = nb::none(), "watching"_a = false, "names"_a = nb::tuple())
+          "rows"_a, "unit"_a = nb::none(), "watching"_a = false, "names"_a = nb::tuple(),
+          "string_views"_a = false)
       .def("__arrow_c_schema__", &ArrowOffer::Schema)
       .def(
           "__arrow_c_stream__", [](const ArrowOffer& offer, nb::handle) { return offer.Stream(); },

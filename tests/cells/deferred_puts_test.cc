@@ -145,7 +145,8 @@ TEST_F(DeferredPuts, ThatAreDamagedAreReported) {
 
 TEST_F(DeferredPuts, OfAPeerWhoseClockIsBehindComeLast) {
   if (db_.store->peers() == nullptr) GTEST_SKIP() << "It needs a cluster";
-  Resources slow(1, size_t{64} << 20, db_.scratch.path(), [start = db_.now.load()] { return start; });
+  Resources slow(1, size_t{64} << 20, db_.scratch.path(),
+                 [start = db_.now.load()] { return start; });
   const std::string url = TestClusterUrl(db_.folder).value();
   const auto store = OpenMongoStore(url.substr(0, url.find('?')), nullptr, slow).store;
   WideTable peer(*store, slow, db_.schema);

@@ -107,7 +107,8 @@ TEST(Indexes, FindWhatAScanFinds) {
         "SELECT * FROM t WHERE {} ORDER BY id LIMIT 50",
         "SELECT third, count(*), sum(id), max(token) FROM t WHERE {} GROUP BY third ORDER BY third",
         "SELECT id, rank() OVER (ORDER BY money) FROM t WHERE {} ORDER BY id LIMIT 50",
-        "SELECT count(*), sum(id) FROM t JOIN numbers ON id = n WHERE n % 5 = 0 AND n < 900 AND {}"};
+        "SELECT count(*), sum(id) FROM t JOIN numbers ON id = n WHERE n % 5 = 0 AND n < 900 AND "
+        "{}"};
     const std::string query = fmt::format(fmt::runtime(shapes[i % 4]), tests.Test(2));
     SCOPED_TRACE(query);
     ASSERT_EQ(db.Rows(query), db.RowsFromDuck(query));
@@ -119,10 +120,13 @@ TEST(Indexes, FindWhatAScanFinds) {
 TEST(Indexes, TellAFrequentValueFromItsNeighbours) {
   TestDatabase db;
   MakeIndexedTable(db);
-  db.Rows("INSERT OVERWRITE TABLE t SELECT id, ad, site * 2, skewed, token, url, padded, numeral, "
-          "money, moment, absent, third FROM t");
-  for (const auto& [test, found] : {std::pair("site = 4", 2195), {"site = 5", 0}, {"site = 4 AND site % 8 = 0", 2195},
-        {"site BETWEEN 3 AND 5 AND id % 2 = 0 AND third > 0", 1463}}) {
+  db.Rows(
+      "INSERT OVERWRITE TABLE t SELECT id, ad, site * 2, skewed, token, url, padded, numeral, "
+      "money, moment, absent, third FROM t");
+  for (const auto& [test, found] : {std::pair("site = 4", 2195),
+                                    {"site = 5", 0},
+                                    {"site = 4 AND site % 8 = 0", 2195},
+                                    {"site BETWEEN 3 AND 5 AND id % 2 = 0 AND third > 0", 1463}}) {
     const std::string query = fmt::format("SELECT count(*), sum(id) FROM t WHERE {}", test);
     EXPECT_EQ(db.Rows(query), db.RowsFromDuck(query)) << test;
     EXPECT_THAT(db.Rows("EXPLAIN ANALYZE " + query),

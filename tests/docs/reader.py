@@ -97,7 +97,13 @@ class Reader:
         tty.setraw(terminal)
         with open(screen, "rb", buffering=0) as output, tempfile.TemporaryFile("w+") as errors:
             process = subprocess.Popen(
-                ["timeout", str(TIMEOUT_SECONDS), "bash", "-c", f"{script}export >{self._variables}"],
+                [
+                    "timeout",
+                    str(TIMEOUT_SECONDS),
+                    "bash",
+                    "-c",
+                    f"{script}export >{self._variables}",
+                ],
                 stdin=subprocess.DEVNULL,
                 stdout=terminal,
                 stderr=errors,

@@ -191,3 +191,20 @@ def test_a_failing_part_writes_nothing(db):
 def test_from_rows_refuses_a_wrong_value(sql_type, value):
     with pytest.raises(colonnade.DataError, match="column 'c'"):
         HeldResult.from_rows({"c": sql_type}, [(value,)])
+
+
+def test_strings_of_every_length_and_repeated_ones_arrive_whole(local):
+    texts = [None if n % 7 == 3 else "é" * (n % 2) + "x" * (n % 23) for n in range(5000)]
+    parts = [["p", "a partition's long name", None][n * 3 // len(texts)] for n in range(len(texts))]
+    source = pa.table({"n": range(len(texts)), "s": texts, "part": parts})
+    local.ingest("t", source, partition_by=["part"])
+    query = """SELECT n, s, part, 'the same long constant' AS c, CAST(NULL AS string) AS blank,
+        CAST(s AS binary) AS b, array(s, part) AS pair FROM t"""
+    expected = [
+        (n, s, part, "the same long constant", None, None if s is None else s.encode(), [s, part])
+        for n, (s, part) in enumerate(zip(texts, parts, strict=True))
+    ]
+    table = local.execute(query).to_arrow()
+    table.validate(full=True)
+    assert [tuple(row.values()) for row in table.sort_by("n").to_pylist()] == expected
+    assert local.execute(query).to_polars().sort("n").rows() == expected

@@ -28,7 +28,8 @@ TEST(RepeatedVector, IsSharedUntilItIsWritten) {
 
 TEST(RepeatedVector, KeepsItsTextAtAnyLength) {
   for (const size_t size : {0, 1, 2, 5}) {
-    const Vector taken = Vector::Repeat(TypeId::kString, "abc", 2).Take(std::vector<uint32_t>(size));
+    const Vector taken =
+        Vector::Repeat(TypeId::kString, "abc", 2).Take(std::vector<uint32_t>(size));
     EXPECT_EQ(taken.ByteSize(), size * (sizeof(std::string_view) + 3));
     for (size_t row = 0; row < size; ++row) EXPECT_EQ(taken.Get(row), Value("abc"));
   }

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "service/log.h"
 #include "s3/objects.h"
+#include "service/log.h"
 #include "tablespace/client/operator.h"
 #include "tablespace/rest/json_input.h"
 #include "tablespace/rest/replies.h"
@@ -39,11 +39,12 @@ class RemoteOperator final : public Operator {
   VersionNumber Deploy(std::vector<DeployRequest> requests, bool waits) override {
     std::vector<std::string> items;
     for (const DeployRequest& request : requests) {
-      const std::filesystem::path source = s3::IsUrl(request.source.native()) ? request.source : std::filesystem::absolute(request.source);
+      const std::filesystem::path source = s3::IsUrl(request.source.native())
+                                               ? request.source
+                                               : std::filesystem::absolute(request.source);
       items.push_back(
           fmt::format(R"({{"tablespace":{},"data_uri":{},"initStatements":{},"replication":{}}})",
-                      JsonString(request.tablespace),
-                      JsonString(source.native()),
+                      JsonString(request.tablespace), JsonString(source.native()),
                       JsonTexts(request.init_statements), request.replication));
     }
     const JsonInput reply(

@@ -136,9 +136,10 @@ Deployment::Deployment(Tablespaces& tablespaces, std::vector<DeployRequest> requ
       Fail(ErrorCode::kInvalid, "The deploy names '{}' twice", request.tablespace);
     }
     const std::string& source = request.source.native();
-    request.source = s3::NamesS3(source)
-                         ? fs::path(s3::ResolveUrl(source, access_, tablespaces.warehouse_.storage()))
-                         : ResolveSource(source, access_);
+    request.source =
+        s3::NamesS3(source)
+            ? fs::path(s3::ResolveUrl(source, access_, tablespaces.warehouse_.storage()))
+            : ResolveSource(source, access_);
   }
   if (tablespaces.peers() != nullptr) pin_ = tablespaces.peers()->Pin();
   number_ = tablespaces.NewVersionNumber();
@@ -161,7 +162,8 @@ OpenVersionPtr Deployment::StageOne(const DeployRequest& request, const CancelTo
   std::optional<ScratchDir> fetched;
   if (s3::IsUrl(request.source.native())) {
     report(fmt::format("Fetching '{}' from {}", request.tablespace, request.source.native()));
-    FetchSource(request.source, fetched.emplace(tablespaces_.warehouse_.state().resources.temp_dir).path(), cancel);
+    FetchSource(request.source,
+                fetched.emplace(tablespaces_.warehouse_.state().resources.temp_dir).path(), cancel);
   }
   const Access access = fetched ? Access() : access_;
   const fs::path source = FindGeneratedFolder(fetched ? fetched->path() : request.source, access);
