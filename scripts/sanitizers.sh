@@ -19,7 +19,8 @@ use_sanitizers() {
   export SANITIZER_REPORTS SANITIZER_RUNTIME="$toolchain/lib/lib$preset.so"
   export ASAN_OPTIONS="$common"
   export UBSAN_OPTIONS="$common:print_stacktrace=1"
-  export TSAN_OPTIONS="$common:suppressions=$rules/threads.supp"
+  # TSan's search for deadlocks aborts a thread that holds more than 64 locks.
+  export TSAN_OPTIONS="$common:detect_deadlocks=0:suppressions=$rules/threads.supp"
   # A sanitizer's dlopen does not search the program's own folders, and its frames are larger.
   export LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$build_dir/lib/colonnade"
   ulimit -s 65536

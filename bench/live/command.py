@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.harness.options import add_names
 from bench.harness.report import Report
-from bench.live import data, reading, storing, writing
+from bench.live import bandwidth, data, reading, storing, writing
 from bench.live.queries import QUERIES
 from bench.live.workspace import ENGINES, OURS, Workspace
 
@@ -17,6 +17,7 @@ from bench.live.workspace import ENGINES, OURS, Workspace
 PARTS = {
     "load": storing.measure_load,
     "queries": reading.measure_queries,
+    "bandwidth": bandwidth.measure_bandwidth,
     "first-query": reading.measure_first_query,
     "size": storing.measure_size,
     "memory": storing.measure_memory,

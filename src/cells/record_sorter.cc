@@ -12,6 +12,7 @@
 #include "base/coding.h"
 #include "base/file.h"
 #include "base/zeroed_array.h"
+#include "cells/row_format.h"
 
 namespace colonnade {
 namespace {
@@ -34,16 +35,6 @@ constexpr size_t kPrefixBytes = sizeof(uint64_t);
 bool Precedes(const SortRecord& a, const SortRecord& b) {
   if (const int order = a.key.compare(b.key); order != 0) return order < 0;
   return std::pair(a.order, a.place) < std::pair(b.order, b.place);
-}
-
-char* PutVarint(char* out, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-  *out++ = static_cast<char>(value);
-  return out;
-}
-
-char* PutSized(char* out, std::string_view bytes) {
-  return std::ranges::copy(bytes, PutVarint(out, bytes.size())).out;
 }
 
 uint64_t WordAt(const char* bytes) {
@@ -138,8 +129,8 @@ class RecordSorter::Buffer {
       bytes_ = std::move(larger);
     }
     char* const start = bytes_.data() + used_;
-    char* out = PutVarint(PutVarint(PutSized(start, record.key), record.order), record.place);
-    out = PutSized(out, record.payload);
+    char* out = WriteVarint(WriteVarint(WriteSized(start, record.key), record.order), record.place);
+    out = WriteSized(out, record.payload);
     slots_.push_back({0, static_cast<uint32_t>(used_), static_cast<uint32_t>(out - start)});
     used_ += out - start;
   }

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from colonnade import disconnect
 from pages import PAGES, ROOT, examples_of, prose_of
+from performance_chart import chart_of
 from program_support import Colonnade, Server
 from reader import Reader
 
@@ -84,3 +85,9 @@ def test_links_lead_somewhere_and_to_every_page() -> None:
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
     assert set(PAGES[1:]) - reached == set()
+
+
+def test_the_chart_shows_the_present_figures() -> None:
+    drawn = chart_of((ROOT / "docs/performance.md").read_text())
+    hint = "Run ./dev run python scripts/performance_chart.py"
+    assert (ROOT / "docs/images/performance.svg").read_text() == drawn, hint

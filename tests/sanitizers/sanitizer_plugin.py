@@ -12,6 +12,7 @@ LEFT_OUT = {
     "tests/limits/": "it caps and measures memory, of which a sanitizer takes much",
     "tests/package/": "it builds and installs a release",
     "tests/api/test_installed.py": "it links the library into programs without the runtime",
+    "tests/docs/": "it links the library too, and runs its own Python",
 }
 UNDER_TSAN = "tsan" in os.environ["SANITIZER_RUNTIME"]
 if UNDER_TSAN:
