@@ -24,7 +24,7 @@ def ratios_by_heading(page: str) -> dict[str, list[float]]:
         if line.startswith("## "):
             section = heading = line[3:]
         elif line.startswith("### "):
-            heading = f"{section}: {line[4:].lower()}"
+            heading = f"{section}: {line[4:]}"
         elif line.startswith("|"):
             header = cells_of(line)
             is_matrix = header[0] == "Feature" and "Speed-up" not in header
@@ -58,7 +58,9 @@ def chart_of(page: str) -> str:
             for ratio in ratios
         ]
     size = f'width="{LEFT + WIDTH + 30}" height="{bottom + 28}"'
-    root = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    root = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    )
     return "\n".join([root, *shapes, "</svg>\n"])
 
 

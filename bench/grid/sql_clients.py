@@ -55,8 +55,11 @@ def _duckdb(data: Dataset, method: str, trip: float = 0) -> Iterator[Client]:
     """`method` fetches a large result. Each statement is charged `trip` seconds more."""
     with DuckDB(data.duckdb(), data.threads) as duck:
 
+        def read(query: str) -> Any:
+            return getattr(duck.connection.sql(query), method)()
+
         def fetch(query: str) -> Timed:
-            return timed(lambda: getattr(duck.connection.sql(query), method)(), _count)
+            return timed(partial(read, query), _count)
 
         yield Client(_in_turn(duck.run, trip), lambda query: _in_turn(fetch, trip)([query]))
 

@@ -17,6 +17,7 @@ LEFT_OUT = {
 UNDER_TSAN = "tsan" in os.environ["SANITIZER_RUNTIME"]
 if UNDER_TSAN:
     LEFT_OUT["tests/python/test_lifetime.py::test_ctrl_c"] = "it loads Polars"
+    LEFT_OUT["tests/python/test_lifetime.py::test_fork"] = "it starts threads after a fork"
 
 
 def pytest_configure():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import socket
 import stat
@@ -164,8 +165,10 @@ def test_limits_are_refused_and_freed(serve):
     with pytest.raises(TException, match="4096"):
         rows(first, f"SELECT '{'x' * 5000}'")
     eventually(lambda: "\ncolonnade_connections 1\n" in request(server, "/metrics")[1])
-    idle = [socket.create_connection((server.host, server.ports["http"])) for _ in range(3)]
-    assert b"limit of 3 connections" in exchange(server, b"")
+    idle = [socket.create_connection((server.host, server.ports["http"])) for _ in range(4)]
+    # Which is refused depends on when the last request's place is freed.
+    [refused, *_], _, _ = select.select(idle, [], [], 60)
+    assert b"limit of 3 connections" in refused.makefile("rb").read()
     for connection in idle:
         connection.close()
     eventually(lambda: exchange(server, b"GET /healthz HTTP/1.0\r\n\r\n").endswith(b"ok\n"))

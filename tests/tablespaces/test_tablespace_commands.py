@@ -1,9 +1,6 @@
 """The commands that deploy, and HiveQL over what they deployed."""
 
 import json
-import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
