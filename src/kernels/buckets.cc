@@ -159,9 +159,9 @@ std::optional<std::vector<Batch>> HoldRows(std::span<const std::unique_ptr<Batch
   std::vector<std::vector<Batch>> by_stream(streams.size());
   std::atomic<size_t> bytes = 0;
   context.pool.ForEach(streams.size(), [&](size_t index, size_t /*worker*/) {
-    for (std::optional<Batch> batch; bytes <= max_bytes && (batch = streams[index]->Next());) {
+    while (std::optional<Batch> batch = streams[index]->Next()) {
       context.cancel.ThrowIfCancelled();
-      bytes += batch->ByteSize();
+      if ((bytes += batch->ByteSize()) > max_bytes) return;
       by_stream[index].push_back(*std::move(batch));
     }
   });

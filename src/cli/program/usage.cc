@@ -49,8 +49,10 @@ class HelpFormatter final : public CLI::Formatter {
 
 // The innermost that was named, or the first that did not take all its arguments.
 const CLI::App& CommandReached(const CLI::App& app) {
-  const std::vector<CLI::App*> named = app.get_subcommands();
-  return named.empty() || app.remaining_size() > 0 ? app : CommandReached(*named.front());
+  const CLI::App* reached = &app;
+  while (reached->remaining_size() == 0 && !reached->get_subcommands().empty())
+    reached = reached->get_subcommands().front();
+  return *reached;
 }
 
 std::string FullNameOf(const CLI::App& command) {
