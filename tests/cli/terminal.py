@@ -6,6 +6,7 @@ import select
 import struct
 import subprocess
 import termios
+from pathlib import Path
 
 TIMEOUT_SECONDS = 30
 
@@ -42,6 +43,12 @@ class Terminal:
             self.unread += os.read(self.master, 65536)
         shown, _, self.unread = self.unread.partition(text.encode())
         return shown.decode().replace("\r", "") + text
+
+    def await_reading(self):
+        """A signal between a key's echo and the next read would not end that read."""
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        while stat.read_text().rpartition(")")[2].split()[0] == "R":
+            os.sched_yield()
 
     def status(self):
         return self.process.wait(TIMEOUT_SECONDS)

@@ -128,6 +128,7 @@ def test_ctrl_c_cancels_the_query_or_clears_the_line(colonnade, numbers):
         terminal.expect("...> ")
         terminal.type("more")
         terminal.expect("more")
+        terminal.await_reading()
         terminal.type("\x03")
         terminal.expect(PROMPT)
         terminal.type("select count(*) from numbers;\r")

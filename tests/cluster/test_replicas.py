@@ -76,8 +76,10 @@ def test_a_tablespace_is_deployed_from_s3(colonnade, serve, editions):
 
     client = Splout(serve())
     assert {edition_of(client, key) for key in KEYS} == {2}
-    refusal = client.try_deploy({"shop": f"{prefix.url}/shop"})
-    assert "--allow-folder" in refusal["error"]
+    wanted = {"tablespace": "shop", "data_uri": f"{prefix.url}/shop"}
+    status, message = client.refusal("POST", "deploy", [wanted])
+    assert status == 403
+    assert "--allow-folder" in message
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])

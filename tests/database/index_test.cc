@@ -107,8 +107,7 @@ TEST(Indexes, FindWhatAScanFinds) {
         "SELECT * FROM t WHERE {} ORDER BY id LIMIT 50",
         "SELECT third, count(*), sum(id), max(token) FROM t WHERE {} GROUP BY third ORDER BY third",
         "SELECT id, rank() OVER (ORDER BY money) FROM t WHERE {} ORDER BY id LIMIT 50",
-        "SELECT count(*), sum(id) FROM t JOIN numbers ON id = n WHERE n % 5 = 0 AND n < 900 AND "
-        "{}"};
+        "SELECT count(*), sum(id) FROM t JOIN numbers ON id = n AND n % 5 = 0 AND n < 900 AND {}"};
     const std::string query = fmt::format(fmt::runtime(shapes[i % 4]), tests.Test(2));
     SCOPED_TRACE(query);
     ASSERT_EQ(db.Rows(query), db.RowsFromDuck(query));

@@ -80,7 +80,8 @@ class Reader:
         Path("page.cc").write_text(f"{head}int main() {includes.sub('', body)}")
         self._run_in_bash(
             "lib=$(dirname $(command -v colonnade))/..\n"
-            f"$CXX -std=c++20 -I{ROOT}/include page.cc -L$lib -Wl,-rpath,$lib -lcolonnade -o page\n"
+            "export LD_LIBRARY_PATH=$lib:$COLONNADE_TOOLCHAIN/lib\n"
+            f"$CXX -std=c++20 -I{ROOT}/include page.cc -L$lib -lcolonnade -o page\n"
             "./page"
         )
 

@@ -175,7 +175,10 @@ def test_a_fault_in_starting_or_stopping_loses_nothing(rig, long_run, phase, err
 def test_a_load_whose_commit_fails_loses_nothing(rig):
     """RocksDB's manifest is synced for some flushes, and then for the ingestion."""
     stock, came_back = rig.subject(WideRows), False
-    for call in (1, 2, 3):
+    # Work in the background may take a call's place, so it goes on until one has hit the ingestion.
+    for attempt, call in enumerate([1, 2, 3, 4] * 5):
+        if came_back and attempt >= 3:
+            break
         for goes_on in (False, True):
             before = stock.state
             rig.disk.fail(call, EIO, lasting=True, pattern="sync */MANIFEST*")
