@@ -161,7 +161,8 @@ std::optional<std::vector<Batch>> HoldRows(std::span<const std::unique_ptr<Batch
   context.pool.ForEach(streams.size(), [&](size_t index, size_t /*worker*/) {
     while (std::optional<Batch> batch = streams[index]->Next()) {
       context.cancel.ThrowIfCancelled();
-      if ((bytes += batch->ByteSize()) > max_bytes) return;
+      bytes += batch->ByteSize();
+      if (bytes > max_bytes) return;
       by_stream[index].push_back(*std::move(batch));
     }
   });
