@@ -89,7 +89,7 @@ test("a failed import can be mended, and a row key makes a wide table", async ({
     .getByLabel("File", { exact: true })
     .setInputFiles(server.writeFile("pets.txt", "rex 4\ntom many\n"));
   await page.getByRole("combobox", { name: "Delimiter" }).selectOption({ label: "Space" });
-  await page.getByLabel("The first line is a header").uncheck();
+  await expect(page.getByLabel("The first line is a header")).not.toBeChecked();
   await page.getByLabel("Name of _c1").fill("legs");
   await page.getByLabel("Name of _c0").fill("name");
   await page.getByLabel("Type of _c1").fill("int");
