@@ -34,10 +34,7 @@ class Driver {
  public:
   json Answer(const json& request) {
     Digest digest;
-    const std::function<void()> work = Prepare(request.at("action"), request, digest);
-    const double seconds = SecondsOf(work);
-    const json row = json::array({std::to_string(digest.cells), std::to_string(digest.sum)});
-    return {{"seconds", seconds}, {"rows", json::array({row})}};
+    return TimedReply(Prepare(request.at("action"), request, digest), digest);
   }
 
  private:

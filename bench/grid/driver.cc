@@ -25,9 +25,7 @@ class Driver {
  public:
   json Answer(const json& request) {
     ValueDigest digest;
-    const double seconds = SecondsOf(Prepare(request.at("action"), request, digest));
-    const json row = json::array({std::to_string(digest.cells), std::to_string(digest.sum)});
-    return {{"seconds", seconds}, {"rows", json::array({row})}};
+    return TimedReply(Prepare(request.at("action"), request, digest), digest);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "hbase_rules/names.h"
 
+#include <algorithm>
 #include <iterator>
 
 #include "base/error.h"
@@ -7,16 +8,21 @@
 
 namespace colonnade::hbase {
 
+void AppendPrintable(std::string& out, std::string_view bytes) {
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '\\'; };
+  while (true) {
+    const auto plain =
+        static_cast<size_t>(std::ranges::find_if_not(bytes, is_plain) - bytes.begin());
+    out.append(bytes.substr(0, plain));
+    if (plain == bytes.size()) return;
+    fmt::format_to(std::back_inserter(out), "\\x{:02X}", static_cast<uint8_t>(bytes[plain]));
+    bytes.remove_prefix(plain + 1);
+  }
+}
+
 std::string Printable(std::string_view bytes) {
   std::string text;
-  text.reserve(bytes.size());
-  for (const char byte : bytes) {
-    if (byte >= ' ' && byte <= '~' && byte != '\\') {
-      text += byte;
-    } else {
-      fmt::format_to(std::back_inserter(text), "\\x{:02X}", static_cast<uint8_t>(byte));
-    }
-  }
+  AppendPrintable(text, bytes);
   return text;
 }
 

@@ -14,6 +14,7 @@ inline constexpr std::string_view kSystemNamespace = "hbase";
 
 // Writes backslashes, and bytes outside 0x20 to 0x7E, as \xNN.
 std::string Printable(std::string_view bytes);
+void AppendPrintable(std::string& out, std::string_view bytes);
 
 // `f` is a whole family, and `f:q` or `f:` one column.
 ColumnSelector ParseColumn(std::string_view text);

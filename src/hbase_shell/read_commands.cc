@@ -1,3 +1,5 @@
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -89,22 +91,27 @@ class CellRequest {
 
   const FilteredRead& read() const { return read_; }
 
-  static std::string ColumnOf(const Cell& cell) {
-    return Printable(cell.family) + ':' + Printable(cell.qualifier);
+  static void AppendColumn(std::string& out, const Cell& cell) {
+    AppendPrintable(out, cell.family);
+    out += ':';
+    AppendPrintable(out, cell.qualifier);
   }
 
-  std::string Describe(const Cell& cell, const std::string& column) const {
+  void AppendContents(std::string& out, const Cell& cell) const {
+    const size_t start = out.size();
     const int64_t millis = time_.Millis(cell.timestamp);
-    std::string text = settings_.iso_times
-                           ? LocalTime("timestamp=%Y-%m-%dT%H:%M:%E3S, ", millis, settings_.zone)
-                           : fmt::format("timestamp={}, ", millis);
-    if (cell.op == Op::kPut) {
-      text.append("value=").append(ValueOf(cell, column));
+    out += "timestamp=";
+    if (settings_.iso_times) {
+      out += LocalTime("%Y-%m-%dT%H:%M:%E3S", millis, settings_.zone);
     } else {
-      text.append("type=").append(MarkerName(cell.op));
+      absl::StrAppend(&out, millis);
     }
-    if (text.size() > max_length_) text.resize(max_length_);
-    return text;
+    if (cell.op == Op::kPut) {
+      AppendValue(out.append(", value="), cell);
+    } else {
+      out.append(", type=").append(MarkerName(cell.op));
+    }
+    if (out.size() - start > max_length_) out.resize(start + max_length_);
   }
 
  private:
@@ -117,18 +124,24 @@ class CellRequest {
     }
   }
 
-  std::string ValueOf(const Cell& cell, const std::string& column) const {
-    const auto found = formats_.find(column);
+  static std::string ColumnOf(const Cell& cell) {
+    std::string column;
+    AppendColumn(column, cell);
+    return column;
+  }
+
+  void AppendValue(std::string& out, const Cell& cell) const {
+    const auto found = formats_.empty() ? formats_.end() : formats_.find(ColumnOf(cell));
     const Format format = found != formats_.end() ? found->second : usual_format_;
-    if (format == Format::kEscaped) return Printable(cell.value);
-    if (format == Format::kText) return std::string(cell.value);
+    if (format == Format::kEscaped) return AppendPrintable(out, cell.value);
+    if (format == Format::kText) return absl::StrAppend(&out, cell.value);
     const size_t bytes = format == Format::kInt ? 4 : 8;
     if (cell.value.size() != bytes) {
-      Fail(ErrorCode::kInvalid, "{} of row {} is {} bytes wide, so it is no {}-byte number", column,
-           Printable(cell.row), cell.value.size(), bytes);
+      Fail(ErrorCode::kInvalid, "{} of row {} is {} bytes wide, so it is no {}-byte number",
+           ColumnOf(cell), Printable(cell.row), cell.value.size(), bytes);
     }
     const uint64_t bits = ByteReader(cell.value).BigEndian(bytes);
-    return std::to_string(bytes == 4 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits));
+    absl::StrAppend(&out, bytes == 4 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits));
   }
 
   TimeScale time_;
@@ -216,8 +229,11 @@ void Get(const Call& call) {
   uint64_t rows = 0;
   for (; const Cell* cell = cursor->Next(); rows = 1) {
     call.cancel.ThrowIfCancelled();
-    const std::string column = CellRequest::ColumnOf(*cell);
-    call.out.Row(column, request.Describe(*cell, column));
+    std::string column;
+    std::string contents;
+    CellRequest::AppendColumn(column, *cell);
+    request.AppendContents(contents, *cell);
+    call.out.Row(column, contents);
   }
   call.out.RowCount(rows);
 }
@@ -225,10 +241,14 @@ void Get(const Call& call) {
 void Scan(const Call& call) {
   ShellScan scan(call, ScanOptions(call));
   call.out.Heading("ROW", "COLUMN+CELL");
+  std::string row;
+  std::string rest;
   const auto print = [&](const Cell& cell) {
-    const std::string column = CellRequest::ColumnOf(cell);
-    call.out.Row(Printable(cell.row),
-                 fmt::format("column={}, {}", column, scan.request().Describe(cell, column)));
+    row.clear();
+    AppendPrintable(row, cell.row);
+    CellRequest::AppendColumn(rest.assign("column="), cell);
+    scan.request().AppendContents(rest.append(", "), cell);
+    call.out.Row(row, rest);
   };
   while (const Cell* cell = scan.Next()) {
     if (cell->op != Op::kDeleteRow) {

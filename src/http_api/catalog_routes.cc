@@ -2,6 +2,8 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/readable.h"
 #include "cells/wide_table.h"
@@ -13,6 +15,7 @@
 #include "http_api/script_session.h"
 #include "shells/words.h"
 #include "sql/parse/literals.h"
+#include "tables/managed/partitions.h"
 #include "tables/partition_name.h"
 
 namespace colonnade::http_api {
@@ -105,13 +108,34 @@ void ListTables(Service& service, const HttpCall& call) {
 
 struct Extent {
   void Add(const TablePart& part) {
-    rows = rows.value_or(0) + TableData{.parts = {part}}.LiveRows();
-    bytes = bytes.value_or(0) + part.segment->bytes().size();
+    Add(TableData{.parts = {part}}.LiveRows(), part.segment->bytes().size());
+  }
+  void Add(size_t more_rows, size_t more_bytes) {
+    rows = rows.value_or(0) + more_rows;
+    bytes = bytes.value_or(0) + more_bytes;
   }
 
   std::optional<uint64_t> rows;
   std::optional<uint64_t> bytes;
 };
+
+// A shared segment's bytes are divided evenly among its rows.
+std::map<PartitionValues, Extent> ExtentsOf(const SqlTable& table, const TableData& data,
+                                            const PartitionSet& wanted) {
+  std::map<PartitionValues, Extent> extents;
+  for (const TablePart& part : data.parts) {
+    if (part.stored_after == 0) {
+      const auto values = std::span(part.partition).last(table.partition_columns);
+      extents[{values.begin(), values.end()}].Add(part);
+      continue;
+    }
+    for (const auto& [values, rows] : FindSharedRows(table, part, wanted)) {
+      extents[values].Add(rows.size(),
+                          part.segment->bytes().size() * rows.size() / part.segment->rows());
+    }
+  }
+  return extents;
+}
 
 // Returns nullptr for a table that has no segments, or whose cells cannot be read.
 std::shared_ptr<const TableData> ReadSegments(Service& service, const HttpCall& call,
@@ -157,24 +181,26 @@ void GetTable(Service& service, const HttpCall& call) {
   const std::shared_ptr<const TableData> data = ReadSegments(service, call, table);
   const Extent empty = data ? Extent{0, 0} : Extent();
   Extent whole = empty;
-  std::map<std::string, Extent> extents;
   for (const TablePart& part : data ? std::span(data->parts) : std::span<const TablePart>()) {
     whole.Add(part);
-    if (table->partition_columns > 0) extents[PartitionName(*table, part.partition)].Add(part);
   }
   if (data && table->mapping) {
     const auto wide = warehouse.FindWideTable(table->mapping->wide_table);
     if (wide) *whole.bytes += wide->EstimateSize().bytes;
   }
 
-  std::vector<PartitionEntry> entries;
-  if (table->partition_columns > 0) entries = warehouse.ListPartitions(*table);
+  const std::vector<PartitionEntry> entries = warehouse.ListPartitions(*table);
+  PartitionSet shown;
+  for (const PartitionEntry& entry : entries | std::views::take(kMaxPartitions)) {
+    shown.insert(entry.values);
+  }
+  std::map<PartitionValues, Extent> extents;
+  if (data && !shown.empty()) extents = ExtentsOf(*table, *data, shown);
   std::vector<Json> partitions;
-  for (size_t i = 0; i < std::min(entries.size(), kMaxPartitions); ++i) {
-    const std::string name = PartitionName(*table, entries[i].values);
-    const Extent& extent = extents.try_emplace(name, empty).first->second;
-    partitions.push_back(
-        Json::Object({{"name", name}, {"rows", extent.rows}, {"bytes", extent.bytes}}));
+  for (const PartitionValues& values : shown) {
+    const Extent& extent = extents.try_emplace(values, empty).first->second;
+    partitions.push_back(Json::Object(
+        {{"name", PartitionName(*table, values)}, {"rows", extent.rows}, {"bytes", extent.bytes}}));
   }
   Reply(call, Json::Object({{"table", TableEntry(*table)},
                             {"rows", whole.rows},

@@ -59,9 +59,12 @@ std::unique_ptr<BatchSource> AggregateApart(const ScanSource& source,
   std::vector<Aggregate> together;
   std::ranges::remove_copy_if(aggregates, std::back_inserter(together),
                               [&](const Aggregate& each) { return HasManyValues(each, source); });
-  const std::unique_ptr<BatchSource> others = AggregateRows(source, {}, together, context);
-  if (!others) return nullptr;
-  Batch result = others->Next().value();
+  Batch result{.rows = 1};
+  if (!together.empty()) {
+    const std::unique_ptr<BatchSource> others = AggregateRows(source, {}, together, context);
+    if (!others) return nullptr;
+    result = others->Next().value();
+  }
   for (auto place = 0; Aggregate aggregate : aggregates) {
     if (HasManyValues(aggregate, source)) {
       const auto values = AggregateRows({source.table, source.filter}, aggregate.args, {}, context);
@@ -129,13 +132,11 @@ class Groups final : public BatchSource {
     Grouping& grouping = own_[thread];
     for (std::optional<Batch> batch; StillFits(thread) && (batch = rows.Next());) {
       context_.cancel.ThrowIfCancelled();
-      std::vector<Operand> keys;
-      for (const ExprPtr& key : plan_->keys) keys.push_back({Evaluate(*key, *batch)});
-      const GroupedRows grouped{batch->rows, grouping.FindHashed(keys, batch->rows)};
-      for (size_t i = 0; i < plan_->inputs.size(); ++i) {
-        const ExprPtr& argument = plan_->inputs[i].argument;
-        grouping.accumulator(i).Add(grouped, {argument ? Evaluate(*argument, *batch) : Vector()});
+      Batch values{.rows = batch->rows};
+      for (const auto* exprs : {&plan_->keys, &plan_->arguments}) {
+        for (const ExprPtr& expr : *exprs) values.columns.push_back(Evaluate(*expr, *batch));
       }
+      grouping.AddHashed(values);
     }
   }
 

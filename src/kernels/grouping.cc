@@ -51,6 +51,9 @@ GroupingPlan::GroupingPlan(std::span<const ExprPtr> key_exprs, std::span<const A
       if (shared == inputs.end()) inputs.push_back({kind, argument, i});
     }
   }
+  for (const Input& input : inputs) {
+    if (input.argument) arguments.push_back(input.argument);
+  }
 }
 
 std::vector<Operand> GroupingPlan::HashedKeys(const TablePart& part, PartOutputs& key_values,
@@ -85,6 +88,16 @@ Grouping::Grouping(const GroupingPlan& plan)
       accumulators_.push_back(std::make_unique<Tally>(kind == Kind::kSums, fixed_groups));
     }
     accumulators_.back()->Resize(std::max(fixed_groups, group_count()));
+  }
+}
+
+void Grouping::AddHashed(const Batch& rows) {
+  auto column = rows.columns.begin();
+  std::vector<Operand> keys;
+  while (keys.size() < plan_.hashed_count()) keys.push_back({*column++});
+  const GroupedRows grouped{rows.rows, FindHashed(keys, rows.rows)};
+  for (size_t i = 0; i < plan_.inputs.size(); ++i) {
+    accumulator(i).Add(grouped, {plan_.inputs[i].argument ? *column++ : Vector()});
   }
 }
 

@@ -30,11 +30,13 @@ struct GroupingPlan {
   // What the plan hashes to find the groups of some rows, unless it is direct.
   std::vector<Operand> HashedKeys(const TablePart& part, PartOutputs& key_values,
                                   PartRows& rows) const;
+  size_t hashed_count() const { return numbering ? 1 : keys.size(); }
 
   std::vector<ExprPtr> keys;
   std::vector<Aggregate> aggregates;
-  std::vector<Input> inputs;     // The first is a tally, and so knows which groups have rows.
-  std::vector<size_t> input_of;  // For each aggregate.
+  std::vector<Input> inputs;       // The first is a tally, and so knows which groups have rows.
+  std::vector<ExprPtr> arguments;  // Those of the inputs that have one.
+  std::vector<size_t> input_of;    // For each aggregate.
 
   // With a numbering, a group is found from its number: as a place in the accumulators if
   // `direct`, and otherwise by hashing it. Without, the keys' values are hashed.
@@ -50,8 +52,8 @@ class Grouping {
   // Returns each row's group, making new ones as needed, or nullptr if there are no keys. The
   // result has room for a whole batch, and lasts until the next call.
   uint32_t* Find(const TablePart& part, PartOutputs& keys, PartRows& rows);
-  // The same, from the values that the plan hashes.
-  uint32_t* FindHashed(std::span<const Operand> keys, size_t rows);
+  // Adds rows that hold what the plan hashes, and then its arguments.
+  void AddHashed(const Batch& rows);
   // A group whose contents are ignored, if the plan is direct.
   uint32_t spare_group() const { return static_cast<uint32_t>(direct_groups_); }
   Accumulator& accumulator(size_t input) { return *accumulators_[input]; }
@@ -64,6 +66,7 @@ class Grouping {
   size_t bytes() const;
 
  private:
+  uint32_t* FindHashed(std::span<const Operand> keys, size_t rows);
   size_t group_count() const { return plan_.direct ? direct_groups_ : hashed_.size(); }
   // The groups in [begin, end) that are part of the result.
   std::vector<uint32_t> Groups(size_t begin, size_t end) const;

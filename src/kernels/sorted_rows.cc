@@ -179,13 +179,7 @@ std::unique_ptr<BatchSource> SortedRows(const ScanSource& source, std::span<cons
 std::unique_ptr<BatchSource> ManyDistinctRows(const ScanSource& source,
                                               std::span<const ExprPtr> outputs,
                                               const ScanContext& context) {
-  double combinations = 1;
-  for (const ExprPtr& output : outputs) {
-    for (const ColumnId column : ColumnsOf(*output)) {
-      combinations *= static_cast<double>(Summarise(*source.table, column).distinct);
-    }
-  }
-  if (combinations <= kMaxCachedGroups) return nullptr;
+  if (CountCombinations(*source.table, outputs) <= kMaxCachedGroups) return nullptr;
   const size_t rows = EstimateRows(source);
   if (rows < 8 * kBlockRows) return nullptr;
   return SortPacked(source, outputs, {}, Repeats::kDropped, rows, context);

@@ -16,18 +16,12 @@ constexpr size_t kMinTinyGroups = size_t{1} << 17;
 constexpr size_t kMaxRowsPerGroup = 6;
 constexpr size_t kSampledRows = size_t{1} << 14;
 
-size_t HashedCount(const GroupingPlan& plan) { return plan.numbering ? 1 : plan.keys.size(); }
-
 // One thread's share of the rows: what the plan hashes, and then the accumulators' arguments.
 class KeyedRows final : public BatchSource {
  public:
   KeyedRows(const GroupingPlan& plan, ScanSource source, std::span<const Piece> pieces,
             std::atomic<size_t>& taken)
-      : plan_(plan), source_(std::move(source)), pieces_(pieces), taken_(taken) {
-    for (const GroupingPlan::Input& input : plan.inputs) {
-      if (input.argument) arguments_.push_back(input.argument);
-    }
-  }
+      : plan_(plan), source_(std::move(source)), pieces_(pieces), taken_(taken) {}
 
   std::optional<Batch> Next() override {
     BatchReader* rows = part_ ? part_->scan.Next() : nullptr;
@@ -50,7 +44,7 @@ class KeyedRows final : public BatchSource {
     OpenPart(const KeyedRows& owner, const Piece& piece)
         : scan(owner.source_, *piece.part),
           keys(owner.plan_.keys, scan.columns()),
-          arguments(owner.arguments_, scan.columns()) {
+          arguments(owner.plan_.arguments, scan.columns()) {
       scan.Start(piece.ranges);
     }
 
@@ -63,17 +57,12 @@ class KeyedRows final : public BatchSource {
   const ScanSource source_;
   const std::span<const Piece> pieces_;
   std::atomic<size_t>& taken_;
-  std::vector<ExprPtr> arguments_;
   std::unique_ptr<OpenPart> part_;
 };
 
 bool HasTinyGroups(const GroupingPlan& plan, const ScanSource& source,
                    std::span<const Piece> pieces) {
-  double groups = 1;
-  for (const ExprPtr& key : plan.keys) {
-    for (const ColumnId column : ColumnsOf(*key))
-      groups *= static_cast<double>(Summarise(*source.table, column).distinct);
-  }
+  double groups = CountCombinations(*source.table, plan.keys);
   if (groups < kMinTinyGroups) return false;
   const auto rows = static_cast<double>(EstimateRows(source));
   if (rows < kMinTinyGroups || rows > groups * kMaxRowsPerGroup) return false;
@@ -85,7 +74,7 @@ bool HasTinyGroups(const GroupingPlan& plan, const ScanSource& source,
   for (std::optional<Batch> batch; sampled < kSampledRows && (batch = sample.Next());
        sampled += batch->rows) {
     Vector hashes(TypeId::kBigInt, batch->rows);
-    std::ranges::copy(HashRows(*batch, HashedCount(plan)), hashes.mutable_values<uint64_t>());
+    std::ranges::copy(HashRows(*batch, plan.hashed_count()), hashes.mutable_values<uint64_t>());
     CodeBuffer unused;
     seen.Intern(hashes, unused.data());
   }
@@ -98,14 +87,7 @@ bool HasTinyGroups(const GroupingPlan& plan, const ScanSource& source,
 std::vector<Batch> AggregateBucket(const GroupingPlan& plan, const Batch& rows) {
   Grouping grouping(plan);
   for (const auto batches = StreamOf(rows); std::optional<Batch> batch = batches->Next();) {
-    auto column = batch->columns.begin();
-    std::vector<Operand> keys;
-    while (keys.size() < HashedCount(plan)) keys.push_back({std::move(*column++)});
-    const GroupedRows grouped{batch->rows, grouping.FindHashed(keys, batch->rows)};
-    for (size_t i = 0; i < plan.inputs.size(); ++i) {
-      grouping.accumulator(i).Add(grouped,
-                                  {plan.inputs[i].argument ? std::move(*column++) : Vector()});
-    }
+    grouping.AddHashed(*batch);
   }
   std::vector<Batch> results(grouping.Seal());
   for (size_t i = 0; i < results.size(); ++i) results[i] = grouping.Result(i);
@@ -125,7 +107,7 @@ std::unique_ptr<BatchSource> AggregateTinyGroups(const std::shared_ptr<const Gro
   std::optional<std::vector<Batch>> held = HoldRows(streams, context);
   if (!held) return nullptr;
   return MapBuckets(
-      *std::move(held), DealByHash(HashedCount(*plan)),
+      *std::move(held), DealByHash(plan->hashed_count()),
       [plan](const Batch& rows) { return AggregateBucket(*plan, rows); }, context);
 }
 

@@ -10,7 +10,7 @@
 namespace colonnade {
 namespace {
 
-constexpr char kVersion = 2;
+constexpr char kVersion = 3;
 constexpr char kHeader = 'h';
 constexpr char kListing = 'l';
 constexpr char kBytes = 'b';
@@ -104,6 +104,7 @@ std::optional<ManifestContents> Manifest::Load(const Snapshot* at) {
   if (store_.peers() != nullptr) stamp_ = StampAt(at).value();
   for (const auto& [id, part] : committed_) part.stored->listed_ = parts.contains(id);
   committed_ = std::move(parts);
+  committed_header_ = *header;
   return contents;
 }
 
@@ -125,7 +126,9 @@ bool Manifest::List(const ManifestPart& part, WriteBatch& batch) const {
 }
 
 Manifest::PartsById Manifest::Prepare(const ManifestContents& contents, WriteBatch& batch) const {
-  batch.Put(kSpace, Key(kHeader, table_), kVersion + contents.header);
+  if (const std::string header = kVersion + contents.header; header != committed_header_) {
+    batch.Put(kSpace, Key(kHeader, table_), header);
+  }
   PartsById next;
   bool new_files = false;
   for (const ManifestPart& part : contents.parts) {
@@ -174,6 +177,7 @@ void Manifest::CommitAll(std::span<const Update> updates, WriteBatch batch) {
   for (size_t i = 0; i < updates.size(); ++i) {
     mark(next[i], true);
     updates[i].manifest.committed_ = std::move(next[i]);
+    updates[i].manifest.committed_header_ = kVersion + updates[i].contents.header;
     updates[i].manifest.stamp_ = stamps[i];
   }
 }
@@ -213,6 +217,7 @@ void Manifest::Erase() {
   }
   Write(batch, {});
   committed_.clear();
+  committed_header_.clear();
   std::error_code left_for_the_next_open;
   for (const SegmentId id : segments) {
     std::filesystem::remove(folder_.PathOf(id), left_for_the_next_open);

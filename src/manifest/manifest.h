@@ -1,7 +1,7 @@
 #pragma once
 
 // A manifest lists one table's segments and masks. It lies in the store's root space, so a change
-// is one atomic write, which may carry catalog entries too. Format version 2:
+// is one atomic write, which may carry catalog entries too. Format version 3:
 //
 //   key                          value
 //   'h' table                    version, then the owner's header
@@ -10,8 +10,9 @@
 //   'k' table segment            its mask, as RowMask encodes it
 //   'm' table                    only with peers: a ManifestStamp
 //
-// Ids are 8 bytes, big-endian. Files are synced before the write that lists them. Version 1 is the
-// same, but its readers took a managed table to have no masks, and every column in every segment.
+// Ids are 8 bytes, big-endian. Files are synced before the write that lists them. Earlier versions
+// are the same. The readers of version 2 knew no segments that partitions share, and those of
+// version 1 took a managed table to have no masks, and every column in every segment.
 
 #include <cstdint>
 #include <map>
@@ -92,6 +93,7 @@ class Manifest {
   SegmentFolder& folder_;
   TableId table_;
   PartsById committed_;
+  std::string committed_header_;  // With its version.
   ManifestStamp stamp_;
 };
 

@@ -53,4 +53,14 @@ ColumnSummary Summarise(const TableData& table, ColumnId column) {
   return summary;
 }
 
+double CountCombinations(const TableData& table, std::span<const ExprPtr> exprs) {
+  double combinations = 1;
+  for (const ExprPtr& expr : exprs) {
+    for (const ColumnId column : ColumnsOf(*expr)) {
+      combinations *= static_cast<double>(Summarise(table, column).distinct);
+    }
+  }
+  return combinations;
+}
+
 }  // namespace colonnade

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "expr/expr.h"
 #include "scan/table_data.h"
@@ -23,5 +24,8 @@ struct ColumnSummary {
 };
 
 ColumnSummary Summarise(const TableData& table, ColumnId column);
+
+// A guess at the most distinct rows that `exprs` can give, from the columns that they read.
+double CountCombinations(const TableData& table, std::span<const ExprPtr> exprs);
 
 }  // namespace colonnade

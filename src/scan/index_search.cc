@@ -66,34 +66,35 @@ std::vector<uint8_t> Passes(const Expr& term, const Batch& values) {
   return flags;
 }
 
-// Takes the terms that partition values settle out of `terms`, and returns the parts that pass
-// them.
+// Returns the parts that their partition values do not rule out, and takes the terms that those
+// settle for every part out of `terms`.
 std::vector<const TablePart*> PossibleParts(const TableData& table, std::vector<ExprPtr>& terms) {
-  const auto is_shared = [&](ColumnId id) {
-    return std::ranges::all_of(table.parts, [&](const TablePart& part) {
-      const PartColumns columns(table, part);
-      return columns.stored(id) == nullptr && columns.coded(id);
-    });
-  };
   std::vector<const TablePart*> parts;
   for (const TablePart& part : table.parts) parts.push_back(&part);
   for (ExprPtr& term : terms) {
+    if (AnyNode(*term, &Expr::is_volatile)) continue;
     const std::vector<ColumnId> columns = ColumnsOf(*term);
-    if (!std::ranges::all_of(columns, is_shared) || AnyNode(*term, &Expr::is_volatile)) continue;
-    Batch values{std::vector<Vector>(table.types.size()), parts.size()};
+    std::vector<size_t> settled;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const PartColumns part(table, *parts[i]);
+      const auto is_constant = [&](ColumnId id) { return !part.stored(id) && part.coded(id); };
+      if (std::ranges::all_of(columns, is_constant)) settled.push_back(i);
+    }
+    if (settled.empty()) continue;
+    Batch values{std::vector<Vector>(table.types.size()), settled.size()};
     for (const ColumnId id : columns) {
       VectorBuilder column(table.types[id]);
-      for (const TablePart* part : parts) {
-        column.AppendValue(PartColumns(table, *part).partition_value(id));
+      for (const size_t i : settled) {
+        column.AppendValue(PartColumns(table, *parts[i]).partition_value(id));
       }
       values.columns[id] = column.Finish();
     }
-    const std::vector<uint8_t> passes = Passes(*std::exchange(term, nullptr), values);
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (passes[i] == 0) parts[i] = nullptr;
+    const std::vector<uint8_t> passes = Passes(*term, values);
+    if (settled.size() == parts.size()) term = nullptr;
+    for (size_t i = 0; i < settled.size(); ++i) {
+      if (passes[i] == 0) parts[settled[i]] = nullptr;
     }
     std::erase(parts, nullptr);
-    if (parts.empty()) break;
   }
   std::erase(terms, nullptr);
   return parts;

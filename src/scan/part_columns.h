@@ -23,7 +23,9 @@ class PartColumns {
 
   // nullptr for a partition column, and for the row ids.
   const Column* stored(ColumnId id) const {
-    return id < first_partition_column() ? &part_.segment->column(id) : nullptr;
+    if (id < first_partition_column()) return &part_.segment->column(id);
+    const bool is_after = id >= row_id_column_ - part_.stored_after && id < row_id_column_;
+    return is_after ? &part_.segment->column(id - part_.partition.size()) : nullptr;
   }
   bool coded(ColumnId id) const { return stored(id) ? stored(id)->coded() : id != row_id_column_; }
   size_t code_count(ColumnId id) const { return stored(id) ? stored(id)->code_count() : 1; }
@@ -35,7 +37,9 @@ class PartColumns {
   }
 
  private:
-  size_t first_partition_column() const { return row_id_column_ - part_.partition.size(); }
+  size_t first_partition_column() const {
+    return row_id_column_ - part_.stored_after - part_.partition.size();
+  }
 
   const TablePart& part_;
   size_t column_count_;

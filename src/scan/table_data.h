@@ -19,8 +19,10 @@ struct TablePart {
   std::shared_ptr<const Segment> segment;
   // The rows that later writes replaced or deleted. May be nullptr.
   std::shared_ptr<const RowMask> mask;
-  // Values that all its rows share. They are the table's last columns, and are not stored.
+  // Values that all its rows share, which are not stored. They are the table's last columns, but
+  // for the segment's last `stored_after`.
   std::vector<Value> partition;
+  size_t stored_after = 0;
   // The id of its first row. The others follow.
   int64_t first_row_id = 0;
 };

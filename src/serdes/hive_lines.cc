@@ -235,14 +235,16 @@ class RegexLines : public PlainLines {
   void Split(const RowOfFields row) {
     const std::string_view line = TakeText();
     groups_.assign(row.columns() + 1, {});
-    if (!format_.pattern->Match(line, 0, line.size(), RE2::ANCHOR_BOTH, groups_.data(),
-                                static_cast<int>(groups_.size()))) {
+    if (!pattern_.Match(line, 0, line.size(), RE2::ANCHOR_BOTH, groups_.data(),
+                        static_cast<int>(groups_.size()))) {
       return row.SetNullFrom(0);
     }
     for (size_t column = 0; column < row.columns(); ++column) row.Set(column, groups_[column + 1]);
   }
 
  private:
+  // A copy, since threads that shared one would contend for its lock.
+  const RE2 pattern_{format_.pattern->pattern(), format_.pattern->options()};
   std::vector<std::string_view> groups_;
 };
 

@@ -32,14 +32,13 @@ bool MapAlike(const SqlTable& a, const SqlTable& b) {
 }
 
 // Names the partition's folder outright, where that followed from its values.
-void PinFolder(const SqlTable& table, const std::vector<Value>& values, HeldPartition& partition) {
-  if (!table.location.empty() && partition.location.empty()) {
-    partition.location = PartitionName(table, values);
-  }
+std::string PinFolder(const SqlTable& table, const PartitionValues& values, std::string location) {
+  return !table.location.empty() && location.empty() ? PartitionName(table, values) : location;
 }
 
-HeldPartition TakePartition(Partitions& partitions, const std::vector<Value>& values,
-                            const SqlTable& table) {
+// Returns its location.
+std::string Unlist(PartitionList& partitions, const PartitionValues& values,
+                   const SqlTable& table) {
   auto taken = partitions.extract(values);
   if (!taken) {
     Fail(ErrorCode::kNotFound, "Table `{}` has no partition {}", table.name.name,
@@ -48,26 +47,28 @@ HeldPartition TakePartition(Partitions& partitions, const std::vector<Value>& va
   return std::move(taken.mapped());
 }
 
-void PutPartition(Partitions& partitions, const std::vector<Value>& values,
-                  HeldPartition&& partition, const SqlTable& table) {
-  if (!partitions.try_emplace(values, std::move(partition)).second) {
+void List(PartitionList& partitions, const PartitionValues& values, std::string location,
+          const SqlTable& table) {
+  if (!partitions.try_emplace(values, std::move(location)).second) {
     Fail(ErrorCode::kAlreadyExists, "Table `{}` would have the partition {} twice", table.name.name,
          PartitionName(table, values));
   }
 }
 
-void CarryPartitions(Partitions& partitions, const SqlTable& before, const TableChange& change) {
+void CarryPartitions(ManagedDraft& draft, const SqlTable& before, const TableChange& change) {
   const bool moves = before.location != change.after.location;
   if (before.partition_columns == 0 ||
       (!moves && SameColumns(PartitionColumnsOf(before), PartitionColumnsOf(change.after)))) {
     return;
   }
-  for (auto& [values, partition] : std::exchange(partitions, {})) {
-    PinFolder(before, values, partition);
-    if (moves) partition.location = std::filesystem::path(before.location) / partition.location;
-    PutPartition(partitions, change.convert_partition ? change.convert_partition(values) : values,
-                 std::move(partition), change.after);
+  PartitionList& partitions = draft.EditPartitions();
+  for (const auto& [values, old_location] : std::exchange(partitions, {})) {
+    std::string location = PinFolder(before, values, old_location);
+    if (moves) location = std::filesystem::path(before.location) / location;
+    List(partitions, change.convert_partition ? change.convert_partition(values) : values,
+         std::move(location), change.after);
   }
+  if (change.convert_partition) draft.Repartition(change.after, change.convert_partition);
 }
 
 }  // namespace
@@ -85,8 +86,9 @@ void TableEditor::Alter(const std::shared_ptr<const SqlTable>& table, TableChang
     return;
   }
   ManagedDraft draft(state_.Managed(*table), *table, cancel_);
-  CarryPartitions(draft.partitions(), *table, change);
-  if (table->view && table->partition_columns != after->partition_columns) draft.partitions() = {};
+  CarryPartitions(draft, *table, change);
+  if (table->view && table->partition_columns != after->partition_columns)
+    draft.EditPartitions().clear();
   draft.Redefine(after, change.convert);
   Replace(table, after, [&](WriteBatch batch) { draft.Commit(std::move(batch)); });
 }
@@ -111,9 +113,10 @@ void TableEditor::Replace(const std::shared_ptr<const SqlTable>& table,
 void TableEditor::RenamePartition(const SqlTable& table, const std::vector<Value>& from,
                                   const std::vector<Value>& to) {
   ManagedDraft draft(state_.Managed(table), table, cancel_);
-  HeldPartition partition = TakePartition(draft.partitions(), from, table);
-  PinFolder(table, from, partition);
-  PutPartition(draft.partitions(), to, std::move(partition), table);
+  const WrittenRows rows = draft.Take({from}, [&](const PartitionValues&) { return to; });
+  PartitionList& partitions = draft.EditPartitions();
+  List(partitions, to, PinFolder(table, from, Unlist(partitions, from, table)), table);
+  draft.Add(rows);
   draft.Commit();
 }
 
@@ -122,11 +125,13 @@ void TableEditor::MovePartitions(const SqlTable& from, const SqlTable& to,
   const auto [lower, higher] = from.id < to.id ? std::pair(&from, &to) : std::pair(&to, &from);
   ManagedDraft first(state_.Managed(*lower), *lower, cancel_);
   ManagedDraft second(state_.Managed(*higher), *higher, cancel_);
-  Partitions& source = (lower == &from ? first : second).partitions();
-  Partitions& target = (lower == &from ? second : first).partitions();
-  for (const std::vector<Value>& values : partitions) {
-    PutPartition(target, values, TakePartition(source, values, from), to);
+  ManagedDraft& source = lower == &from ? first : second;
+  ManagedDraft& target = lower == &from ? second : first;
+  const WrittenRows rows = source.Take({partitions.begin(), partitions.end()}, std::identity());
+  for (const PartitionValues& values : partitions) {
+    List(target.EditPartitions(), values, Unlist(source.EditPartitions(), values, from), to);
   }
+  target.Add(rows);
   ManagedDraft::CommitAll(std::vector{&first, &second});
 }
 
@@ -154,8 +159,11 @@ std::unique_ptr<TableWriter> JointInsert::NewWriter(const std::shared_ptr<const 
   Pending& pending = pending_.try_emplace(table->id, Pending{table}).first->second;
   RequireSameRevision(*pending.table, *table);
   return NewManagedWriter(*table, options, state_.tables.folder(), state_.resources, cancel_,
-                          [&pending, overwrite = options.overwrite](const Partitions& written) {
-                            if (overwrite) pending.overwritten.push_back(written);
+                          [&pending, overwrite = options.overwrite](const WrittenRows& written) {
+                            if (overwrite) {
+                              pending.overwritten.insert(written.partitions.begin(),
+                                                         written.partitions.end());
+                            }
                             pending.written.push_back(written);
                           });
 }
@@ -167,8 +175,8 @@ void JointInsert::Commit() {
   for (const auto& [id, pending] : pending_) {
     ManagedDraft& draft =
         drafts.emplace_back(state_.Managed(*pending.table), *pending.table, cancel_);
-    for (const Partitions& partitions : pending.overwritten) draft.Clear(partitions);
-    for (const Partitions& partitions : pending.written) draft.Add(partitions);
+    draft.Clear(pending.overwritten);
+    for (const WrittenRows& rows : pending.written) draft.Add(rows);
     all.push_back(&draft);
   }
   ManagedDraft::CommitAll(all);

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "base/cancel.h"
-#include "tables/managed/managed_table.h"
+#include "manifest/manifest.h"
+#include "tables/managed/partitions.h"
 #include "tables/row_changer.h"
 #include "tables/warehouse.h"
 
@@ -20,7 +21,7 @@ struct TableChange {
   // threads. Without it the old must be the first of the new, and nothing is rewritten.
   std::function<Batch(const Batch&)> convert;
   // Gives a partition's new values. Without it they stay.
-  std::function<std::vector<Value>(const std::vector<Value>&)> convert_partition;
+  PartitionChange convert_partition;
 };
 
 // A table as a statement must read it in order to change its rows.
@@ -42,7 +43,7 @@ class TableEditor {
   void Alter(const std::shared_ptr<const SqlTable>& table, TableChange change);
 
   // These throw kNotFound for a partition that is missing, and kAlreadyExists for one that is in
-  // the way. Neither rewrites a row.
+  // the way. Only rows in shared segments are rewritten.
   void RenamePartition(const SqlTable& table, const std::vector<Value>& from,
                        const std::vector<Value>& to);
   // Between two managed tables with the same column types.
@@ -79,8 +80,8 @@ class JointInsert {
  private:
   struct Pending {
     std::shared_ptr<const SqlTable> table;
-    std::vector<Partitions> overwritten;
-    std::vector<Partitions> written;
+    PartitionSet overwritten;
+    std::vector<WrittenRows> written;
   };
 
   WarehouseState& state_;

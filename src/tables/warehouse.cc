@@ -148,7 +148,7 @@ std::unique_ptr<TableWriter> Warehouse::CreateTable(SqlTable table, const Insert
   const auto definition = std::make_shared<const SqlTable>(std::move(table));
 
   if (!definition->mapping) {
-    const auto commit = [&state, &cancel, definition, old](const Partitions& added) {
+    const auto commit = [&state, &cancel, definition, old](const WrittenRows& added) {
       const auto managed = state.tables.NewManaged(definition);
       ManagedDraft draft(managed, *definition, cancel);
       draft.Add(added);
@@ -263,17 +263,13 @@ std::vector<PartitionEntry> Warehouse::ListPartitions(const SqlTable& table) con
 void Warehouse::ChangePartitions(const SqlTable& table, const PartitionChanges& changes,
                                  const CancelToken& cancel) {
   ManagedDraft draft(state_->Managed(table), table, cancel);
-  Partitions& held = draft.partitions();
-  for (const std::vector<Value>& values : changes.drop) held.erase(values);
+  draft.Clear({changes.drop.begin(), changes.drop.end()});
+  for (const PartitionValues& values : changes.drop) draft.EditPartitions().erase(values);
   for (const PartitionEntry& entry : changes.add) {
-    held.try_emplace(entry.values, HeldPartition{.location = entry.location});
+    draft.EditPartitions().try_emplace(entry.values, entry.location);
   }
-  for (const std::vector<Value>& values : changes.truncate) {
-    if (const auto found = held.find(values); found != held.end()) found->second.segments.clear();
-  }
-  for (const std::vector<Value>& values : changes.compact) {
-    if (const auto found = held.find(values); found != held.end()) draft.Compact(found->second);
-  }
+  draft.Clear({changes.truncate.begin(), changes.truncate.end()});
+  draft.Compact({changes.compact.begin(), changes.compact.end()});
   draft.Commit();
 }
 
@@ -288,9 +284,9 @@ std::unique_ptr<TableWriter> Warehouse::Insert(const std::shared_ptr<const SqlTa
                            std::move(wide), options, cancel, [] {});
   }
   const auto commit = [managed = state_->tables.Managed(state_->catalog, *table), table, &cancel,
-                       overwrite = options.overwrite](const Partitions& added) {
+                       overwrite = options.overwrite](const WrittenRows& added) {
     ManagedDraft draft(managed, *table, cancel);
-    if (overwrite) draft.Clear(added);
+    if (overwrite) draft.Clear(added.partitions);
     draft.Add(added);
     draft.Commit();
   };

@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 #include <utility>
 
@@ -27,6 +28,12 @@ std::optional<std::string> LiteralOfRegex(std::string_view pattern) {
     literal += pattern[i];
   }
   return literal.empty() ? std::nullopt : std::optional(literal);
+}
+
+size_t ThreadNumber() {
+  static std::atomic<size_t> next = 0;
+  thread_local const size_t number = next++;
+  return number;
 }
 
 // Rewrites what the two dialects spell differently.
@@ -200,7 +207,7 @@ class RegexTranslator {
 
 }  // namespace
 
-Regex::Regex(std::string_view pattern) {
+Regex::Regex(std::string_view pattern) : makers_slot_(ThreadNumber() % kSlots) {
   if (std::optional<std::string> literal = LiteralOfRegex(pattern)) {
     literal_ = std::move(*literal);
     return;
@@ -228,13 +235,23 @@ size_t Regex::GroupNamed(std::string_view name) const {
 bool Regex::Find(std::string_view text, size_t from, std::span<std::string_view> groups) const {
   if (text.data() == nullptr) text = "";
   if (compiled_) {
-    return compiled_->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
-                            static_cast<int>(groups.size()));
+    return ForThisThread().Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
+                                 static_cast<int>(groups.size()));
   }
   const size_t at = FindPart(text.substr(from), literal_);
   if (at == std::string_view::npos) return false;
   if (!groups.empty()) groups[0] = text.substr(from + at, literal_.size());
   return true;
+}
+
+const RE2& Regex::ForThisThread() const {
+  const size_t slot = ThreadNumber() % kSlots;
+  if (slot == makers_slot_) return *compiled_;
+  Copy& copy = copies_[slot];
+  std::call_once(copy.made, [&] {
+    copy.compiled = std::make_unique<RE2>(compiled_->pattern(), compiled_->options());
+  });
+  return *copy.compiled;
 }
 
 size_t Regex::NextCharacter(std::string_view text, size_t at) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -52,11 +54,21 @@ class Regex {
   }
 
  private:
+  static constexpr size_t kSlots = 16;
+  struct Copy {
+    std::once_flag made;
+    std::unique_ptr<const re2::RE2> compiled;
+  };
+
   static size_t NextCharacter(std::string_view text, size_t at);
+  // Each match takes a lock within RE2, for which threads that shared one would contend.
+  const re2::RE2& ForThisThread() const;
 
   // Most patterns of `split` are plain text, for which this is set and `compiled_` is not.
   std::string literal_;
   std::unique_ptr<const re2::RE2> compiled_;
+  size_t makers_slot_;  // Its threads use compiled_.
+  mutable std::array<Copy, kSlots> copies_;
 };
 
 }  // namespace colonnade

@@ -31,8 +31,8 @@ void RelocatePartitions(const Restoration& restoration, Store& root,
                                                     publish_mutex, /*is_new=*/false),
                      *table, restoration.job.cancel());
   bool moved = false;
-  for (auto& [values, partition] : draft.partitions()) {
-    moved |= Relocate(partition.location, restoration.contents, warehouse);
+  for (auto& [values, location] : draft.EditPartitions()) {
+    moved |= Relocate(location, restoration.contents, warehouse);
   }
   if (moved) draft.Commit();
 }

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <utility>
-
 #include "maintenance/check/inspection.h"
 #include "tables/managed/managed_draft.h"
 #include "tables/warehouse_state.h"
@@ -12,13 +9,7 @@ namespace {
 void RewriteSegments(Inspection& inspection, const SqlTable& table,
                      const std::vector<SegmentId>& segments) {
   ManagedDraft draft(inspection.warehouse.Managed(table), table, inspection.job.cancel());
-  for (auto& [values, partition] : draft.partitions()) {
-    for (const HeldSegment& held : std::exchange(partition.segments, {})) {
-      HeldPartition alone{.segments = {held}};
-      if (std::ranges::binary_search(segments, held.stored->id())) draft.Compact(alone);
-      std::ranges::copy(alone.segments, std::back_inserter(partition.segments));
-    }
-  }
+  draft.Renew(segments);
   draft.Commit();
 }
 

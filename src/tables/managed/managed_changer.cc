@@ -11,7 +11,7 @@ class ManagedChanger final : public RowChanger {
   ManagedChanger(WarehouseState& state, const SqlTable& table, const CancelToken& cancel)
       : draft_(state.Managed(table), table, cancel),
         writer_(NewManagedWriter(table, {}, state.tables.folder(), state.resources, cancel,
-                                 [this](const Partitions& written) {
+                                 [this](const WrittenRows& written) {
                                    draft_.Remove(removed_);
                                    draft_.Add(written);
                                    draft_.Commit();

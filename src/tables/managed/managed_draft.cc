@@ -2,27 +2,31 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 #include <utility>
 
-#include "manifest/rewriting.h"
+#include "columns/row_mask.h"
 #include "tables/catalog/catalog.h"
 #include "tables/managed/indexed_columns.h"
 
 namespace colonnade {
 namespace {
 
-// An insert rewrites no more than this of what was there before.
-constexpr size_t kMaxMergedRows = size_t{1} << 17;
-constexpr size_t kMaxMergedBytes = size_t{8} << 20;
-// A segment is rewritten once more than one row in so many is masked. That costs fewer than three
-// rows for each that was removed.
-constexpr size_t kRowsPerMasked = 4;
 constexpr std::chrono::milliseconds kCancelPoll(20);
+// With kMaxSmallPartitions, it bounds what an insert rewrites of other partitions.
+constexpr size_t kSmallSegmentBytes = size_t{1} << 20;
 
-std::vector<Type> StoredTypes(const SqlTable& table) {
-  std::vector<Type> types = table.ColumnTypes();
-  types.resize(table.data_columns().size());
-  return types;
+bool IsSmall(const HeldSegment& held) {
+  const Segment& segment = *held.stored->segment();
+  return segment.rows() < kSmallSegmentRows && segment.bytes().size() < kSmallSegmentBytes;
+}
+
+HeldSegment WithOnly(const HeldSegment& held, std::vector<uint32_t> rows) {
+  std::ranges::sort(rows);
+  std::vector<uint32_t> others;
+  const auto count = static_cast<uint32_t>(held.stored->segment()->rows());
+  std::ranges::set_difference(std::views::iota(0U, count), rows, std::back_inserter(others));
+  return {held.stored, std::make_shared<const RowMask>(RowMask().With(others))};
 }
 
 }  // namespace
@@ -36,111 +40,174 @@ ManagedDraft::ManagedDraft(std::shared_ptr<ManagedTable> table, const SqlTable& 
   table_->FollowPeers();
   definition_ = table_->definition_;
   RequireSameRevision(*definition_, seen);
-  stored_types_ = StoredTypes(*definition_);
-  indexed_columns_ = IndexedColumns(*definition_);
-  partitions_ = table_->partitions_;
+  state_ = table_->state_;
 }
 
-void ManagedDraft::Clear(const Partitions& written) {
-  for (const auto& [values, partition] : written) partitions_[values].segments.clear();
-}
-
-void ManagedDraft::Add(const Partitions& written) {
-  for (const auto& [values, partition] : written) {
-    Segments& held = partitions_[values].segments;
-    held.insert(held.end(), partition.segments.begin(), partition.segments.end());
-    MergeSmallTail(held);
-  }
+PartitionList& ManagedDraft::EditPartitions() {
+  if (!edited_) edited_ = state_.listed->partitions;
+  return *edited_;
 }
 
 void ManagedDraft::Remove(const RowIdSet& rows) {
-  ReplaceEach([&](HeldSegment held, size_t place) -> Segments {
-    const std::vector<uint32_t> removed = rows.RowsOf(place);
-    if (removed.empty()) return {held};
-    held.mask = std::make_shared<const RowMask>((held.mask ? *held.mask : RowMask()).With(removed));
-    const size_t all = held.stored->segment()->rows();
-    if (held.mask->count() == all) return {};
-    if (held.mask->count() * kRowsPerMasked <= all) return {held};
-    return Rewritten({&held, 1}, table_->resources_.pool.threads());
+  const SegmentRewriter rewriter = Rewriter(threads());
+  ReplaceEach([&](const PartitionValues& key, const HeldSegment& held, size_t place) {
+    return rewriter.Without(key, held, rows.RowsOf(place));
   });
 }
 
-void ManagedDraft::Compact(HeldPartition& partition) {
-  partition.segments = Rewritten(partition.segments);
+void ManagedDraft::Clear(const PartitionSet& partitions) {
+  size_t listed = 0;
+  for (const PartitionValues& values : partitions) {
+    state_.segments.erase(values);
+    listed += this->partitions().count(values);
+  }
+  if (listed == 0) return;
+  if (listed == this->partitions().size()) state_.segments.clear();
+  const SegmentRewriter rewriter = Rewriter(threads());
+  ReplaceEach([&](const PartitionValues& key, const HeldSegment& held, size_t /*place*/) {
+    return IsShared(key) ? rewriter.Without(key, held, RowsIn(held, partitions))
+                         : HeldSegments{held};
+  });
+}
+
+WrittenRows ManagedDraft::Take(const PartitionSet& partitions, const PartitionChange& rename) {
+  WrittenRows taken;
+  HeldSegments shared;
+  for (const auto& [key, segments] : state_.segments) {
+    if (partitions.contains(key)) taken.segments[rename(key)] = segments;
+    if (!IsShared(key)) continue;
+    for (const HeldSegment& held : segments) {
+      std::vector<uint32_t> rows = RowsIn(held, partitions);
+      if (!rows.empty()) shared.push_back(WithOnly(held, std::move(rows)));
+    }
+  }
+  SegmentRewriter rewriter = Rewriter();
+  rewriter.convert = [&](Batch rows) {
+    return ChangePartitionValues(std::move(rows), *definition_, rename);
+  };
+  if (!shared.empty()) taken.segments[{}] = rewriter.Rewrite({}, shared);
+  Clear(partitions);
+  return taken;
+}
+
+void ManagedDraft::Add(const WrittenRows& written) {
+  for (const PartitionValues& values : written.partitions) {
+    if (!values.empty() && !partitions().contains(values)) EditPartitions().try_emplace(values);
+  }
+  for (const auto& [key, segments] : written.segments) Append(key, segments);
+  ShareSmallSegments();
+}
+
+void ManagedDraft::Append(const PartitionValues& key, const HeldSegments& segments) {
+  HeldSegments& held = state_.segments[key];
+  held.insert(held.end(), segments.begin(), segments.end());
+  Rewriter().MergeSmallTail(key, held);
+}
+
+void ManagedDraft::ShareSmallSegments() {
+  const auto has_small = [](const auto& entry) {
+    return !entry.first.empty() && std::ranges::any_of(entry.second, IsSmall);
+  };
+  if (std::cmp_less_equal(std::ranges::count_if(state_.segments, has_small), kMaxSmallPartitions)) {
+    return;
+  }
+  SegmentsByPartition small;
+  for (auto& [key, segments] : state_.segments) {
+    if (key.empty()) continue;
+    std::ranges::copy_if(segments, std::back_inserter(small[key]), IsSmall);
+    std::erase_if(segments, IsSmall);
+  }
+  Append({}, Rewriter().Share(small));
+}
+
+void ManagedDraft::Compact(const PartitionSet& partitions) {
+  for (auto& [key, segments] : state_.segments) {
+    const auto is_spared = [&](const HeldSegment& held) {
+      // Masked rows count, since they are to go.
+      return IsShared(key) ? RowsIn({held.stored}, partitions).empty() : !partitions.contains(key);
+    };
+    const auto chosen = std::ranges::stable_partition(segments, is_spared);
+    if (chosen.empty()) continue;
+    const HeldSegments made = Rewriter().Rewrite(key, chosen);
+    segments.insert(segments.erase(chosen.begin(), chosen.end()), made.begin(), made.end());
+  }
+}
+
+void ManagedDraft::Renew(std::span<const SegmentId> segments) {
+  const SegmentRewriter rewriter = Rewriter(threads());
+  ReplaceEach([&](const PartitionValues& key, const HeldSegment& held, size_t /*place*/) {
+    return std::ranges::binary_search(segments, held.stored->id())
+               ? rewriter.Rewrite(key, {&held, 1})
+               : HeldSegments{held};
+  });
+}
+
+void ManagedDraft::Repartition(const SqlTable& after, const PartitionChange& change) {
+  auto table = std::make_shared<SqlTable>(*definition_);
+  std::ranges::copy(std::span(after.columns).last(after.partition_columns),
+                    table->columns.end() - static_cast<ptrdiff_t>(table->partition_columns));
+  SegmentRewriter rewriter = Rewriter(threads());
+  rewriter.after = table.get();
+  rewriter.convert = [&](Batch rows) {
+    return ChangePartitionValues(std::move(rows), after, change);
+  };
+  ReplaceEach([&](const PartitionValues& key, const HeldSegment& held, size_t /*place*/) {
+    return IsShared(key) ? rewriter.Rewrite(key, {&held, 1}) : HeldSegments{held};
+  });
+  for (auto& [key, segments] : std::exchange(state_.segments, {})) {
+    state_.segments[IsShared(key) ? key : change(key)] = std::move(segments);
+  }
+  definition_ = std::move(table);
 }
 
 void ManagedDraft::Redefine(std::shared_ptr<const SqlTable> table,
                             const std::function<Batch(const Batch&)>& convert) {
-  std::vector<Type> types = StoredTypes(*table);
-  const std::vector<size_t> was_indexed = std::exchange(indexed_columns_, IndexedColumns(*table));
-  const size_t threads = table_->resources_.pool.threads();
-  if (convert) {
-    ReplaceEach([&](const HeldSegment& held, size_t /*place*/) {
-      return Rewritten({&held, 1}, threads, types, convert);
+  const std::shared_ptr<const SqlTable> before = definition_;
+  if (!convert) definition_ = table;
+  if (convert || !std::ranges::includes(IndexedColumns(*before), IndexedColumns(*table))) {
+    SegmentRewriter rewriter = Rewriter(threads());
+    rewriter.after = table.get();
+    if (convert) {
+      rewriter.convert = [&](const Batch& rows) {
+        Batch converted = convert(rows);
+        std::ranges::copy(std::span(rows.columns).last(before->partition_columns),
+                          std::back_inserter(converted.columns));
+        return converted;
+      };
+    }
+    ReplaceEach([&](const PartitionValues& key, const HeldSegment& held, size_t /*place*/) {
+      return rewriter.Rewrite(key, {&held, 1});
     });
   }
   definition_ = std::move(table);
-  stored_types_ = std::move(types);
-  if (!convert && !std::ranges::includes(was_indexed, indexed_columns_)) {
-    ReplaceEach(
-        [&](const HeldSegment& held, size_t /*place*/) { return Rewritten({&held, 1}, threads); });
-  }
 }
 
-void ManagedDraft::ReplaceEach(const std::function<Segments(const HeldSegment&, size_t)>& replace) {
-  std::vector<std::pair<Segments*, HeldSegment>> old;
-  for (auto& [values, partition] : partitions_) {
-    for (HeldSegment& held : partition.segments) old.emplace_back(&partition.segments, held);
-    partition.segments.clear();
+SegmentRewriter ManagedDraft::Rewriter(size_t calls) const {
+  return {*definition_, table_->folder_, cancel_, table_->resources_.segment_bytes() / calls};
+}
+
+void ManagedDraft::ReplaceEach(const Replacement& replace) {
+  std::vector<std::pair<SegmentsByPartition::value_type*, HeldSegment>> old;
+  for (auto& entry : state_.segments) {
+    for (HeldSegment& held : std::exchange(entry.second, {})) old.emplace_back(&entry, held);
   }
-  std::vector<Segments> made(old.size());
-  table_->resources_.pool.ForEach(
-      old.size(), [&](size_t i, size_t /*worker*/) { made[i] = replace(old[i].second, i); });
+  std::vector<HeldSegments> made(old.size());
+  table_->resources_.pool.ForEach(old.size(), [&](size_t i, size_t /*worker*/) {
+    made[i] = replace(old[i].first->first, old[i].second, i);
+  });
   for (size_t i = 0; i < old.size(); ++i) {
-    old[i].first->insert(old[i].first->end(), made[i].begin(), made[i].end());
+    std::ranges::move(made[i], std::back_inserter(old[i].first->second));
   }
 }
 
-void ManagedDraft::MergeSmallTail(Segments& segments) const {
-  // A segment joins the merge unless it is more than twice all that follow it, so each row is
-  // rewritten a logarithmic number of times.
-  size_t first = segments.size();
-  for (size_t rows = 0, bytes = 0; first > 0; --first) {
-    const Segment& segment = *segments[first - 1].stored->segment();
-    if (rows > 0 && segment.rows() > 2 * rows) break;
-    rows += segment.rows();
-    bytes += segment.bytes().size();
-    if (rows > kMaxMergedRows || bytes > kMaxMergedBytes) break;
+std::vector<uint32_t> ManagedDraft::RowsIn(const HeldSegment& shared,
+                                           const PartitionSet& partitions) const {
+  std::vector<uint32_t> all;
+  for (const auto& [values, rows] :
+       FindSharedRows(*definition_, shared.AsPart(*definition_, {}), partitions)) {
+    all.insert(all.end(), rows.begin(), rows.end());
   }
-  if (segments.size() - first < 2) return;
-  const Segments merged = Rewritten(std::span(segments).subspan(first));
-  segments.resize(first);
-  segments.insert(segments.end(), merged.begin(), merged.end());
-}
-
-ManagedDraft::Segments ManagedDraft::Rewritten(std::span<const HeldSegment> segments,
-                                               size_t memory_share) const {
-  return Rewritten(segments, memory_share, stored_types_, [](const Batch& rows) { return rows; });
-}
-
-ManagedDraft::Segments ManagedDraft::Rewritten(
-    std::span<const HeldSegment> segments, size_t memory_share, std::span<const Type> types,
-    const std::function<Batch(const Batch&)>& convert) const {
-  std::vector<TablePart> parts;
-  for (const HeldSegment& held : segments) parts.push_back(held.AsPart(stored_types_.size()));
-  const auto source = ReadParts(stored_types_, std::move(parts));
-  const auto next = [&]() -> std::optional<Batch> {
-    cancel_.ThrowIfCancelled();
-    const std::optional<Batch> rows = source->Next();
-    return rows ? std::optional(convert(*rows)) : std::nullopt;
-  };
-  SegmentCutter cutter(types, std::nullopt, table_->resources_.segment_bytes() / memory_share,
-                       indexed_columns_);
-  Segments made;
-  for (auto& stored : WriteSegments(next, std::move(cutter), table_->folder_)) {
-    made.push_back({std::move(stored)});
-  }
-  return made;
+  return all;
 }
 
 void ManagedDraft::Commit(WriteBatch batch) {
@@ -154,14 +221,18 @@ void ManagedDraft::CommitAll(std::span<ManagedDraft* const> drafts, WriteBatch b
   std::vector<Manifest::Update> updates;
   std::vector<std::shared_ptr<const TableData>> data;
   for (size_t i = 0; i < drafts.size(); ++i) {
-    const ManagedDraft& draft = *drafts[i];
+    ManagedDraft& draft = *drafts[i];
+    std::erase_if(draft.state_.segments, [](const auto& entry) { return entry.second.empty(); });
+    if (draft.edited_) {
+      draft.state_.listed = std::make_shared<const ManagedTable::Listed>(*std::move(draft.edited_));
+    }
     locks.emplace_back(draft.table_->mutex_);
     if (draft.table_->retired_) {
       Fail(ErrorCode::kNotFound, "Table `{}` was dropped", draft.definition_->name.name);
     }
-    contents[i] = ManagedTable::ContentsOf(*draft.definition_, draft.partitions_);
+    contents[i] = ManagedTable::ContentsOf(*draft.definition_, draft.state_);
     updates.push_back({draft.table_->manifest_, contents[i]});
-    data.push_back(ManagedTable::DataOf(*draft.definition_, draft.partitions_));
+    data.push_back(ManagedTable::DataOf(*draft.definition_, draft.state_));
   }
   Manifest::CommitAll(updates, std::move(batch));
 
@@ -171,7 +242,7 @@ void ManagedDraft::CommitAll(std::span<ManagedDraft* const> drafts, WriteBatch b
     ManagedTable& table = *drafts[i]->table_;
     table.definition_ = drafts[i]->definition_;
     table.is_new_ = false;
-    table.partitions_.swap(drafts[i]->partitions_);
+    std::swap(table.state_, drafts[i]->state_);
     table.data_.swap(data[i]);
   }
 }

@@ -3,12 +3,14 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/cancel.h"
 #include "tables/managed/managed_table.h"
 #include "tables/managed/row_id_set.h"
+#include "tables/managed/segment_rewriter.h"
 
 namespace colonnade {
 
@@ -20,15 +22,22 @@ class ManagedDraft {
   ManagedDraft(std::shared_ptr<ManagedTable> table, const SqlTable& seen,
                const CancelToken& cancel);
 
-  Partitions& partitions() { return partitions_; }
+  const PartitionList& partitions() const { return edited_ ? *edited_ : state_.listed->partitions; }
+  // It changes no rows. Clear or take those of a partition before it leaves the list.
+  PartitionList& EditPartitions();
 
-  // Empties, or makes, the partitions that `written` has.
-  void Clear(const Partitions& written);
-  void Add(const Partitions& written);
   // Removes rows, by their ids in the table's data. Call it before any other change.
   void Remove(const RowIdSet& rows);
-  // Rewrites a partition in as few segments as can be, without masks.
-  void Compact(HeldPartition& partition);
+  void Clear(const PartitionSet& partitions);
+  // Clears them, and returns their rows as those of the partitions that `rename` gives.
+  WrittenRows Take(const PartitionSet& partitions, const PartitionChange& rename);
+  void Add(const WrittenRows& written);
+  // Rewrites them in as few segments as can be, without masks.
+  void Compact(const PartitionSet& partitions);
+  // Rewrites each of these segments, whose ids ascend.
+  void Renew(std::span<const SegmentId> segments);
+  // Gives all rows other partition values, which have the types of `after`'s.
+  void Repartition(const SqlTable& after, const PartitionChange& change);
   // `convert` makes rows of the new data columns from rows of the old. Without it the old must be
   // the first of the new, and only a new index rewrites anything.
   void Redefine(std::shared_ptr<const SqlTable> table,
@@ -39,26 +48,29 @@ class ManagedDraft {
   static void CommitAll(std::span<ManagedDraft* const> drafts, WriteBatch batch = {});
 
  private:
-  using Segments = std::vector<HeldSegment>;
+  using Replacement =
+      std::function<HeldSegments(const PartitionValues& key, const HeldSegment&, size_t place)>;
 
-  // Keeps many small inserts from making as many segments.
-  void MergeSmallTail(Segments& segments) const;
-  // The live rows of `segments`, as new ones. `memory_share` divides the memory that it may use.
-  Segments Rewritten(std::span<const HeldSegment> segments, size_t memory_share = 1) const;
-  Segments Rewritten(std::span<const HeldSegment> segments, size_t memory_share,
-                     std::span<const Type> types,
-                     const std::function<Batch(const Batch&)>& convert) const;
-  // Replaces each segment by what `replace` gives for it and its place, on several threads.
-  void ReplaceEach(const std::function<Segments(const HeldSegment&, size_t place)>& replace);
+  // `calls` may run at once.
+  SegmentRewriter Rewriter(size_t calls = 1) const;
+  size_t threads() const { return table_->resources_.pool.threads(); }
+  bool IsShared(const PartitionValues& key) const {
+    return key.size() < definition_->partition_columns;
+  }
+  // Replaces each segment, on several threads. Its place is its part's in the table's data.
+  void ReplaceEach(const Replacement& replace);
+  // The live rows that a shared segment has of these partitions.
+  std::vector<uint32_t> RowsIn(const HeldSegment& shared, const PartitionSet& partitions) const;
+  void Append(const PartitionValues& key, const HeldSegments& segments);
+  void ShareSmallSegments();
 
   const std::shared_ptr<ManagedTable> table_;
   const CancelToken& cancel_;
   std::unique_lock<std::timed_mutex> turn_;
   std::unique_ptr<Latch::Hold> peers_turn_;
   std::shared_ptr<const SqlTable> definition_;
-  std::vector<Type> stored_types_;
-  std::vector<size_t> indexed_columns_;
-  Partitions partitions_;
+  ManagedTable::State state_;
+  std::optional<PartitionList> edited_;  // In place of the state's.
 };
 
 }  // namespace colonnade

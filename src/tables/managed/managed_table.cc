@@ -17,6 +17,10 @@ std::vector<Value> ReadValues(ByteReader& in, size_t count) {
   return values;
 }
 
+void AppendValues(std::string& out, const PartitionValues& values) {
+  for (const Value& value : values) AppendTaggedValue(out, value);
+}
+
 // Of all that a statement which writes the table, or reads its manifest, depends on.
 uint64_t ShapeOf(const SqlTable& table) {
   std::string shape = fmt::format("{} {}", table.partition_columns, table.location);
@@ -30,9 +34,14 @@ uint64_t ShapeOf(const SqlTable& table) {
 
 }  // namespace
 
-TablePart HeldSegment::AsPart(size_t stored_columns) const {
-  return {stored->segment(), mask,
-          std::vector<Value>(stored_columns - stored->segment()->column_count())};
+ManagedTable::Listed::Listed(PartitionList list) : partitions(std::move(list)) {
+  for (const auto& [values, location] : partitions) {
+    if (!location.empty()) {
+      header += kLocationTag;
+      AppendSized(header, location);
+    }
+    AppendValues(header, values);
+  }
 }
 
 ManagedTable::ManagedTable(std::shared_ptr<const SqlTable> table, Store& store,
@@ -46,30 +55,34 @@ ManagedTable::ManagedTable(std::shared_ptr<const SqlTable> table, Store& store,
       peers_turn_(store.peers() ? store.peers()->LatchOf(fmt::format("table {}", id_)) : nullptr),
       pin_if_temporary_(store.peers() && table->session != 0 ? store.peers()->Pin() : nullptr),
       definition_(std::move(table)),
+      state_{.listed = std::make_shared<const Listed>(PartitionList())},
       manifest_(store, folder, id_),
       is_new_(is_new) {
   if (peers_turn_) return;
-  partitions_ = Load(manifest_, nullptr);
-  data_ = DataOf(*definition_, partitions_);
+  state_ = Load(manifest_, nullptr);
+  data_ = DataOf(*definition_, state_);
 }
 
-Partitions ManagedTable::Load(Manifest& manifest, const Snapshot* at) const {
+ManagedTable::State ManagedTable::Load(Manifest& manifest, const Snapshot* at) const {
   const ManifestContents contents = manifest.Load(at).value_or(ManifestContents());
-  Partitions partitions;
+  const size_t width = definition_->partition_columns;
+  PartitionList partitions;
   for (ByteReader header(contents.header); !header.done();) {
     std::string location;
     if (header.rest().starts_with(kLocationTag)) {
       header.Byte();
       location = header.Sized();
     }
-    partitions[ReadValues(header, definition_->partition_columns)].location = std::move(location);
+    partitions.emplace_hint(partitions.end(), ReadValues(header, width), std::move(location));
   }
+  SegmentsByPartition segments;
   for (const ManifestPart& part : contents.parts) {
     ByteReader label(part.label);
-    partitions[ReadValues(label, definition_->partition_columns)].segments.push_back(
-        {part.stored, part.mask});
+    const PartitionValues values = ReadValues(label, label.done() ? 0 : width);
+    if (!values.empty()) partitions.try_emplace(values);
+    segments[values].push_back({part.stored, part.mask});
   }
-  return partitions;
+  return {std::make_shared<const Listed>(std::move(partitions)), std::move(segments)};
 }
 
 bool ManagedTable::Follow(const Snapshot& snapshot) {
@@ -81,8 +94,8 @@ bool ManagedTable::Follow(const Snapshot& snapshot) {
          definition_->name.name);
   }
   if (stored->id < manifest_.stamp().id) return false;
-  partitions_ = Load(manifest_, &snapshot);
-  data_ = DataOf(*definition_, partitions_);
+  state_ = Load(manifest_, &snapshot);
+  data_ = DataOf(*definition_, state_);
   return true;
 }
 
@@ -97,31 +110,20 @@ std::shared_ptr<const TableData> ManagedTable::DataAt(const Snapshot& snapshot) 
   return DataOf(*definition_, Load(earlier, &snapshot));
 }
 
-std::shared_ptr<const TableData> ManagedTable::DataOf(const SqlTable& table,
-                                                      const Partitions& partitions) {
+std::shared_ptr<const TableData> ManagedTable::DataOf(const SqlTable& table, const State& state) {
   auto data = std::make_shared<TableData>(table.ColumnTypes());
-  for (const auto& [values, partition] : partitions) {
-    for (const HeldSegment& held : partition.segments) {
-      TablePart& part = data->parts.emplace_back(held.AsPart(table.data_columns().size()));
-      part.partition.insert(part.partition.end(), values.begin(), values.end());
-    }
+  for (const auto& [values, segments] : state.segments) {
+    for (const HeldSegment& held : segments) data->parts.push_back(held.AsPart(table, values));
   }
   return data;
 }
 
-ManifestContents ManagedTable::ContentsOf(const SqlTable& table, const Partitions& partitions) {
-  ManifestContents contents{.shape = ShapeOf(table)};
-  for (const auto& [values, partition] : partitions) {
+ManifestContents ManagedTable::ContentsOf(const SqlTable& table, const State& state) {
+  ManifestContents contents{.header = state.listed->header, .shape = ShapeOf(table)};
+  for (const auto& [values, segments] : state.segments) {
     std::string label;
-    for (const Value& value : values) AppendTaggedValue(label, value);
-    if (!partition.location.empty()) {
-      contents.header += kLocationTag;
-      AppendSized(contents.header, partition.location);
-    }
-    if (partition.segments.empty()) contents.header += label;
-    for (const auto& [stored, mask] : partition.segments) {
-      contents.parts.push_back({stored, mask, label});
-    }
+    AppendValues(label, values);
+    for (const auto& [stored, mask] : segments) contents.parts.push_back({stored, mask, label});
   }
   return contents;
 }
@@ -129,10 +131,11 @@ ManifestContents ManagedTable::ContentsOf(const SqlTable& table, const Partition
 std::vector<PartitionEntry> ManagedTable::ListPartitions() {
   const std::scoped_lock lock(mutex_);
   FollowPeers();
-  std::vector<PartitionEntry> listed;
-  for (const auto& [values, partition] : partitions_)
-    listed.push_back({values, partition.location});
-  return listed;
+  std::vector<PartitionEntry> entries;
+  for (const auto& [values, location] : state_.listed->partitions) {
+    entries.push_back({values, location});
+  }
+  return entries;
 }
 
 void ManagedTable::Retire() {

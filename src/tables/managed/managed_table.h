@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,32 +9,17 @@
 #include "manifest/manifest.h"
 #include "scan/table_data.h"
 #include "store/peers.h"
+#include "tables/managed/partitions.h"
 #include "tables/warehouse.h"
 
 namespace colonnade {
 
-struct HeldSegment {
-  // The columns that were added to the table after the segment was written read as NULL.
-  TablePart AsPart(size_t stored_columns) const;
-
-  std::shared_ptr<StoredSegment> stored;
-  std::shared_ptr<const RowMask> mask;  // May be nullptr.
-};
-
-struct HeldPartition {
-  std::vector<HeldSegment> segments;  // Oldest first.
-  std::string location;               // As in PartitionEntry. Then there are no segments.
-};
-
-// By their values. An unpartitioned table has one, under no values.
-using Partitions = std::map<std::vector<Value>, HeldPartition>;
-
 // A table whose only copy is its segments. A view or a table with a location has one too, which
 // holds only its list of partitions. Thread-safe. A ManagedDraft changes it.
 //
-// In its manifest a segment's label is its partition values, and the header lists the partitions
-// that have no segment. A value is as in types/value_coding.h. A
-// partition's location comes before its values, as the byte 5 and sized bytes.
+// In its manifest a segment's label is its key in SegmentsByPartition, and the header lists the
+// partitions; before version 3, only those with no segment. A value is as in types/value_coding.h.
+// A partition's location comes before its values, as the byte 5 and sized bytes.
 class ManagedTable {
  public:
   // `publish_mutex` is held whenever data() is read or changes, so that a reader of several tables
@@ -45,7 +28,7 @@ class ManagedTable {
                Resources& resources, std::mutex& publish_mutex, bool is_new);
 
   TableId id() const { return id_; }
-  // Requires the publish mutex. The parts come in the order of Partitions.
+  // Requires the publish mutex. The parts come in the order of SegmentsByPartition.
   const std::shared_ptr<const TableData>& data() const { return data_; }
   // In its place, with peers. Throws kConflict or kNotFound if the table was altered or dropped.
   std::shared_ptr<const TableData> DataAt(const Snapshot& snapshot);
@@ -57,11 +40,22 @@ class ManagedTable {
  private:
   friend class ManagedDraft;
 
-  static std::shared_ptr<const TableData> DataOf(const SqlTable& table,
-                                                 const Partitions& partitions);
-  static ManifestContents ContentsOf(const SqlTable& table, const Partitions& partitions);
+  // Most changes leave the partitions as they are, and there may be very many.
+  struct Listed {
+    explicit Listed(PartitionList list);
+
+    PartitionList partitions;
+    std::string header;
+  };
+  struct State {
+    std::shared_ptr<const Listed> listed;
+    SegmentsByPartition segments;
+  };
+
+  static std::shared_ptr<const TableData> DataOf(const SqlTable& table, const State& state);
+  static ManifestContents ContentsOf(const SqlTable& table, const State& state);
   // These require mutex_.
-  Partitions Load(Manifest& manifest, const Snapshot* at) const;
+  State Load(Manifest& manifest, const Snapshot* at) const;
   // Moves on to the state at a snapshot. Returns false if it has a later one.
   bool Follow(const Snapshot& snapshot);
   void FollowPeers();
@@ -81,7 +75,7 @@ class ManagedTable {
   // Guards all that follows.
   std::mutex mutex_;
   std::shared_ptr<const SqlTable> definition_;
-  Partitions partitions_;
+  State state_;
   Manifest manifest_;
   bool is_new_;  // It has no manifest yet.
   bool retired_ = false;

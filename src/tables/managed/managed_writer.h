@@ -14,6 +14,6 @@ namespace colonnade {
 std::unique_ptr<TableWriter> NewManagedWriter(const SqlTable& table, const InsertOptions& options,
                                               SegmentFolder& folder, Resources& resources,
                                               const CancelToken& cancel,
-                                              std::function<void(const Partitions&)> commit);
+                                              std::function<void(const WrittenRows&)> commit);
 
 }  // namespace colonnade
