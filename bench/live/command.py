@@ -3,11 +3,11 @@
 import argparse
 import hashlib
 import os
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 
 from bench.harness.options import add_names
+from bench.harness.folders import passing_folder
 from bench.harness.report import Report
 from bench.live import bandwidth, data, reading, storing, writing
 from bench.live.queries import QUERIES
@@ -50,20 +50,16 @@ def run(args: argparse.Namespace, report: Report) -> None:
     print(f"{args.rows:,} rows, of which 5% were upserted with {args.skew} keys.", end=" ")
     print(f"DuckDB {version('duckdb')}; ClickHouse {version('chdb-core')} (chdb).\n")
 
-    passing = home / "passing"
-    shutil.rmtree(passing, ignore_errors=True)
-    workspace = Workspace(
-        data=data.Dataset(home / "data", args.rows, args.skew),
-        databases=home / "kept" if args.keep else passing / "databases",
-        scratch_folder=passing / "scratch",
-        engines=args.engines,
-        queries=args.queries,
-        threads=args.threads,
-        repeats=args.repeats,
-        soak_seconds=args.soak_seconds,
-    )
-    try:
+    with passing_folder(home) as passing:
+        workspace = Workspace(
+            data=data.Dataset(home / "data", args.rows, args.skew),
+            databases=home / "kept" if args.keep else passing / "databases",
+            scratch_folder=passing / "scratch",
+            engines=args.engines,
+            queries=args.queries,
+            threads=args.threads,
+            repeats=args.repeats,
+            soak_seconds=args.soak_seconds,
+        )
         for part in args.only:
             PARTS[part](workspace, report)
-    finally:
-        shutil.rmtree(passing, ignore_errors=True)

@@ -2,11 +2,11 @@
 
 import argparse
 import os
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 
 from bench.harness.options import add_names
+from bench.harness.folders import passing_folder
 from bench.harness.report import Report
 
 FULL_ROWS = 50_000_000
@@ -29,9 +29,7 @@ def run(args: argparse.Namespace, report: Report) -> None:
 
     print(f"The peers are DuckDB {version('duckdb')} and Polars {version('polars')}.\n")
     home = Path(os.environ["COLONNADE_CACHE"], "bench", "python")
-    passing = home / "passing"
-    shutil.rmtree(passing, ignore_errors=True)
-    try:
+    with passing_folder(home) as passing:
         if {"guide", "indexes"} & set(args.only):
             folder = home / "kept" if args.keep else passing
             with dsl.open_engines(
@@ -45,5 +43,3 @@ def run(args: argparse.Namespace, report: Report) -> None:
             if name in args.only:
                 (passing / name).mkdir(parents=True)
                 part.run(report, passing / name, args.rows / FULL_ROWS, args.repeats)
-    finally:
-        shutil.rmtree(passing, ignore_errors=True)

@@ -3,11 +3,11 @@
 import argparse
 import os
 import re
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 
 from bench.harness.options import add_names
+from bench.harness.folders import passing_folder
 from bench.harness.report import Report
 from bench.sql import group_by, loading, tpch
 from bench.sql.workspace import Workspace
@@ -36,21 +36,17 @@ def run(args: argparse.Namespace, report: Report) -> None:
     embedded = re.findall(r"libduckdb=(\S+)", pins)[0]
     print(f"The peer is DuckDB {version('duckdb')}. Colonnade embeds DuckDB {embedded}.\n")
     home = Path(os.environ["COLONNADE_CACHE"], "bench", "sql")
-    passing = home / "passing"
-    shutil.rmtree(passing, ignore_errors=True)
-    (passing / "scratch").mkdir(parents=True)
-    workspace = Workspace(
-        data=home / "data",
-        databases=home / "kept" if args.keep else passing / "databases",
-        scratch=passing / "scratch",
-        scales=args.scales,
-        mapped_scales=args.mapped,
-        queries=args.queries,
-        threads=args.threads,
-        repeats=args.repeats,
-    )
-    try:
+    with passing_folder(home) as passing:
+        (passing / "scratch").mkdir(parents=True)
+        workspace = Workspace(
+            data=home / "data",
+            databases=home / "kept" if args.keep else passing / "databases",
+            scratch=passing / "scratch",
+            scales=args.scales,
+            mapped_scales=args.mapped,
+            queries=args.queries,
+            threads=args.threads,
+            repeats=args.repeats,
+        )
         for part in args.only:
             PARTS[part](workspace, report)
-    finally:
-        shutil.rmtree(passing, ignore_errors=True)

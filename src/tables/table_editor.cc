@@ -49,6 +49,7 @@ std::string Unlist(PartitionList& partitions, const PartitionValues& values,
 
 void List(PartitionList& partitions, const PartitionValues& values, std::string location,
           const SqlTable& table) {
+  RequirePartitionValues(values);
   if (!partitions.try_emplace(values, std::move(location)).second) {
     Fail(ErrorCode::kAlreadyExists, "Table `{}` would have the partition {} twice", table.name.name,
          PartitionName(table, values));

@@ -57,6 +57,14 @@ def test_tables_of_every_kind(api, wide):
     assert "concat" in api.call("GET", "words")["sqlFunctions"]
 
 
+def test_partitions_that_share_a_segment_are_counted_apart(api):
+    rows = ", ".join(f"({n}, {n % 50})" for n in range(120))
+    api.rows(f"CREATE TABLE t (n INT) PARTITIONED BY (p INT); INSERT INTO t VALUES {rows}")
+    table = api.call("GET", "databases/default/tables/t")
+    assert [entry["rows"] for entry in table["partitions"]] == [3] * 20 + [2] * 30
+    assert 0 < sum(entry["bytes"] for entry in table["partitions"]) <= table["bytes"]
+
+
 def test_a_nested_namespace(api):
     api.rows("CREATE NAMESPACE a; CREATE NAMESPACE 'a/b'; USE 'a/b'; CREATE TABLE T (f)", "hql")
     assert api.call("GET", "databases/a%2Fb/wide-tables/T")["table"]["timeUnit"] == "ns"

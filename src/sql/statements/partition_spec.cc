@@ -5,6 +5,7 @@
 
 #include "expr/functions.h"
 #include "sql/parse/statement_error.h"
+#include "tables/partition_values.h"
 
 namespace colonnade {
 namespace {
@@ -18,6 +19,7 @@ Value ReadValue(const ast::Expr& expr, const SqlColumn& column, const AnalysisCo
     FailAt(expr.offset, ErrorCode::kInvalid, "Partition column '{}' is {}, which '{:.80}' is not",
            column.name, column.type.ToString(), *text);
   }
+  At(expr.offset, [&] { RequirePartitionValues({&value, 1}); });
   return value;
 }
 

@@ -14,12 +14,6 @@ constexpr size_t kMaxPartitionsWritten = 100'000;
 constexpr size_t kMaxWaitingRows = size_t{1} << 18;
 constexpr size_t kMaxWaitingBytes = size_t{64} << 20;
 
-std::map<uint32_t, std::vector<uint32_t>> RowsByValue(std::span<const uint32_t> values) {
-  std::map<uint32_t, std::vector<uint32_t>> rows;
-  for (uint32_t row = 0; row < values.size(); ++row) rows[values[row]].push_back(row);
-  return rows;
-}
-
 bool AllAlike(std::span<const uint32_t> values) {
   return std::ranges::count(values, values.front()) == std::ssize(values);
 }
@@ -98,7 +92,7 @@ void PartitionCutter::Release(std::vector<Filled>& filled) {
     if (AllAlike(targets)) {
       route(targets.front(), std::move(rows));
     } else {
-      for (const auto& [target, picked] : RowsByValue(targets)) route(target, rows.Take(picked));
+      for (const auto& [target, picked] : RowsByNumber(targets)) route(target, rows.Take(picked));
     }
   }
   waiting_rows_ = waiting_bytes_ = 0;

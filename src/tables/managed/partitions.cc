@@ -81,20 +81,4 @@ Batch ChangePartitionValues(Batch rows, const SqlTable& after, const PartitionCh
   return rows;
 }
 
-std::vector<uint32_t> PartitionNumbers::Of(const Batch& rows) {
-  std::vector<Operand> keys;
-  for (const Vector& column : std::span(rows.columns).last(width_)) keys.push_back({column});
-  std::vector<uint32_t> numbers(rows.rows);
-  groups_.Find(keys, rows.rows, numbers.data());
-  return numbers;
-}
-
-std::vector<PartitionValues> PartitionNumbers::Values() const {
-  std::vector<PartitionValues> all(size());
-  for (const Vector& key : groups_.Keys()) {
-    for (size_t i = 0; i < all.size(); ++i) all[i].push_back(key.Get(i));
-  }
-  return all;
-}
-
 }  // namespace colonnade

@@ -12,13 +12,12 @@
 #include <map>
 #include <memory>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "kernels/group_table.h"
 #include "manifest/segment_folder.h"
 #include "scan/table_data.h"
+#include "tables/partition_values.h"
 #include "tables/sql_table.h"
 
 namespace colonnade {
@@ -28,8 +27,6 @@ inline constexpr size_t kSmallSegmentRows = kBlockRows;
 // While no more partitions than this are small, each keeps to itself.
 inline constexpr size_t kMaxSmallPartitions = 32;
 
-// Empty for the one partition of an unpartitioned table.
-using PartitionValues = std::vector<Value>;
 using PartitionSet = std::set<PartitionValues>;
 // With their locations, as in PartitionEntry. That of an unpartitioned table is empty.
 using PartitionList = std::map<PartitionValues, std::string>;
@@ -59,21 +56,5 @@ std::map<PartitionValues, std::vector<uint32_t>> FindSharedRows(const SqlTable& 
 
 // Replaces the partition columns, which are the last of `rows`, by those of `after`.
 Batch ChangePartitionValues(Batch rows, const SqlTable& after, const PartitionChange& change);
-
-// Numbers the partitions of rows, in order of first sight.
-class PartitionNumbers {
- public:
-  explicit PartitionNumbers(std::span<const Type> types) : width_(types.size()), groups_(types) {}
-
-  // Of rows that end with the partition columns.
-  std::vector<uint32_t> Of(const Batch& rows);
-  size_t size() const { return groups_.size(); }
-  // By number.
-  std::vector<PartitionValues> Values() const;
-
- private:
-  size_t width_;
-  GroupTable groups_;
-};
 
 }  // namespace colonnade

@@ -35,3 +35,13 @@ SELECT count(*) FROM t;
 SHOW PARTITIONS t;
 > day=2023-12-31/hour=0
 > day=2024-01-03/hour=1
+
+-- NaN equals nothing, and so cannot name a partition.
+CREATE TABLE by_double (n int) PARTITIONED BY (p double);
+INSERT INTO by_double VALUES (1, 1.0), (2, cast('NaN' AS double));
+! cannot be NaN
+ALTER TABLE by_double ADD PARTITION (p = 'NaN');
+! cannot be NaN
+CREATE TABLE by_text PARTITIONED BY (p) AS SELECT 1 AS n, 'NaN' AS p;
+ALTER TABLE by_text PARTITION COLUMN (p double);
+! cannot be NaN
