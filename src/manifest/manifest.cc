@@ -254,7 +254,8 @@ std::vector<ListedSegment> ListedSegments(const Store& store, TableId table, con
   std::vector<ListedSegment> segments;
   const auto listings = store.Scan(kSpace, {Key(kListing, table), Key(kListing, table + 1)}, &at);
   while (const KeyValue* listing = listings->Next()) {
-    segments.push_back({SegmentOf(listing->key), listing->value.starts_with('\1')});
+    segments.push_back(
+        {SegmentOf(listing->key), listing->value.starts_with('\1'), listing->value.size() > 1});
   }
   return segments;
 }

@@ -101,6 +101,7 @@ class Manifest {
 struct ListedSegment {
   SegmentId id = 0;
   bool has_file = false;
+  bool has_label = false;
 };
 // Throws kUnsupported for a newer format.
 std::vector<ListedSegment> ListedSegments(const Store& store, TableId table, const Snapshot& at);

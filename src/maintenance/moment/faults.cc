@@ -36,10 +36,15 @@ void VerifyIndexes(const Segment& segment) {
   }
 }
 
-bool FitsTable(const Segment& segment, const SqlTable& table) {
-  if (segment.column_count() > table.data_columns().size()) return false;
+// One with no label stores the partition columns too. Any may lack the last data columns.
+bool FitsTable(const Segment& segment, const ListedSegment& listed, const SqlTable& table) {
+  const size_t stored_after = listed.has_label ? 0 : table.partition_columns;
+  if (segment.column_count() < stored_after) return false;
+  const size_t data = segment.column_count() - stored_after;
+  if (data > table.data_columns().size()) return false;
   for (size_t i = 0; i < segment.column_count(); ++i) {
-    if (segment.column(i).header().physical != table.columns[i].type.physical()) return false;
+    const size_t place = i < data ? i : table.data_columns().size() + i - data;
+    if (segment.column(i).header().physical != table.columns[place].type.physical()) return false;
   }
   return true;
 }
@@ -83,7 +88,8 @@ std::optional<SegmentFault> FindSegmentFault(const Moment& moment, const SqlTabl
     // The segment's own message has advice for a query.
     return error.code() == ErrorCode::kDamaged ? fault("is damaged") : SegmentFault{error.what()};
   }
-  if (!table.mapping && !FitsTable(*segment, table)) return fault("has another table's columns");
+  if (!table.mapping && !FitsTable(*segment, part.listed, table))
+    return fault("has another table's columns");
   if (!masked.empty() && masked.back() >= segment->rows()) return fault("has a damaged mask");
   if (!FaultIn([&] { VerifyIndexes(*segment); })) return std::nullopt;
   return SegmentFault{fault("has a damaged index").message, /*only_in_index=*/true};
