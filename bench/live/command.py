@@ -6,8 +6,8 @@ import os
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.harness.options import add_names
 from bench.harness.folders import passing_folder
+from bench.harness.options import add_names
 from bench.harness.report import Report
 from bench.live import bandwidth, data, reading, storing, writing
 from bench.live.queries import QUERIES

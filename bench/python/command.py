@@ -5,8 +5,8 @@ import os
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.harness.options import add_names
 from bench.harness.folders import passing_folder
+from bench.harness.options import add_names
 from bench.harness.report import Report
 
 FULL_ROWS = 50_000_000

@@ -6,8 +6,8 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.harness.options import add_names
 from bench.harness.folders import passing_folder
+from bench.harness.options import add_names
 from bench.harness.report import Report
 from bench.sql import group_by, loading, tpch
 from bench.sql.workspace import Workspace

@@ -161,7 +161,7 @@ class Groups final : public BatchSource {
     context_.cancel.ThrowIfCancelled();
     ready_.resize(std::min({results - next_result_, next_result_ + context_.threads,
                             kMaxResultsPerThread * context_.threads}));
-    context_.pool.ForEach(ready_.size(), context_.threads, [&](size_t index, size_t /*worker*/) {
+    context_.ForEach(ready_.size(), [&](size_t index) {
       ready_[index] = own_.front().Result(next_result_ + index);
     });
     next_result_ += ready_.size();

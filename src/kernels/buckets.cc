@@ -72,7 +72,7 @@ class BucketStream final : public BatchSource {
       : work_(std::move(work)),
         context_(context),
         hands_((held.size() + kBatchesPerHand - 1) / kBatchesPerHand) {
-    ForEach(hands_.size(), [&](size_t i) {
+    context_.ForEach(hands_.size(), [&](size_t i) {
       const std::span own = std::span(held).subspan(
           i * kBatchesPerHand, std::min(kBatchesPerHand, held.size() - i * kBatchesPerHand));
       hands_[i] = Hand(own, deal);
@@ -99,13 +99,6 @@ class BucketStream final : public BatchSource {
     std::vector<Batch> outcome;
   };
 
-  void ForEach(size_t count, const std::function<void(size_t)>& work) const {
-    context_.pool.ForEach(count, context_.threads, [&](size_t index, size_t /*worker*/) {
-      context_.cancel.ThrowIfCancelled();
-      work(index);
-    });
-  }
-
   void ComputeWave() {
     std::vector<Task> tasks;
     while (next_bucket_ < kBuckets && tasks.size() < kTasksPerWave * context_.threads) {
@@ -116,7 +109,7 @@ class BucketStream final : public BatchSource {
       next_bucket_ = task.end_bucket;
       if (task.rows > 0) tasks.push_back(std::move(task));
     }
-    ForEach(tasks.size(), [&](size_t i) { tasks[i].outcome = work_(RowsOf(tasks[i])); });
+    context_.ForEach(tasks.size(), [&](size_t i) { tasks[i].outcome = work_(RowsOf(tasks[i])); });
     for (Task& task : tasks) std::ranges::move(task.outcome, std::back_inserter(ready_));
   }
 

@@ -61,14 +61,14 @@ class PackedSort final : public BatchSource {
     const size_t max_rows = context_.memory_bytes / (2 * sizeof(Word));
     std::vector<PackedPiece> packed(pieces.size());
     std::atomic<size_t> rows = 0;
-    ForEach(pieces.size(), [&](size_t i) {
+    context_.ForEach(pieces.size(), [&](size_t i) {
       if (rows > max_rows) return;
       packed[i] = Pack(source, pieces[i]);
       rows += packed[i].rows;
     });
     if (rows > max_rows) return false;
     Deal(packed, rows);
-    ForEach(buckets_.size(), [&](size_t i) {
+    context_.ForEach(buckets_.size(), [&](size_t i) {
       std::span<Word>& bucket = buckets_[i];
       if (bucket_shift_ > 0) hwy::VQSort(bucket.data(), bucket.size(), hwy::SortAscending());
       if (repeats_ == Repeats::kDropped)
@@ -93,13 +93,6 @@ class PackedSort final : public BatchSource {
     std::vector<size_t> by_bucket = std::vector<size_t>(kSortBuckets);
   };
 
-  void ForEach(size_t count, const std::function<void(size_t)>& work) const {
-    context_.pool.ForEach(count, context_.threads, [&](size_t index, size_t /*worker*/) {
-      context_.cancel.ThrowIfCancelled();
-      work(index);
-    });
-  }
-
   PackedPiece Pack(const ScanSource& source, const Piece& piece) const {
     PartScan scan(source, *piece.part);
     scan.Start(piece.ranges);
@@ -123,7 +116,7 @@ class PackedSort final : public BatchSource {
       for (PackedPiece& piece : packed) end += std::exchange(piece.by_bucket[bucket], end);
       if (end > begin) buckets_.emplace_back(words_.data() + begin, end - begin);
     }
-    ForEach(packed.size(), [&](size_t i) {
+    context_.ForEach(packed.size(), [&](size_t i) {
       PackedPiece piece = std::move(packed[i]);
       Word* out = words_.data();
       size_t* next = piece.by_bucket.data();
@@ -143,7 +136,7 @@ class PackedSort final : public BatchSource {
       if (bucket.empty()) buckets_.pop_front();
     }
     ready_.resize(wave.size());
-    ForEach(wave.size(), [&](size_t i) { ready_[i] = packing_.Unpack(wave[i]); });
+    context_.ForEach(wave.size(), [&](size_t i) { ready_[i] = packing_.Unpack(wave[i]); });
   }
 
   const RowPacking packing_;

@@ -184,6 +184,13 @@ class RowStream final : public BatchSource {
 
 }  // namespace
 
+void ScanContext::ForEach(size_t count, const std::function<void(size_t)>& work) const {
+  pool.ForEach(count, threads, [&](size_t index, size_t /*worker*/) {
+    cancel.ThrowIfCancelled();
+    work(index);
+  });
+}
+
 std::unique_ptr<SharedScan> SharedScan::Open(ScanSource source, std::vector<ExprPtr> outputs) {
   return std::make_unique<QueuedScan>(std::move(source), std::move(outputs));
 }

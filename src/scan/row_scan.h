@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -33,6 +34,9 @@ struct ScanSource {
 };
 
 struct ScanContext {
+  // Calls `work` with each index below `count`, on the scan's threads, until it is cancelled.
+  void ForEach(size_t count, const std::function<void(size_t)>& work) const;
+
   ThreadPool& pool;
   size_t threads;
   size_t memory_bytes;

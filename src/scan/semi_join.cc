@@ -67,7 +67,7 @@ class KeyFilter final : public PartFilter {
 void KeepFetched(const ScanSource& source, std::span<const PartCandidates> found,
                  std::span<const KeyCondition> conditions, TableMasker& masker,
                  const ScanContext& context) {
-  context.pool.ForEach(found.size(), context.threads, [&](size_t index, size_t /*worker*/) {
+  context.ForEach(found.size(), [&](size_t index) {
     std::array<uint8_t, kBatchRows> flags;
     for (PartFetch rows(source, found[index]); rows.Next();) {
       context.cancel.ThrowIfCancelled();

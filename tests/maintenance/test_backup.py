@@ -180,3 +180,13 @@ def test_a_backup_is_not_taken_for_a_database(full, backups, tmp_path):
     assert files_in(backups) == before
     refusal = at(full, tmp_path / "new").fails("restore", backups / "backups" / "1")
     assert f"{backups}, and choose a backup with --number" in refusal
+
+
+def test_partitions_that_share_segments_come_back(colonnade, backups):
+    colonnade.sql("""CREATE TABLE visits (n INT, page STRING) PARTITIONED BY (day INT);
+        INSERT INTO visits SELECT n, 'home', n % 200 FROM (SELECT posexplode(split(space(999), ' '))
+        AS (n, blank)) numbers; DELETE FROM visits WHERE n = 7""")
+    assert len(list(colonnade.db.glob("segments/*.segment"))) < 10
+    colonnade.run("backup", backups)
+    totals = "SELECT count(*), count(DISTINCT day), sum(n), sum(day) FROM visits"
+    assert restored(colonnade, backups).sql(totals) == [["999", "200", "499493", "99493"]]
