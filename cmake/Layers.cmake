@@ -3,6 +3,8 @@
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi)
 # GCC's default at -O2 gives up on any loop whose length it does not know.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+# A fused multiply-add rounds once, so answers would depend on which loop the CPU chose.
+add_compile_options(-ffp-contract=off)
 add_link_options(LINKER:--as-needed)
 # The program and the shared library are linked from the same objects. Nothing in them can be
 # replaced at load time, so calls are as direct as in a program alone.

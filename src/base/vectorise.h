@@ -9,6 +9,13 @@ template <typename Loop>
   Loop local = loop;
   return local();
 }
+
+template <typename Loop>
+[[gnu::target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] auto
+RunWithAvx512(const Loop& loop) {
+  Loop local = loop;
+  return local();
+}
 #endif
 
 // Runs `loop`, a plain loop for the compiler to vectorise, with the widest instructions that this
@@ -16,6 +23,7 @@ template <typename Loop>
 template <typename Loop>
 auto Vectorised(const Loop& loop) {
 #ifdef __x86_64__
+  if (__builtin_cpu_supports("x86-64-v4")) return RunWithAvx512(loop);
   if (__builtin_cpu_supports("x86-64-v3")) return RunWithAvx2(loop);
 #endif
   return loop();

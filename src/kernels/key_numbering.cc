@@ -157,7 +157,7 @@ void KeyNumbering::Encode(const TablePart& part, PartOutputs& keys, PartRows& ro
         });
       }
     };
-    const Operand operand = keys[key.index].Compute(rows);
+    const Operand& operand = keys[key.index].Compute(rows);
     const uint32_t* codes = operand.codes;
     std::optional<uint32_t> offset = 0;
     if (key.range && operand.first_of_run && operand.values.nulls() == nullptr) {

@@ -11,9 +11,17 @@ constexpr size_t kRowsPerBin = 16;
 // A tally that is given sums of rows needs several times the memory for each group.
 constexpr size_t kMaxSummedGroups = size_t{1} << 14;
 
-std::vector<ExprPtr> ArgumentsOf(const GroupingPlan& plan) {
+std::vector<ExprPtr> ArgumentsOf(const GroupingPlan& plan, const PartColumns& part) {
   std::vector<ExprPtr> arguments;
-  for (const GroupingPlan::Input& input : plan.inputs) arguments.push_back(input.argument);
+  for (const auto& [kind, argument, aggregate] : plan.inputs) {
+    // A count asks only which rows are NULL, and integers tell that more quickly than their text.
+    const bool counts_column = kind == GroupingPlan::Input::Kind::kCounts && argument &&
+                               argument->kind == Expr::Kind::kColumn && argument->type.is_text();
+    const Column* column = counts_column ? part.stored(argument->id) : nullptr;
+    arguments.push_back(column != nullptr && column->holds_integers()
+                            ? MakeColumn(argument->id, TypeId::kBigInt)
+                            : argument);
+  }
   return arguments;
 }
 
@@ -43,7 +51,7 @@ PartAggregator::PartAggregator(const GroupingPlan& plan, const PartColumns& part
     : plan_(plan),
       part_(part),
       grouping_(grouping),
-      argument_exprs_(ArgumentsOf(plan)),
+      argument_exprs_(ArgumentsOf(plan, part)),
       keys_(plan.keys, part),
       arguments_(argument_exprs_, part),
       by_row_(plan.inputs.size()) {
@@ -52,6 +60,11 @@ PartAggregator::PartAggregator(const GroupingPlan& plan, const PartColumns& part
   sums_codes_ = plan.direct && std::ranges::none_of(plan.keys, IsVolatile) &&
                 *plan.numbering->size() <= kMaxSummedGroups &&
                 std::ranges::all_of(by_row_, [this](size_t input) { return SumsCodes(input); });
+}
+
+const Operand& PartAggregator::Argument(size_t input, PartRows& rows) {
+  static const Operand none;
+  return argument_exprs_[input] ? arguments_[input].Compute(rows) : none;
 }
 
 bool PartAggregator::SumsCodes(size_t input) {
@@ -67,9 +80,7 @@ void PartAggregator::AddToGroup(uint32_t group, const Selection& chosen, BatchRe
   const size_t count = chosen.Count();
   for (const size_t input : by_row_) {
     static_cast<Tally&>(grouping_.accumulator(input))
-        .AddSelected(
-            group, chosen, count,
-            argument_exprs_[input] ? arguments_[input].Compute(rows.whole_batch()) : Operand());
+        .AddSelected(group, chosen, count, Argument(input, rows.whole_batch()));
   }
 }
 
@@ -118,8 +129,7 @@ void PartAggregator::PlaceInHistograms(size_t max_bins) {
 void PartAggregator::Accumulate(PartRows& rows, const GroupedRows& grouped,
                                 std::span<const size_t> inputs) {
   for (const size_t input : inputs) {
-    grouping_.accumulator(input).Add(
-        grouped, argument_exprs_[input] ? arguments_[input].Compute(rows) : Operand());
+    grouping_.accumulator(input).Add(grouped, Argument(input, rows));
   }
 }
 

@@ -34,6 +34,7 @@ class PartAggregator {
 
   bool SuitsHistogram(size_t input);
   void PlaceInHistograms(size_t max_bins);
+  const Operand& Argument(size_t input, PartRows& rows);
   bool SumsCodes(size_t input);
   void AddToGroup(uint32_t group, const Selection& chosen, BatchReader& rows);
   void Accumulate(PartRows& rows, const GroupedRows& grouped, std::span<const size_t> inputs);

@@ -137,34 +137,19 @@ void Tally::Scatter(const uint32_t* cells, size_t rows, Term term) {
   for (; i < rows; ++i) add(i);
 }
 
-void Tally::AddCodes(uint32_t group, const Operand& run, size_t size, size_t count) {
-  const auto last = static_cast<uint32_t>(run.values.size() - 1);
-  // A part has under 2^21 codes, so a batch of them sums within 32 bits.
-  const auto [code_sum, lasts] = Vectorised([=, codes = run.codes] {
-    uint32_t sum = 0;
-    uint32_t matches = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < size; ++i) {
-      sum += codes[i];
-      matches += codes[i] == last ? 1 : 0;
-    }
-    return std::pair(sum, matches);
-  });
-  const uint32_t nulls = run.values.IsNull(last) ? std::min<uint32_t>(lasts, count) : 0;
-  const auto values = static_cast<int64_t>(count - nulls);
-  Spilled(group).Add({.sum = Int128{*run.first_of_run} * values + (code_sum - nulls * last),
-                      .values = values,
-                      .nulls = nulls});
-}
-
 void Tally::AddSelected(uint32_t group, const Selection& rows, size_t count, const Operand& run) {
   if (run.codes == nullptr) {
     Spilled(group).values += static_cast<int64_t>(count);
     return;
   }
-  CellBuffer codes;
-  rows.ReplaceOthers(run.codes, 0, codes.data());
-  AddCodes(group, {run.values, codes.data(), run.first_of_run}, kBatchRows, count);
+  const auto last = static_cast<uint32_t>(run.values.size() - 1);
+  // A part has under 2^21 codes, so a batch of them sums within 32 bits.
+  const auto [code_sum, lasts] = rows.Total(run.codes, last);
+  const uint32_t nulls = run.values.IsNull(last) ? lasts : 0;
+  const auto values = static_cast<int64_t>(count - nulls);
+  Spilled(group).Add({.sum = Int128{*run.first_of_run} * values + (code_sum - nulls * last),
+                      .values = values,
+                      .nulls = nulls});
 }
 
 void Tally::AddRun(const GroupedRows& rows, const Operand& run) {
@@ -172,9 +157,9 @@ void Tally::AddRun(const GroupedRows& rows, const Operand& run) {
   const auto last = static_cast<uint32_t>(run.values.size() - 1);
   const int64_t first = *run.first_of_run;
   if (rows.groups == nullptr) {
-    AddCodes(0, run, rows.size, rows.size);
+    AddSelected(0, Selection::Between(0, rows.size), rows.size, run);
   } else if (IsSmall(first) && IsSmall(first + last)) {
-    CellBuffer buffer;
+    alignas(64) CellBuffer buffer;
     const auto is_null = [=](size_t i) { return codes[i] == last; };
     Scatter(Place(rows, run.values.IsNull(last), is_null, buffer.data()), rows.size,
             [codes, base = kOneRow + kBias + first](size_t i) { return base + codes[i]; });
@@ -185,7 +170,7 @@ void Tally::AddRun(const GroupedRows& rows, const Operand& run) {
 
 void Tally::AddFlat(const GroupedRows& rows, const Vector& values) {
   const uint8_t* nulls = values.nulls();
-  CellBuffer buffer;
+  alignas(64) CellBuffer buffer;
   const uint32_t* cells =
       Place(rows, nulls != nullptr, [=](size_t i) { return nulls[i]; }, buffer.data());
   const auto* integers = values.values<int64_t>();

@@ -53,8 +53,6 @@ class Tally final : public Accumulator {
   const uint32_t* Place(const GroupedRows& rows, bool any_null, IsNull is_null, uint32_t* buffer);
   template <typename Term>
   void Scatter(const uint32_t* cells, size_t rows, Term term);
-  // Requires that `size - count` of the codes are 0 and stand for no row.
-  void AddCodes(uint32_t group, const Operand& run, size_t size, size_t count);
   void AddRun(const GroupedRows& rows, const Operand& run);
   void AddFlat(const GroupedRows& rows, const Vector& values);
   void AddExactly(const GroupedRows& rows, const Operand& operand);

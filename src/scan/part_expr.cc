@@ -143,6 +143,8 @@ PartExpr::PartExpr(const ExprPtr& expr, const PartColumns& part) : part_(part) {
     return MakeColumn(position, node->type);
   });
   if (rest_->kind == Expr::Kind::kColumn) rest_ = nullptr;
+  if (const LookupTable* lookup = table())
+    latest_ = {lookup->values, nullptr, lookup->first_of_run};
 }
 
 Vector PartExpr::Read(const Input& input, PartRows& rows) {
@@ -150,10 +152,15 @@ Vector PartExpr::Read(const Input& input, PartRows& rows) {
   return input.table->Decode(rows.JointCodes(input.table->space, joint_codes_), rows.size());
 }
 
-Operand PartExpr::Compute(PartRows& rows) {
-  const LookupTable* lookup = table();
-  if (lookup == nullptr) return {ComputeFlat(rows)};
-  return {lookup->values, Codes(rows), lookup->first_of_run};
+const Operand& PartExpr::Compute(PartRows& rows) {
+  if (table() != nullptr) {
+    latest_.codes = Codes(rows);
+  } else {
+    // Freed first, so that the next values take memory that is in the cache.
+    latest_.values = {};
+    latest_.values = ComputeFlat(rows);
+  }
+  return latest_;
 }
 
 Vector PartExpr::ComputeFlat(PartRows& rows) {

@@ -44,8 +44,8 @@ class PartExpr {
     return rest_ || !inputs_.front().table ? nullptr : &*inputs_.front().table;
   }
 
-  // Codes last until the next call.
-  Operand Compute(PartRows& rows);
+  // The result lasts until the next call.
+  const Operand& Compute(PartRows& rows);
   Vector ComputeFlat(PartRows& rows);
   // Each row's place in table(), which must exist.
   const uint32_t* Codes(PartRows& rows) { return rows.JointCodes(table()->space, joint_codes_); }
@@ -66,6 +66,7 @@ class PartExpr {
   std::vector<Input> inputs_;
   ExprPtr rest_;  // Over the inputs. nullptr if the only input is the result.
   std::vector<uint32_t> joint_codes_;
+  Operand latest_;  // Kept, since sharing a table anew for each batch takes atomic operations.
 };
 
 }  // namespace colonnade

@@ -83,6 +83,10 @@ BatchReader* PartScan::Next() {
     const RowMask* mask = columns_.part().mask.get();
     if (const uint64_t* masked = mask != nullptr ? mask->BatchBits(batch) : nullptr) {
       rows.Remove(masked);
+      // The next batch's bits follow, and too little is read for the hardware to fetch ahead.
+      for (size_t word = 0; word < Selection::kWords; word += 8) {
+        __builtin_prefetch(masked + Selection::kWords + word);
+      }
     }
     reader_->MoveTo(batch, rows);
     const size_t read = reader_->size();

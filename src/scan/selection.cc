@@ -99,6 +99,31 @@ void BlendByWords(const uint32_t* values, const uint64_t* words, uint32_t filler
   }
 }
 
+CodeTotals TotalByWords(const uint32_t* codes, const uint64_t* words, uint32_t counted) {
+  const hn::CappedTag<uint32_t, 16> tag;
+  auto sums = hn::Zero(tag);
+  auto counts = hn::Zero(tag);
+  for (size_t word = 0; word < Selection::kWords; ++word) {
+    if (words[word] == 0) continue;
+    // Each word starts afresh, which keeps the chains of additions short.
+    auto own_sums = hn::Zero(tag);
+    auto own_counts = hn::Zero(tag);
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
+      const uint64_t bits = words[word] >> i;
+      const auto selected = hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits));
+      const auto loaded = hn::LoadU(tag, codes + word * 64 + i);
+      own_sums = hn::MaskedAddOr(own_sums, selected, own_sums, loaded);
+      own_counts =
+          hn::MaskedAddOr(own_counts, hn::And(selected, hn::Eq(loaded, hn::Set(tag, counted))),
+                          own_counts, hn::Set(tag, 1));
+    }
+    sums = hn::Add(sums, own_sums);
+    counts = hn::Add(counts, own_counts);
+  }
+  return {hn::ReduceSum(tag, sums), hn::ReduceSum(tag, counts)};
+}
+
 }  // namespace colonnade::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -109,6 +134,7 @@ HWY_EXPORT(MarkWithin);
 HWY_EXPORT(MarkNonZero);
 HWY_EXPORT(CompressByWords);
 HWY_EXPORT(BlendByWords);
+HWY_EXPORT(TotalByWords);
 
 Selection Selection::Between(size_t begin, size_t end) {
   const auto bits_below = [](size_t row, size_t word) {
@@ -163,6 +189,10 @@ void Selection::Compress(const uint32_t* values, uint32_t* out) const {
 
 void Selection::ReplaceOthers(const uint32_t* values, uint32_t filler, uint32_t* out) const {
   HWY_DYNAMIC_DISPATCH(BlendByWords)(values, words_.data(), filler, out);
+}
+
+CodeTotals Selection::Total(const uint32_t* codes, uint32_t counted) const {
+  return HWY_DYNAMIC_DISPATCH(TotalByWords)(codes, words_.data(), counted);
 }
 
 void Selection::ListRows(CodeBuffer& out) const {

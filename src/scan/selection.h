@@ -23,6 +23,11 @@ struct CodeRange {
   uint32_t last;
 };
 
+struct CodeTotals {
+  uint32_t sum;
+  uint32_t count;  // Of one code.
+};
+
 // A set of the rows of one batch. Arrays passed in hold kBatchRows values.
 class Selection {
  public:
@@ -48,6 +53,8 @@ class Selection {
   void Compress(const uint32_t* values, uint32_t* out) const;
   // Copies all values, with `filler` in place of those not selected. `out` may be `values`.
   void ReplaceOthers(const uint32_t* values, uint32_t filler, uint32_t* out) const;
+  // Requires that the selected codes sum within 32 bits.
+  CodeTotals Total(const uint32_t* codes, uint32_t counted) const;
   void ListRows(CodeBuffer& out) const;
 
  private:

@@ -36,7 +36,7 @@ class KeyFilter final : public PartFilter {
     }
     const size_t before = reader.size();
     KeepFlagged(reader, before > kBatchRows / 3, [&](PartRows& rows, uint8_t* flags) {
-      const Operand keys = key_.Compute(rows);
+      const Operand& keys = key_.Compute(rows);
       if (keys.codes == nullptr) {
         values_.Test(keys.values, flags);
       } else {

@@ -49,11 +49,13 @@ void StringHeap::AddChunk(size_t size) {
 }
 
 Vector::Vector(Type type, size_t size) : type_(std::move(type)), size_(size) {
-  // Allocated as Int128 for its alignment.
-  auto words = std::make_shared_for_overwrite<Int128[]>(size * WidthOf(type_) / sizeof(Int128) + 1);
-  auto* bytes = reinterpret_cast<std::byte*>(words.get());
-  AdviseHugePages(bytes, size * WidthOf(type_));
-  values_ = {std::move(words), bytes};
+  // The widest loads and stores take twice as long across two cache lines.
+  constexpr size_t kLineBytes = 64;
+  const size_t byte_count = size * WidthOf(type_);
+  auto room = std::make_shared_for_overwrite<std::byte[]>(byte_count + kLineBytes);
+  std::byte* bytes = room.get() + (0 - reinterpret_cast<uintptr_t>(room.get())) % kLineBytes;
+  AdviseHugePages(bytes, byte_count);
+  values_ = {std::move(room), bytes};
 }
 
 Vector Vector::Repeat(const Type& type, const Value& value, size_t size) {

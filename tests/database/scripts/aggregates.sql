@@ -45,3 +45,13 @@ SELECT s, collect_list(y) FROM t GROUP BY s;
 ~ a | [2,9]
 ~ b | [4]
 ~ NULL | [5]
+
+-- Strings are stored as integers in one partition, and as text in the other.
+CREATE TABLE digits (k INT, s STRING) PARTITIONED BY (p INT);
+INSERT INTO digits PARTITION (p = 1) SELECT pos % 2, if(pos % 5 = 0, NULL, string(pos - 900)) FROM posexplode(split(space(4999), ' '));
+INSERT INTO digits PARTITION (p = 2) VALUES (0, '007'), (0, ''), (1, NULL);
+SELECT count(s), count(*) FROM digits;
+> 4002 | 5003
+SELECT k, count(s), count(*), max(s) FROM digits GROUP BY k;
+~ 0 | 2002 | 2502 | 998
+~ 1 | 2000 | 2501 | 999
