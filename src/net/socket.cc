@@ -138,6 +138,10 @@ std::unique_ptr<Connection> Connect(const Address& address) {
     cause = errno;
   }
   const std::string name = fmt::format("{}:{}", address.host, address.port);
+  if (cause == ECONNREFUSED) {
+    Fail(ErrorCode::kIo, "Nothing is listening at {}. Start the server, or check the address",
+         name);
+  }
   errno = cause;
   FailOnSocket("connect to", name);
 }

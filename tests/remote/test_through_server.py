@@ -200,6 +200,12 @@ def test_a_killed_server_is_reported_and_leaves_its_folder_usable(
     assert colonnade.sql("select count(*) from numbers") == [["100000"]]
 
 
+def test_a_stopped_server_is_named(client, server):
+    server.stop()
+    refusal = client.fails("sql", "-e", "select 1")
+    assert f"Nothing is listening at 127.0.0.1:{server.ports['http']}. Start the server" in refusal
+
+
 def test_a_stalled_client_holds_no_turn(colonnade, serve):
     server = serve("--max-running", 1)
     with start(colonnade, "import", "-", "--table", "t") as stalled:
