@@ -17,7 +17,8 @@ use_sanitizers() {
   trap fail_on_reports EXIT
   local common="log_path=$SANITIZER_REPORTS/report:allocator_may_return_null=1"
   export SANITIZER_REPORTS SANITIZER_RUNTIME="$toolchain/lib/lib$preset.so"
-  export ASAN_OPTIONS="$common"
+  # Abseil's headers poison an erased slot, and its prebuilt library reuses it without saying so.
+  export ASAN_OPTIONS="$common:allow_user_poisoning=0"
   export UBSAN_OPTIONS="$common:print_stacktrace=1"
   # TSan's search for deadlocks aborts a thread that holds more than 64 locks.
   export TSAN_OPTIONS="$common:detect_deadlocks=0:suppressions=$rules/threads.supp"
