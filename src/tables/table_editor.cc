@@ -32,7 +32,8 @@ bool MapAlike(const SqlTable& a, const SqlTable& b) {
 }
 
 // Names the partition's folder outright, where that followed from its values.
-std::string PinFolder(const SqlTable& table, const PartitionValues& values, std::string location) {
+std::string PinFolder(const SqlTable& table, const PartitionValues& values,
+                      const std::string& location) {
   return !table.location.empty() && location.empty() ? PartitionName(table, values) : location;
 }
 
@@ -47,10 +48,10 @@ std::string Unlist(PartitionList& partitions, const PartitionValues& values,
   return std::move(taken.mapped());
 }
 
-void List(PartitionList& partitions, const PartitionValues& values, std::string location,
+void List(PartitionList& partitions, const PartitionValues& values, const std::string& location,
           const SqlTable& table) {
   RequirePartitionValues(values);
-  if (!partitions.try_emplace(values, std::move(location)).second) {
+  if (!partitions.try_emplace(values, location).second) {
     Fail(ErrorCode::kAlreadyExists, "Table `{}` would have the partition {} twice", table.name.name,
          PartitionName(table, values));
   }
@@ -66,8 +67,8 @@ void CarryPartitions(ManagedDraft& draft, const SqlTable& before, const TableCha
   for (const auto& [values, old_location] : std::exchange(partitions, {})) {
     std::string location = PinFolder(before, values, old_location);
     if (moves) location = std::filesystem::path(before.location) / location;
-    List(partitions, change.convert_partition ? change.convert_partition(values) : values,
-         std::move(location), change.after);
+    List(partitions, change.convert_partition ? change.convert_partition(values) : values, location,
+         change.after);
   }
   if (change.convert_partition) draft.Repartition(change.after, change.convert_partition);
 }
