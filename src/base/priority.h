@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <future>
 
 namespace colonnade {
@@ -10,9 +11,12 @@ namespace colonnade {
 // privileges that cannot be undone. 0 is the calling thread.
 void LowerPriority(pid_t thread = 0);
 
-// Returns `work()`, called on a thread of low priority, which the threads that it starts inherit.
+enum class Priority : uint8_t { kInherited, kLow };
+
+// Returns `work()`, called on a thread of that priority, which the threads that it starts inherit.
 template <typename Work>
-auto AtLowPriority(const Work& work) {
+auto AtPriority(Priority priority, const Work& work) {
+  if (priority == Priority::kInherited) return work();
   return std::async(std::launch::async,
                     [&] {
                       LowerPriority();

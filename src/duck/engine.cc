@@ -22,7 +22,8 @@ struct FreedBuffers : duckdb::BufferPool {
 
 }  // namespace
 
-DuckEngine::DuckEngine(Resources& resources) : resources_(resources) {}
+DuckEngine::DuckEngine(Resources& resources, Priority helpers)
+    : resources_(resources), helpers_(helpers) {}
 
 DuckEngine::~DuckEngine() = default;
 
@@ -40,7 +41,8 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
     config.options.disabled_optimizers.insert(duckdb::OptimizerType::WINDOW_SELF_JOIN);
     // It picks the wrong first row of a partition that has a NULL in its order.
     config.options.disabled_optimizers.insert(duckdb::OptimizerType::TOP_N_WINDOW_ELIMINATION);
-    database_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+    database_ =
+        AtPriority(helpers_, [&] { return std::make_unique<duckdb::DuckDB>(nullptr, &config); });
     RegisterCallbacks(*database_);
     RegisterNestedValues(*database_);
   });

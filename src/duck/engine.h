@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/priority.h"
 #include "base/resources.h"
 
 namespace duckdb {
@@ -16,8 +17,8 @@ namespace colonnade {
 // on first use, so work that does not need it pays nothing. Thread-safe.
 class DuckEngine {
  public:
-  // `resources` must outlive the engine.
-  explicit DuckEngine(Resources& resources);
+  // `resources` must outlive the engine. `helpers` is for the threads that DuckDB starts.
+  explicit DuckEngine(Resources& resources, Priority helpers = Priority::kInherited);
   ~DuckEngine();
 
   std::unique_ptr<duckdb::Connection> Connect();
@@ -25,6 +26,7 @@ class DuckEngine {
 
  private:
   Resources& resources_;
+  const Priority helpers_;
   std::once_flag started_;
   std::unique_ptr<duckdb::DuckDB> database_;
 };

@@ -10,8 +10,7 @@
 namespace colonnade {
 
 // The threads that statements run on. A thread cannot take back the priority that it has given up,
-// so a connection's own cannot be used. DuckDB takes longer to start than a job's grace, so its
-// threads inherit the low priority. Thread-safe.
+// so a connection's own cannot be used. Thread-safe.
 class Workers {
  public:
   struct Job {

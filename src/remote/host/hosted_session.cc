@@ -155,7 +155,7 @@ auto HostedSession::Maintain(StatementNumber number, std::string_view text, Meth
                                       std::bind_front(&DistantUser::ShowProgress, &user_));
   };
   decltype(run()) report;
-  Work(*Begin(number, text), [&] { report = AtLowPriority(run); });
+  Work(*Begin(number, text), [&] { report = AtPriority(Priority::kLow, run); });
   return report;
 }
 
