@@ -24,6 +24,9 @@ class MappedFile {
 // Creates `path` and syncs its contents. Its name is durable only after SyncDirectory.
 void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes);
 
+// The file need not exist.
+void RemoveFile(const std::filesystem::path& path);
+
 void SyncFile(const std::filesystem::path& path);
 void SyncDirectory(const std::filesystem::path& path);
 // Makes durable the name of `path`, and of each folder above it that we could have made.

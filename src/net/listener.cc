@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/file.h"
 
 namespace colonnade::net {
 namespace {
@@ -32,7 +33,7 @@ Listener::Listener(std::filesystem::path path)
       path_(std::move(path)),
       address_(path_.string()) {
   const UnixAddress address(path_);
-  ::unlink(path_.c_str());
+  RemoveFile(path_);
   // The file takes the socket's mode, so at no moment can others open it.
   if (!descriptor_ || ::fchmod(descriptor(), S_IRUSR | S_IWUSR) != 0 ||
       ::bind(descriptor(), address.address(), UnixAddress::size()) != 0 ||

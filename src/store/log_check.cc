@@ -203,7 +203,10 @@ std::unique_ptr<rocksdb::DB> OpenCheckingLogs(const std::filesystem::path& folde
   options.wal_filter = checked.get();
   options.listeners.push_back(checked);
   std::unique_ptr<rocksdb::DB> db;
-  Check(rocksdb::DB::Open(options, folder.string(), &db));
+  const auto open = [&] { return rocksdb::DB::Open(options, folder.string(), &db); };
+  const rocksdb::Status status = open();
+  // RocksDB first probes a file, and blames our options for any I/O error there.
+  Check(status.IsInvalidArgument() ? open() : status);
   // Opening has flushed all that the logs held.
   mark->Raise(db->GetLatestSequenceNumber());
   return db;

@@ -45,7 +45,7 @@ std::optional<uint64_t> Watermark::Read(const std::filesystem::path& store_folde
 
 void Watermark::Reset(const std::filesystem::path& store_folder) {
   const std::filesystem::path path = store_folder / kWatermarkFile;
-  ::unlink(path.c_str());  // Other links to the old file keep its contents.
+  RemoveFile(path);  // Other links to the old file keep its contents.
   WriteSyncedFile(path, EncodeWatermark(0));
   SyncDirectory(store_folder);
 }

@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import contextmanager
 from errno import EIO, ENOSPC
 from functools import partial
+from itertools import count
 
 import pytest
 from fault_workload import Chain, Counters, ManagedRows, Refused, Tablespace, WideRows
@@ -170,6 +171,21 @@ def test_a_fault_in_starting_or_stopping_loses_nothing(rig, long_run, phase, err
             print(f"{faults} faults")
             return
     pytest.fail("The calls never end")
+
+
+@pytest.mark.parametrize("lasting", [False, True])
+@pytest.mark.parametrize("pattern", ["remove */server.sock", "read */CURRENT"])
+def test_a_start_that_fails_gives_the_cause(rig, pattern, lasting):
+    for call in count(1):
+        rig.kill()
+        rig.disk.fail(call, EIO, lasting, pattern)
+        started = rig.start()
+        assert started or os.strerror(EIO) in rig.server.log()
+        if not rig.disk.mend():
+            break
+        rig.stop()
+        rig.recover()
+    assert call > 1
 
 
 def test_a_load_whose_commit_fails_loses_nothing(rig):
