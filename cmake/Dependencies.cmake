@@ -9,6 +9,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
+find_package(RocksDB CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_program(THRIFT_COMPILER thrift REQUIRED)
 
@@ -32,8 +33,13 @@ import_library(lz4 lz4.h)
 import_library(orc orc/OrcFile.hh)
 import_library(quickjs quickjs/quickjs.h)
 import_library(roaring roaring/roaring.h)
-import_library(rocksdb rocksdb/db.h)
 import_library(sqlite3 sqlite3.h)
 import_library(thrift thrift/Thrift.h)
 import_library(xxhash xxhash.h)
 import_library(z zlib.h)
+
+# Linked in, RocksDB calls itself and reads its thread-locals directly, and the loader has 16,000
+# fewer symbols to find. The sanitizers' rules know it only as a shared library.
+add_library(lib::rocksdb INTERFACE IMPORTED)
+target_link_libraries(lib::rocksdb INTERFACE
+  $<IF:$<CONFIG:Release>,RocksDB::rocksdb,RocksDB::rocksdb-shared>)

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 # Compiled into the program, and so not among the libraries beside it.
-BUILT_IN = "cli11 fast_float libboost-headers nanobind nlohmann_json quickjs".split()
+BUILT_IN = "cli11 fast_float libboost-headers nanobind nlohmann_json quickjs rocksdb".split()
 
 
 def is_elf(path: Path) -> bool:

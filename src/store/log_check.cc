@@ -78,6 +78,7 @@ struct StoreSurvey {
     options.wal_filter = &logged;
     options.create_if_missing = false;
     options.listeners.clear();
+    options.memtable_prefix_bloom_size_ratio = 0;  // Clearing that filter would take a millisecond.
     std::unique_ptr<rocksdb::DB> db;
     status = rocksdb::DB::OpenForReadOnly(options, folder.string(), &db);
     if (!status.ok()) return;
