@@ -23,6 +23,9 @@ constexpr uint64_t kMaxListedShare = 4;
 constexpr size_t kMaxCellsPerRecord = 15;
 // With peers a batch is one transaction, which should be brief.
 constexpr size_t kMaxSharedBatchRecords = 5000;
+// The rows of a longer statement are read past the store's cache.
+constexpr size_t kMaxCachedRecords = 2048;
+constexpr uint64_t kMaxRewrittenBytes = uint64_t{4} << 20;
 
 struct BulkColumn {
   size_t input;  // Its index in BulkRows::columns.
@@ -66,12 +69,13 @@ bool IsCounterText(std::string_view value) { return ParseCounter(value).has_valu
 // under a later one.
 class BulkWriter::Statement {
  public:
-  Statement(WideTable& table, bool has_cells, std::span<const ColumnName> columns,
+  Statement(WideTable& table, bool has_cells, std::span<const ColumnName> columns, Markers markers,
             const CancelToken& cancel)
       : owner_(table),
         states_(*table.states_),
         start_(states_.Current()),
         columns_(InStoredOrder(start_.schema, columns)),
+        markers_(markers),
         cancel_(cancel),
         sorter_(start_.resources),
         format_{.has_cells = has_cells},
@@ -143,8 +147,7 @@ class BulkWriter::Statement {
     cancel_.ThrowIfCancelled();
     if (records_ == 0) return;
     CompleteFormat();
-    const bool may_be_few = !owner_.has_peers() || records_ <= kMaxSharedBatchRecords;
-    if (const auto records = may_be_few ? sorter_.TakeIfFew() : std::nullopt) {
+    if (const auto records = MayBeOneBatch() ? sorter_.TakeIfFew() : std::nullopt) {
       CommitAsBatch(*records);
     } else {
       CommitAsFiles();
@@ -164,6 +167,15 @@ class BulkWriter::Statement {
     records_ += records;
     batches_.push_back(batch);
     return batches_.size() - 1;
+  }
+
+  // A batch holds each row that it changes whole, however little of it the records name.
+  bool MayBeOneBatch() const {
+    if (owner_.has_peers()) return records_ <= kMaxSharedBatchRecords;
+    if (records_ <= kMaxCachedRecords) return true;
+    const SizeEstimate size = owner_.EstimateSize();
+    return std::min<uint64_t>(records_, size.entries) * (size.bytes / (size.entries + 1)) <=
+           kMaxRewrittenBytes;
   }
 
   void CompleteFormat() {
@@ -189,9 +201,10 @@ class BulkWriter::Statement {
     const auto attempt = [&](const TableState& table) {
       table.RequireEnabled();
       RowCommit commit(table, mutations_);
-      RecordApplier applier(
-          table, format_, commit.times(), commit.sink(),
-          {.leave_markers = format_.has_cells, .conditions = commit.conditions()});
+      RecordApplier applier(table, format_, commit.times(), commit.sink(),
+                            {.leave_markers = markers_ == Markers::kLeave,
+                             .one_pass = records_ > kMaxCachedRecords,
+                             .conditions = commit.conditions()});
       applier.Apply(records);
       applier.Finish();
       if (fence_) fence_->Confirm();
@@ -215,11 +228,14 @@ class BulkWriter::Statement {
     table.RequireEnabled();
     const WriteTimes times(table, mutations_);
     const RowWriter::Options options = {
-        .leave_markers = format_.has_cells,
+        .leave_markers = markers_ == Markers::kLeave,
         .record_changes = records_ <= owner_.EstimateSize().entries / kMaxListedShare,
-        .table_is_empty = std::ranges::all_of(table.schema.groups, [&](const AccessGroup& group) {
-          return table.store.Scan(group.head_space)->Next() == nullptr;
-        })};
+        .table_is_empty = std::ranges::all_of(table.schema.groups,
+                                              [&](const AccessGroup& group) {
+                                                return table.store.Scan(group.head_space)->Next() ==
+                                                       nullptr;
+                                              }),
+        .one_pass = true};
 
     TableStaging staging(table, times[0].now, cancel_);
     table.resources.pool.ForEach(ranges.size(), [&](size_t range, size_t /*worker*/) {
@@ -243,6 +259,7 @@ class BulkWriter::Statement {
   TableStates& states_;
   const TableState& start_;
   const std::vector<BulkColumn> columns_;
+  const Markers markers_;
   const CancelToken& cancel_;
   RecordSorter sorter_;
   BulkFormat format_;
@@ -254,12 +271,13 @@ class BulkWriter::Statement {
   std::vector<bool> has_values_;  // By column. Likewise.
 };
 
-BulkWriter::BulkWriter(WideTable& table, const CancelToken& cancel)
-    : statement_(std::make_unique<Statement>(table, true, std::span<ColumnName>(), cancel)) {}
+BulkWriter::BulkWriter(WideTable& table, const CancelToken& cancel, Markers markers)
+    : statement_(
+          std::make_unique<Statement>(table, true, std::span<ColumnName>(), markers, cancel)) {}
 
 BulkWriter::BulkWriter(WideTable& table, std::span<const ColumnName> columns,
                        const CancelToken& cancel)
-    : statement_(std::make_unique<Statement>(table, false, columns, cancel)) {}
+    : statement_(std::make_unique<Statement>(table, false, columns, Markers::kOmit, cancel)) {}
 
 BulkWriter::~BulkWriter() = default;
 

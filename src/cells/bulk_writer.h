@@ -52,8 +52,11 @@ bool IsCounterText(std::string_view value);
 // unless Commit succeeds. Cells that it does not name stay.
 class BulkWriter {
  public:
+  // Whether deletes leave markers, which only raw reads show.
+  enum class Markers : uint8_t { kLeave, kOmit };
+
   // Takes cells. `table` and `cancel` must outlive the writer.
-  BulkWriter(WideTable& table, const CancelToken& cancel);
+  BulkWriter(WideTable& table, const CancelToken& cancel, Markers markers = Markers::kLeave);
   // Takes rows, whose deletes leave no markers. Throws kNotFound for an unknown family, and
   // kInvalid for a column that is named twice.
   BulkWriter(WideTable& table, std::span<const ColumnName> columns, const CancelToken& cancel);

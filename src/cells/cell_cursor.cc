@@ -96,7 +96,7 @@ class CellScanner final : public CellCursor {
     for (const Target& target : targets_) {
       if (gate.admits && rows_.table().families[target.family].name == gate.family &&
           (target.scope == Target::Scope::kFamily || target.qualifier == gate.qualifier)) {
-        gated_family_ = target.family;
+        gated_column_ = rows_.dictionary().Find(target.family, gate.qualifier);
       }
     }
     gate_ = std::move(gate);
@@ -161,7 +161,7 @@ class CellScanner final : public CellCursor {
     SkipRow();
     do {
       if (!rows_.NextRow()) return false;
-    } while (gated_family_ && IsPlainRow() && !GateAdmitsRow());
+    } while (gated_column_ && IsPlainRow() && !GateAdmitsRow());
     cell_.row = rows_.key();
     cell_.starts_row = true;
     next_target_ = 0;
@@ -177,12 +177,14 @@ class CellScanner final : public CellCursor {
 
   [[gnu::flatten]] bool GateAdmitsRow() {
     gated_values_.clear();
-    for (PlainRun run(rows_.head(0), rows_.dictionary()); run.Next();) {
-      const Dictionary::Column& column = run.column();
-      if (column.family != gated_family_ || column.qualifier != gate_.qualifier) {
+    const uint64_t wanted = gated_column_.value_or(kUnlisted);
+    for (RunParser run(rows_.head(0)); !run.done();) {
+      const bool is_wanted = run.Column() == wanted;
+      const std::string_view value = run.Value();
+      if (!is_wanted) {
         if (!gated_values_.empty()) break;
       } else if (run.time() >= min_time_ && run.time() < max_time_) {
-        gated_values_.push_back(run.value());
+        gated_values_.push_back(value);
       }
     }
     return gate_.admits(gated_values_);
@@ -312,7 +314,7 @@ class CellScanner final : public CellCursor {
   // Whether a plain run holds all that is wanted of a row, in order and unexpired.
   bool streams_plain_runs_ = false;
   RowGate gate_;
-  std::optional<uint32_t> gated_family_;  // Set if the gate's column is read.
+  std::optional<uint32_t> gated_column_;  // The id of the gate's column, if that is read.
   std::vector<std::string_view> gated_values_;
 
   ExpiryJudge judge_;

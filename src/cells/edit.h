@@ -14,6 +14,9 @@ namespace colonnade {
 // The id of a column that is not in its table's dictionary.
 inline constexpr uint32_t kUnlisted = std::numeric_limits<uint32_t>::max();
 
+// A delete at this time hides all that was written before it, whatever its timestamp.
+inline constexpr int64_t kEndOfTime = kNow - 1;
+
 // A CellMutation with its names resolved. It owns nothing.
 struct Edit {
   bool writes_cell() const { return op >= Op::kPut; }

@@ -33,6 +33,9 @@ class RowEditor {
     entries_.Open(key, head);
   }
 
+  // Makes Save write the row as it is then, even if no edit changes it.
+  void MarkChanged() { entries_.MarkChanged(); }
+
   // The column's first visible version.
   std::optional<Entry> Current(uint32_t family, std::string_view qualifier, int64_t now);
 

@@ -30,6 +30,8 @@ class RowEntries {
 
   // Starts on a row, given its head or no bytes. `key` must last until Save.
   void Open(std::string_view key, std::string_view head);
+  // For a row that is not in chunks.
+  void MarkChanged() { chunks_.begin()->second.changed = true; }
 
   // At least the number of entries.
   uint64_t size_bound() const { return size_bound_; }

@@ -100,7 +100,7 @@ void RowWriter::FetchHeads(std::span<const RowChange> changes, const EditsOf& ed
       }
       Head& head = heads_[i * groups_ + group];
       head.known = true;
-      head.overwritten = may_skip_reads_ && Overwrites(edits, group);
+      head.overwritten = may_skip_reads_ && (Erases(edits, group) || Overwrites(edits, group));
       if (head.overwritten) continue;
       keys.push_back(changes[i].key);
       wanted.push_back(&head);
@@ -112,16 +112,28 @@ void RowWriter::FetchHeads(std::span<const RowChange> changes, const EditsOf& ed
     const size_t tasks = (keys.size() + kReadsPerTask - 1) / kReadsPerTask;
     table_.resources.pool.ForEach(tasks, [&](size_t task, size_t /*worker*/) {
       const size_t first = task * kReadsPerTask;
-      table_.store.MultiGet(
-          table_.schema.groups[group].head_space,
-          std::span(keys).subspan(first, std::min(kReadsPerTask, keys.size() - first)), nullptr,
-          [&](size_t index, std::string_view bytes) { wanted[first + index]->bytes = bytes; });
+      const SpaceId space = table_.schema.groups[group].head_space;
+      const auto some =
+          std::span(keys).subspan(first, std::min(kReadsPerTask, keys.size() - first));
+      const auto keep = [&](size_t i, std::string_view bytes) { wanted[first + i]->bytes = bytes; };
+      options_.one_pass ? table_.store.MultiGetOnce(space, some, keep)
+                        : table_.store.MultiGet(space, some, nullptr, keep);
     });
   }
 }
 
 bool RowWriter::Touches(const Edit& edit, uint32_t group) const {
   return edit.op == Op::kDeleteRow || table_.families[edit.family].group == group;
+}
+
+// Whether `edits` start by deleting, without a trace, all that the group can hold of a row.
+bool RowWriter::Erases(std::span<const Edit> edits, uint32_t group) const {
+  const auto needs_old_cells = [&](const Family& family) {
+    return family.group == group && (family.keep_deleted || family.indexed());
+  };
+  return !options_.leave_markers && edits.front().op == Op::kDeleteRow &&
+         edits.front().timestamp == kEndOfTime && !dictionary_->groups[group].irregular &&
+         std::ranges::none_of(table_.families, needs_old_cells);
 }
 
 // Whether `edits` leave nothing of any row that the group can hold, so that it need not be read:
@@ -178,6 +190,7 @@ RowEditor& RowWriter::EditorFor(uint32_t group, const Head* head, int64_t now) {
   }
   std::string settled;
   editor.Open(key_, SettledHead(table_, *dictionary_, head->bytes, settled));
+  if (head->overwritten) editor.MarkChanged();
   opened_[group] = &editor;
   return editor;
 }

@@ -52,6 +52,8 @@ class RowWriter {
     bool leave_markers = true;
     bool record_changes = true;
     bool table_is_empty = false;
+    // For so many rows that caching what lies around them would cost more than it saves.
+    bool one_pass = false;
     // If peers may write too: gets the conditions that none has written these rows since they were
     // read, or later than the change's time.
     WriteBatch* conditions = nullptr;
@@ -83,6 +85,7 @@ class RowWriter {
 
   void FetchHeads(std::span<const RowChange> changes, const EditsOf& edits_of);
   bool Overwrites(std::span<const Edit> edits, uint32_t group);
+  bool Erases(std::span<const Edit> edits, uint32_t group) const;
   bool Touches(const Edit& edit, uint32_t group) const;
   void MoveTo(std::string_view key);
   RowEditor& EditorFor(uint32_t group, const Head* head, int64_t now);

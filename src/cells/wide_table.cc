@@ -165,6 +165,14 @@ std::string WideTable::Append(std::string key, ColumnName column, std::string su
   return std::move(Apply({&row, 1}).front().value);
 }
 
+bool WideTable::PutsComeFirst(uint32_t family) const {
+  const TableState& table = states_->Current();
+  const Family& rules = table.families[family];
+  // A peer's clock may be ahead of ours.
+  return !has_peers() && !rules.oldest_first &&
+         !table.dictionary->Current()->groups[rules.group].irregular;
+}
+
 std::unique_ptr<CellCursor> WideTable::Get(std::string_view key, const ReadOptions& options,
                                            std::shared_ptr<const Snapshot> snapshot) const {
   return ReadCells(*states_, key, options, std::move(snapshot));

@@ -72,6 +72,10 @@ class WideTable {
                     Durability durability = Durability::kSynced);
   std::string Append(std::string key, ColumnName column, std::string suffix);
 
+  // Whether a put at kNow is sure to come first in its column, whatever the family holds. To rely
+  // on it, keep other writers out.
+  bool PutsComeFirst(uint32_t family) const;
+
   bool has_peers() const { return store_.peers() != nullptr; }
   std::shared_ptr<const Snapshot> TakeSnapshot() const { return store_.TakeSnapshot(); }
 

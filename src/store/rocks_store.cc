@@ -217,19 +217,14 @@ class RocksStore final : public Store, public SnapshotLender {
       if (const auto value = Get(space, keys[0], snapshot)) found(0, *value);
       return;
     }
-    std::vector<std::string> full_keys;
-    full_keys.reserve(keys.size());
-    for (const std::string_view key : keys) full_keys.push_back(SpaceKey(space, key));
-    const std::vector<rocksdb::Slice> slices(full_keys.begin(), full_keys.end());
-    std::vector<rocksdb::PinnableSlice> values(keys.size());
-    std::vector<rocksdb::Status> statuses(keys.size());
-    db_.MultiGet(ReadAt(snapshot), db_.DefaultColumnFamily(), keys.size(), slices.data(),
-                 values.data(), statuses.data(), /*sorted_input=*/true);
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (statuses[i].IsNotFound()) continue;
-      Check(statuses[i]);
-      found(i, values[i].ToStringView());
-    }
+    ReadKeys(ReadAt(snapshot), space, keys, found);
+  }
+
+  void MultiGetOnce(SpaceId space, std::span<const std::string_view> keys,
+                    const Found& found) const override {
+    rocksdb::ReadOptions options;
+    options.fill_cache = false;
+    ReadKeys(options, space, keys, found);
   }
 
   std::unique_ptr<StoreCursor> Scan(SpaceId space, const KeyRange& range, const Snapshot* snapshot,
@@ -323,6 +318,23 @@ class RocksStore final : public Store, public SnapshotLender {
   }
 
  private:
+  void ReadKeys(const rocksdb::ReadOptions& options, SpaceId space,
+                std::span<const std::string_view> keys, const Found& found) const {
+    std::vector<std::string> full_keys;
+    full_keys.reserve(keys.size());
+    for (const std::string_view key : keys) full_keys.push_back(SpaceKey(space, key));
+    const std::vector<rocksdb::Slice> slices(full_keys.begin(), full_keys.end());
+    std::vector<rocksdb::PinnableSlice> values(keys.size());
+    std::vector<rocksdb::Status> statuses(keys.size());
+    db_.MultiGet(options, db_.DefaultColumnFamily(), keys.size(), slices.data(), values.data(),
+                 statuses.data(), /*sorted_input=*/true);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (statuses[i].IsNotFound()) continue;
+      Check(statuses[i]);
+      found(i, values[i].ToStringView());
+    }
+  }
+
   std::unique_lock<std::mutex> TakeTurn() {
     std::unique_lock turn(commit_mutex_);
     if (database_.needs_mending()) database_.Mend();

@@ -123,6 +123,11 @@ class Store {
   using Found = std::function<void(size_t index, std::string_view value)>;
   virtual void MultiGet(SpaceId space, std::span<const std::string_view> keys,
                         const Snapshot* snapshot, const Found& found) const = 0;
+  // The same of the latest state, for a pass over many keys: it leaves the cache to others.
+  virtual void MultiGetOnce(SpaceId space, std::span<const std::string_view> keys,
+                            const Found& found) const {
+    MultiGet(space, keys, nullptr, found);
+  }
   // One key as MultiGet reads it, and empty if it is absent.
   std::string Peek(SpaceId space, std::string_view key) const;
 

@@ -5,6 +5,7 @@
 #include <malloc.h>
 
 #include "cells/bulk_writer.h"
+#include "cells/edit.h"
 #include "cells/metered_store.h"
 #include "cells/test_table.h"
 
@@ -87,6 +88,25 @@ TEST_F(Work, ARowOfAMillionColumnsCostsWhatIsTouched) {
   EXPECT_LT(meter_.WorkOf(seek).total(), kFewBytes);
   const auto read_all = [&] { EXPECT_THAT(Values(table_->Get("r")), SizeIs(kMillion)); };
   EXPECT_LT(meter_.WorkOf(read_all).total(), 25 * kMillion);
+}
+
+TEST_F(Work, DeletingRowsWithoutMarkersReadsNoneOfThem) {
+  Open({.families = {{.name = "f"}}});
+  for (const char* key : {"a", "b", "c"}) {
+    const RowMutation row = RowMutation{key}.Put("f", "", std::string(1000, *key));
+    table_->Apply({&row, 1});
+  }
+  const auto work = meter_.WorkOf([&] {
+    const CancelToken cancel;
+    BulkWriter writer(*table_, cancel, BulkWriter::Markers::kOmit);
+    const std::vector<BulkCell> deletes = {
+        {.row = "a", .timestamp = kEndOfTime, .op = Op::kDeleteRow},
+        {.row = "c", .timestamp = kEndOfTime, .op = Op::kDeleteRow}};
+    writer.Add(deletes, 0);
+    writer.Commit();
+  });
+  EXPECT_LT(work.total(), 1000U);
+  EXPECT_THAT(Values(table_->Scan({}, {.raw = true})), ElementsAre(std::string(1000, 'b')));
 }
 
 TEST_F(Work, AColumnOfAMillionVersionsCostsWhatIsTouched) {

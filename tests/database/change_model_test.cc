@@ -195,6 +195,24 @@ INSTANTIATE_TEST_SUITE_P(Kinds, ChangeTest,
                          testing::Values(TableKind::kManaged, TableKind::kMappedByInteger,
                                          TableKind::kMappedByString));
 
+TEST(ChangeAndPutTest, StatementsOfManyRowsChangeJustThose) {
+  TestDatabase db;
+  db.Rows(
+      fmt::format("CREATE TABLE t (k int, n int, pad string) {} WITH SERDEPROPERTIES "
+                  "('hbase.columns.mapping' = ':key,f:n,g:pad')",
+                  kStoredByHBase));
+  // The changed rows are too large for one batch, though the changes are small.
+  db.Rows(
+      "INSERT INTO t SELECT pos, pos, repeat('x', 2000) FROM (SELECT posexplode(split(space(8999), "
+      "' '))) s");
+  db.Rows("UPDATE t SET n = if(k % 2 = 0, NULL, -k) WHERE k % 3 <> 0");
+  db.Rows("DELETE FROM t WHERE k % 3 = 1");
+  db.Open();
+  EXPECT_EQ(db.Rows("SELECT k % 3 AS rest, count(*), count(n), min(n), max(n), min(length(pad)) "
+                    "FROM t GROUP BY k % 3 ORDER BY rest"),
+            (Lines{"0 | 3000 | 3000 | 0 | 8997 | 2000", "2 | 3000 | 1500 | -8999 | -5 | 2000"}));
+}
+
 TEST(ChangeAndPutTest, NoIncrementIsLost) {
   TestDatabase db;
   db.Rows(fmt::format(

@@ -5,14 +5,17 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "cells/bulk_writer.h"
+#include "cells/edit.h"
 #include "tables/wide/mapped_writer.h"
 
 namespace colonnade {
 namespace {
 
-// A delete at this time hides all that was written before it, whatever its timestamp.
-constexpr int64_t kEndOfTime = kNow - 1;
 constexpr int64_t kNanosInMilli = 1'000'000;
+// A statement's deletes are of what was there before it, so all its puts follow them.
+constexpr uint64_t kOrderOfPuts = uint64_t{1} << 62;
+// Reading a row costs about as much as deleting so many columns that it may not have.
+constexpr size_t kMaxBlindDeletes = 16;
 
 std::span<const std::string_view> KeysIn(const Vector& keys) {
   return {keys.values<std::string_view>(), keys.size()};
@@ -21,7 +24,9 @@ std::span<const std::string_view> KeysIn(const Vector& keys) {
 class WideChanger final : public RowChanger {
  public:
   WideChanger(WarehouseState& state, const SqlTable& table, const CancelToken& cancel)
-      : state_(state), wide_(state.MirrorOf(table)->source()), bulk_(*wide_, cancel) {
+      : state_(state),
+        wide_(state.MirrorOf(table)->source()),
+        bulk_(*wide_, cancel, BulkWriter::Markers::kOmit) {
     bulk_.Fence();
     snapshot_ = wide_->TakeSnapshot();
     // Only now are the names of the families settled.
@@ -35,7 +40,7 @@ class WideChanger final : public RowChanger {
     for (const std::string_view key : KeysIn(places)) {
       deletes.push_back({.row = key, .timestamp = kEndOfTime, .op = Op::kDeleteRow});
     }
-    bulk_.Add(deletes, 2 * order);
+    bulk_.Add(deletes, order);
   }
 
   void Update(const Vector& places, const Batch& rows, std::span<const size_t> assigned,
@@ -82,6 +87,8 @@ class WideChanger final : public RowChanger {
     std::span<const std::string_view> keys;
     std::vector<std::vector<BulkCell>> by_row = decltype(by_row)(keys.size());
     std::vector<const ColumnMapping*> columns;
+    // Whether each column is one cell, which a put replaces whatever it held.
+    bool puts_replace = true;
     StringHeap bytes;
   };
 
@@ -92,6 +99,8 @@ class WideChanger final : public RowChanger {
     const uint32_t family = RequireFamily(schema, mappings_[column].cell.family);
     const bool is_counter = schema.families[family - 1].counter;
     cells.columns.push_back(&mappings_[column]);
+    cells.puts_replace &=
+        mappings_[column].kind == ColumnMapping::Kind::kCell && wide_->PutsComeFirst(family);
     ForEachCell(rows.columns[column], *table_, column,
                 [&](size_t row, std::string_view qualifier, std::string_view value) {
                   // A bare number would be added to a counter.
@@ -114,6 +123,36 @@ class WideChanger final : public RowChanger {
   void Replace(Cells& cells, uint64_t order) {
     std::vector<BulkCell> puts;
     for (const auto& row : cells.by_row) puts.insert(puts.end(), row.begin(), row.end());
+    const size_t nulls = cells.keys.size() * cells.columns.size() - puts.size();
+    const bool is_blind = cells.puts_replace && nulls <= kMaxBlindDeletes * cells.keys.size();
+    bulk_.Add(is_blind ? DeletesForNulls(cells) : ReconcileWithOld(cells, puts), order);
+    bulk_.Add(puts, kOrderOfPuts + order);
+  }
+
+  std::vector<BulkCell> DeletesForNulls(const Cells& cells) const {
+    std::vector<BulkCell> columns;
+    for (const ColumnMapping* column : cells.columns) {
+      columns.push_back({"", RequireFamily(wide_->schema(), column->cell.family),
+                         column->cell.qualifier, "", kEndOfTime, Op::kDeleteColumn});
+    }
+    std::vector<BulkCell> deletes;
+    for (size_t row = 0; row < cells.keys.size(); ++row) {
+      // A row's puts are in the order of the columns.
+      std::span<const BulkCell> puts = cells.by_row[row];
+      for (const BulkCell& column : columns) {
+        if (!puts.empty() && puts[0].family == column.family &&
+            puts[0].qualifier == column.qualifier) {
+          puts = puts.subspan(1);
+        } else {
+          deletes.emplace_back(column).row = cells.keys[row];
+        }
+      }
+    }
+    return deletes;
+  }
+
+  // Reads the rows, moves `puts` up to any later cells, and returns the deletes of the others.
+  std::vector<BulkCell> ReconcileWithOld(Cells& cells, std::span<BulkCell> puts) const {
     absl::flat_hash_map<std::tuple<std::string_view, uint32_t, std::string_view>, BulkCell*> put_at;
     for (BulkCell& put : puts) put_at[{put.row, put.family, put.qualifier}] = &put;
 
@@ -142,8 +181,7 @@ class WideChanger final : public RowChanger {
                            cells.bytes.Add(cell->qualifier), "", kEndOfTime, Op::kDeleteColumn});
       }
     }
-    bulk_.Add(deletes, 2 * order);
-    bulk_.Add(puts, 2 * order + 1);
+    return deletes;
   }
 
   WarehouseState& state_;
