@@ -1,1 +1,1 @@
-add_layer(columns LINKS types lib::roaring)
+add_layer(columns LINKS types hwy::hwy_contrib lib::roaring)

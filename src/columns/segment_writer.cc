@@ -1,6 +1,7 @@
 #include "columns/segment_writer.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 #include <unordered_map>
@@ -12,7 +13,9 @@
 #include "columns/bitmap_index.h"
 #include "columns/format.h"
 #include "columns/narrowing.h"
+#include "columns/near_integers.h"
 #include "columns/value_order.h"
+#include "types/map.h"
 
 namespace colonnade {
 namespace {
@@ -37,13 +40,10 @@ std::string_view BytesOf(std::span<const T> values) {
 
 template <typename Bounded>
 void SetIntegerBounds(const Vector& integers, Bounded& bounds) {
-  bounds.min = std::numeric_limits<int64_t>::max();
-  bounds.max = std::numeric_limits<int64_t>::min();
-  for (size_t i = 0; i < integers.size(); ++i) {
-    if (integers.IsNull(i)) continue;
-    bounds.min = std::min(bounds.min, integers.values<int64_t>()[i]);
-    bounds.max = std::max(bounds.max, integers.values<int64_t>()[i]);
-  }
+  IntegerBounds found;
+  found.Cover(integers);
+  bounds.min = found.min;
+  bounds.max = found.max;
 }
 
 uint64_t Distance(int64_t low, int64_t high) {
@@ -69,8 +69,11 @@ void AppendIntegers(std::string& out, const Vector& values, Block& block) {
     return;
   }
   std::vector<uint32_t> offsets(integers.size());
-  for (size_t i = 0; i < integers.size(); ++i) {
-    if (!values.IsNull(i)) offsets[i] = static_cast<uint32_t>(Distance(block.base, integers[i]));
+  uint32_t* to = offsets.data();
+  Fill(to, offsets.size(),
+       [=, base = block.base](size_t i) { return Distance(base, integers[i]); });
+  if (const uint8_t* nulls = values.nulls()) {
+    Fill(to, offsets.size(), [=](size_t i) { return to[i] & (nulls[i] - 1U); });
   }
   AppendPacked(out, offsets, block.width);
 }
@@ -174,15 +177,18 @@ class Encoder {
   }
 
   Block CodedBlock(std::span<uint32_t> codes, uint32_t null_code) {
-    uint32_t lowest = null_code;
-    uint32_t highest = 0;
-    uint32_t value_end = 0;
-    for (const uint32_t code : codes) {
-      lowest = std::min(lowest, code);
-      highest = std::max(highest, code);
-      value_end = std::max(value_end, code == null_code ? 0 : code + 1);
-    }
-    for (uint32_t& code : codes) code -= lowest;
+    const auto [lowest, highest, value_end] = Vectorised([=] {
+      uint32_t low = null_code;
+      uint32_t high = 0;
+      uint32_t end = 0;
+      for (const uint32_t code : codes) {
+        low = std::min(low, code);
+        high = std::max(high, code);
+        end = std::max(end, (code + 1) & -uint32_t{code != null_code});
+      }
+      for (uint32_t& code : codes) code -= low;
+      return std::array{low, high, end};
+    });
     Block block{.min = lowest,
                 .max = int64_t{value_end} - 1,
                 .base = lowest,

@@ -11,6 +11,9 @@ namespace {
 
 // Up to this many slots stay in the cache, where a sparser table costs nothing and saves probes.
 constexpr size_t kCachedSlots = size_t{1} << 15;
+// So many places of a NearIntegers take about as much memory as a value's slots.
+constexpr uint64_t kPlacesPerValue = 4;
+constexpr uint64_t kMaxSpread = uint64_t{1} << 30;
 
 uint32_t Hash(uint64_t bits) {
   const UInt128 product = UInt128{bits ^ 0x243f'6a88'85a3'08d3} * 0x9e37'79b9'7f4a'7c15;
@@ -55,7 +58,18 @@ bool Same(const T& a, const T& b) {
   }
 }
 
+void Place(uint64_t slot, ZeroedArray<uint64_t>& slots, size_t count) {
+  size_t at = (slot >> 32) & (count - 1);
+  while (slots[at] != 0) at = (at + 1) & (count - 1);
+  slots[at] = slot;
+}
+
 }  // namespace
+
+ValueIndex::ValueIndex(const Type& type)
+    : values_(type),
+      slots_(slot_count_),
+      value_size_(WithPhysical(type.physical(), [](auto value) { return sizeof value; })) {}
 
 void ValueIndex::Intern(const Vector& values, uint32_t* ids) {
   WithPhysical(values.type().physical(), [&]<typename T>(T) { InternAs<T>(values, ids); });
@@ -74,6 +88,10 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
     InternAs<T>(values.Slice(0, 1), ids);
     std::fill_n(ids + 1, count - 1, ids[0]);
     return;
+  }
+  if constexpr (std::is_same_v<T, int64_t>) {
+    ChooseTable(values);
+    if (near_) return near_->Intern(values, ids, values_);
   }
   // Each hash waits in the place of its id.
   for (size_t i = 0; i < count; ++i) ids[i] = Hash(input[i]);
@@ -103,12 +121,37 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
     ids[i] = static_cast<uint32_t>(size());
     values_.Append(input[i]);
     slots[at] = hash << 32 | size();
-    value_bytes_ += 2 * sizeof(T);
-    if constexpr (std::is_same_v<T, std::string_view>) value_bytes_ += input[i].size();
+    if constexpr (std::is_same_v<T, std::string_view>) string_bytes_ += input[i].size();
     if (size() * (mask < kCachedSlots ? 4 : 2) > mask) Grow();
     slots = slots_.data();
     mask = slot_count_ - 1;
     known = values_.storage().values<T>();
+  }
+}
+
+void ValueIndex::ChooseTable(const Vector& integers) {
+  bounds_.Cover(integers);
+  if (near_ && near_->Holds(bounds_)) return;
+  // A table is kept while it is far sparser than one that would be started, so changes are rare.
+  const uint64_t most = (kPlacesPerValue * size() + integers.size()) * (near_ ? 4 : 1);
+  if (bounds_.min <= bounds_.max && bounds_.spread() < std::min(most, kMaxSpread)) {
+    near_.emplace(bounds_, values());
+    slots_ = ZeroedArray<uint64_t>(slot_count_ = kFewestSlots);
+  } else if (near_) {
+    near_.reset();
+    HashKnownIntegers();
+  }
+}
+
+void ValueIndex::HashKnownIntegers() {
+  const Vector known = values();
+  slots_ = ZeroedArray<uint64_t>(slot_count_ = std::bit_ceil(4 * size() + kFewestSlots));
+  for (uint32_t id = 0; id < known.size(); ++id) {
+    if (known.IsNull(id)) {
+      null_id_ = id;
+    } else {
+      Place(uint64_t{Hash(known.values<int64_t>()[id])} << 32 | (id + 1), slots_, slot_count_);
+    }
   }
 }
 
@@ -126,12 +169,8 @@ void ValueIndex::Grow() {
   ZeroedArray<uint64_t> larger(count);
   // A fresh page that is read before it is written faults twice.
   std::fill_n(larger.data(), count, 0);
-  const size_t mask = count - 1;
   for (const uint64_t slot : old) {
-    if (slot == 0) continue;
-    size_t at = (slot >> 32) & mask;
-    while (larger[at] != 0) at = (at + 1) & mask;
-    larger[at] = slot;
+    if (slot != 0) Place(slot, larger, count);
   }
   slots_ = std::move(larger);
   slot_count_ = count;

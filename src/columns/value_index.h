@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/zeroed_array.h"
+#include "columns/near_integers.h"
 #include "types/vector.h"
 
 namespace colonnade {
@@ -13,28 +14,39 @@ namespace colonnade {
 // told apart by their bits. It takes whole vectors so that it can overlap their cache misses.
 class ValueIndex {
  public:
-  explicit ValueIndex(Type type) : values_(std::move(type)), slots_(slot_count_) {}
+  explicit ValueIndex(const Type& type);
 
   // Writes the number of each value.
   void Intern(const Vector& values, uint32_t* ids);
 
   size_t size() const { return values_.size(); }
-  size_t bytes() const { return slot_count_ * sizeof(uint64_t) + value_bytes_; }
+  size_t bytes() const {
+    return slot_count_ * sizeof(uint64_t) + (near_ ? near_->bytes() : 0) +
+           size() * 2 * value_size_ + string_bytes_;
+  }
   // By number.
   Vector values() const { return values_.storage().Slice(0, size()); }
 
  private:
+  static constexpr size_t kFewestSlots = 16;
+
   template <typename T>
   void InternAs(const Vector& values, uint32_t* ids);
+  void ChooseTable(const Vector& integers);
+  void HashKnownIntegers();
   uint32_t NullId();
   void Grow();
 
   VectorBuilder values_;
   // Open addressing. A slot is 0, or a hash above the value's number plus 1.
-  size_t slot_count_ = 16;
+  size_t slot_count_ = kFewestSlots;
   ZeroedArray<uint64_t> slots_;
+  // Stands in for the slots and null_id_ while the values are integers that lie close together.
+  std::optional<NearIntegers> near_;
+  IntegerBounds bounds_;
   std::optional<uint32_t> null_id_;
-  size_t value_bytes_ = 0;
+  size_t value_size_;
+  size_t string_bytes_ = 0;
 };
 
 }  // namespace colonnade

@@ -1,29 +1,37 @@
 #include "columns/value_order.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
-#include <ranges>
 #include <span>
 
 namespace colonnade {
 namespace {
 
-// Most comparisons are settled by eight bytes that lie beside the place, and touch no string.
-void SortStringPlaces(const std::string_view* values, std::span<uint32_t> places) {
-  std::string_view common = values[places.front()];
-  for (const uint32_t place : places) {
-    common = {common.begin(), std::ranges::mismatch(common, values[place]).in1};
+// Sorts by eight bytes that lie beside each place, and reads the values only where those tie.
+template <typename T, typename Less>
+void SortPlaces(const T* values, std::span<uint32_t> places, const Less& less) {
+  size_t skipped = 0;
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    std::string_view common = values[places.front()];
+    for (const uint32_t place : places) {
+      common = {common.begin(), std::ranges::mismatch(common, values[place]).in1};
+    }
+    skipped = common.size();
   }
-  std::vector<std::pair<uint64_t, uint32_t>> keyed;
+  std::vector<hwy::K64V64> keyed;
   keyed.reserve(places.size());
   for (const uint32_t place : places) {
-    uint64_t word = 0;
-    values[place].copy(reinterpret_cast<char*>(&word), sizeof word, common.size());
-    keyed.emplace_back(__builtin_bswap64(word), place);
+    T value = values[place];
+    if constexpr (std::is_same_v<T, std::string_view>) value.remove_prefix(skipped);
+    keyed.push_back({.value = place, .key = OrderedBits(value)});
   }
-  std::sort(keyed.begin(), keyed.end(), [values](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : values[a.second] < values[b.second];
-  });
-  std::ranges::copy(keyed | std::views::values, places.begin());
+  hwy::VQSort(keyed.data(), keyed.size(), hwy::SortAscending());
+  std::ranges::transform(keyed, places.begin(), &hwy::K64V64::value);
+  for (size_t begin = 0, end = 1; begin < keyed.size(); begin = end++) {
+    while (end < keyed.size() && keyed[end].key == keyed[begin].key) ++end;
+    if (end - begin > 1) std::ranges::sort(places.subspan(begin, end - begin), less);
+  }
 }
 
 }  // namespace
@@ -37,12 +45,7 @@ std::vector<uint32_t> AscendingPlaces(const Vector& values) {
   WithPhysical(values.type().physical(), [&]<typename T>(T) {
     const T* all = values.values<T>();
     const auto less = [all](uint32_t a, uint32_t b) { return SqlLess(all[a], all[b]); };
-    if (std::is_sorted(places.begin(), places.end(), less)) return;
-    if constexpr (std::is_same_v<T, std::string_view>) {
-      SortStringPlaces(all, places);
-    } else {
-      std::sort(places.begin(), places.end(), less);
-    }
+    if (!std::ranges::is_sorted(places, less)) SortPlaces(all, places, less);
   });
   return places;
 }

@@ -15,26 +15,6 @@
 namespace colonnade {
 namespace {
 
-constexpr uint64_t kSignBit = uint64_t{1} << 63;
-
-uint64_t Ascending(int64_t value) { return static_cast<uint64_t>(value) ^ kSignBit; }
-
-uint64_t Ascending(Int128 value) {
-  return Ascending(static_cast<int64_t>(std::clamp<Int128>(value, INT64_MIN, INT64_MAX)));
-}
-
-// The two zeros are equal, and NaN is the greatest.
-uint64_t Ascending(double value) {
-  const auto bits = std::bit_cast<uint64_t>(value + 0.0);
-  return value != value ? UINT64_MAX : (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
-}
-
-uint64_t Ascending(std::string_view value) {
-  uint64_t word = 0;
-  value.copy(reinterpret_cast<char*>(&word), sizeof word);
-  return __builtin_bswap64(word);
-}
-
 // The rows that may be among the first `limit`, going by their merits for one key.
 std::vector<uint32_t> Contenders(const Batch& rows, const SortKey& key, size_t limit) {
   std::vector<uint32_t> places(rows.rows);
@@ -85,40 +65,39 @@ std::vector<uint32_t> OrderByComparing(const Batch& rows, std::span<const SortKe
 
 // A number for each row that orders as the row should.
 struct Ranks {
-  std::vector<uint64_t> of_row;
+  std::vector<uint32_t> of_row;
   unsigned bits = 0;
 };
 
 // Writes ascending ranks for the rows that are not NULL, and returns the highest.
-uint64_t RankValues(const Vector& column, std::span<uint64_t> ranks) {
+uint32_t RankValues(const Vector& column, std::span<uint32_t> ranks) {
   if (column.type().physical() == Physical::kInt) {
     const std::span values(column.values<int64_t>(), column.size());
     const auto [min, max] = std::ranges::minmax(values);
     const auto rank = [min = static_cast<uint64_t>(min)](uint64_t value) { return value - min; };
-    if (rank(max) <= UINT32_MAX) {
+    if (rank(max) < UINT32_MAX) {
       std::ranges::transform(values, ranks.begin(), rank);
       return rank(max);
     }
   }
   OperandIndex distinct(column.type());
-  std::vector<uint32_t> ids(column.size());
-  distinct.Intern({column}, column.size(), ids.data());
+  distinct.Intern({column}, column.size(), ranks.data());
   std::vector<uint32_t> rank_of_id(distinct.size());
   uint32_t next = 0;
   for (const uint32_t id : AscendingPlaces(distinct.values())) rank_of_id[id] = next++;
-  std::ranges::transform(ids, ranks.begin(), [&](uint32_t id) { return rank_of_id[id]; });
+  for (uint32_t& id : ranks) id = rank_of_id[id];
   return distinct.size() - 1;
 }
 
 Ranks RanksOf(const Vector& column, const SortKey& key) {
-  std::vector<uint64_t> ranks(column.size());
-  uint64_t highest = RankValues(column, ranks);
+  std::vector<uint32_t> ranks(column.size());
+  uint32_t highest = RankValues(column, ranks);
   if (key.descending) {
-    for (uint64_t& rank : ranks) rank = highest - rank;
+    for (uint32_t& rank : ranks) rank = highest - rank;
   }
   if (const uint8_t* nulls = column.nulls()) {
-    const uint64_t before_values = key.nulls_first ? 1 : 0;
-    const uint64_t null_rank = key.nulls_first ? 0 : highest + 1;
+    const uint32_t before_values = key.nulls_first ? 1 : 0;
+    const uint32_t null_rank = key.nulls_first ? 0 : highest + 1;
     for (size_t i = 0; i < ranks.size(); ++i) {
       ranks[i] = nulls[i] != 0 ? null_rank : ranks[i] + before_values;
     }
@@ -148,7 +127,8 @@ std::vector<uint32_t> OrderByRanks(const Batch& rows, std::span<const SortKey> k
     const Ranks ranks = RanksOf(rows.columns[key.column], key);
     if (ranks.bits == 0) continue;
     if (used_bits + ranks.bits > 64) sort();
-    for (size_t i = 0; i < words.size(); ++i) words[i] |= ranks.of_row[order[i]] << used_bits;
+    for (size_t i = 0; i < words.size(); ++i)
+      words[i] |= uint64_t{ranks.of_row[order[i]]} << used_bits;
     used_bits += ranks.bits;
   }
   sort();
@@ -161,7 +141,7 @@ void FindMerits(const Vector& values, const SortKey& key, uint64_t* merits) {
   WithPhysical(values.type().physical(), [&]<typename T>(T) {
     Fill(merits, values.size(),
          [in = values.values<T>(), flip = key.descending ? 0 : UINT64_MAX](size_t i) {
-           return Ascending(in[i]) ^ flip;
+           return OrderedBits(in[i]) ^ flip;
          });
   });
   if (const uint8_t* nulls = values.nulls()) {

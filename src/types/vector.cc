@@ -183,7 +183,7 @@ Vector Vector::As(Type type) const {
 }
 
 void VectorBuilder::Grow() {
-  Vector larger(vector_.type(), std::max<size_t>(16, size_ * 2));
+  Vector larger(vector_.type(), std::max<size_t>(16, vector_.size() * 2));
   std::copy_n(vector_.values<std::byte>(), size_ * WidthOf(vector_.type()),
               larger.mutable_values<std::byte>());
   if (vector_.nulls() != nullptr) std::copy_n(vector_.nulls(), size_, larger.mutable_nulls());
@@ -215,7 +215,13 @@ void VectorBuilder::AppendRow(const Vector& from, size_t row) {
 void VectorBuilder::AppendAll(const Vector& from) {
   const size_t start = size_;
   WithPhysical(from.type().physical(), [&]<typename T>(T) {
-    for (const T& value : std::span(from.values<T>(), from.size())) Append(value);
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      for (const T& value : std::span(from.values<T>(), from.size())) Append(value);
+    } else {
+      while (vector_.size() < start + from.size()) Grow();
+      std::copy_n(from.values<T>(), from.size(), vector_.mutable_values<T>() + start);
+      size_ += from.size();
+    }
   });
   if (from.nulls() != nullptr) {
     std::copy_n(from.nulls(), from.size(), vector_.mutable_nulls() + start);
