@@ -91,6 +91,30 @@ TEST(Batches, IntegersWrapAndNeverTrap) {
   ExpectIntegerArithmetic<int64_t>(kBigInt);
 }
 
+TEST(Batches, DivisionByAConstantIsExact) {
+  std::mt19937_64 random(3);
+  std::vector<int64_t> divisors = {-5, 1, 2, 3, 7, 100, INT64_MAX - 1, INT64_MAX};
+  for (int bits = 2; bits < 63; ++bits) {
+    const int64_t power = int64_t{1} << bits;
+    divisors.insert(divisors.end(),
+                    {power - 1, power, power + 1, power + static_cast<int64_t>(random() % power)});
+  }
+  for (const int64_t divisor : divisors) {
+    const int64_t top = INT64_MAX / divisor * divisor;
+    const Batch batch =
+        RandomBatch(kBigInt, {INT64_MIN, INT64_MAX, top, top - 1, -top, 1 - top, 0, -1, divisor,
+                              divisor - 1, static_cast<int64_t>(random())});
+    const std::vector args = {MakeColumn(0, kBigInt), MakeConstant(divisor, kBigInt)};
+    const Vector quotients = Evaluate(*MakeCall("div", args), batch);
+    const Vector remainders = Evaluate(*MakeCall("%", args), batch);
+    for (size_t row = 0; row < kRows; ++row) {
+      const Cell dividend = CellAt(batch.columns[0], row);
+      ASSERT_EQ(CellAt(quotients, row), dividend ? Cell(*dividend / divisor) : Cell()) << divisor;
+      ASSERT_EQ(CellAt(remainders, row), dividend ? Cell(*dividend % divisor) : Cell()) << divisor;
+    }
+  }
+}
+
 TEST(Batches, AConstantComparesAsAColumnOfItDoes) {
   for (const Type& type : {Type(kInt), Type::Decimal(5, 1)}) {
     for (const Type& other : {Type::Decimal(30, 2), Type(kDouble), Type(kString), Type(kInt)}) {

@@ -1,5 +1,6 @@
 // Operators on numbers. Integers wrap, and a zero divisor gives NULL.
 
+#include <bit>
 #include <cmath>
 #include <functional>
 
@@ -96,11 +97,35 @@ ExprPtr BindDivide(Call& call) {
                   [](double a, double b) { return Checked<double>{a / b, b != 0}; });
 }
 
+// Divides by multiplying, as Granlund and Montgomery showed. The divisor must be at least 2.
+class Reciprocal {
+ public:
+  explicit Reciprocal(uint64_t divisor)
+      : shift_(static_cast<int>(std::bit_width(divisor - 1)) - 1),
+        factor_(static_cast<uint64_t>((UInt128{1} << (64 + shift_)) / divisor) + 1) {}
+
+  uint64_t QuotientOf(int64_t dividend) const {
+    const auto sign = static_cast<uint64_t>(dividend >> 63);
+    const uint64_t magnitude = (static_cast<uint64_t>(dividend) ^ sign) - sign;
+    return ((static_cast<uint64_t>(UInt128{magnitude} * factor_ >> 64) >> shift_) ^ sign) - sign;
+  }
+
+ private:
+  int shift_;
+  uint64_t factor_;
+};
+
 // Binds `finish(a, b, a div b)`.
 template <typename Finish>
 ExprPtr BindQuotient(Call& call, const Type& result, Finish finish) {
   // The processor traps on a divisor of 0, and on -1 with the lowest dividend.
   if (RequireIntegers(call).id == kBigInt) {
+    const auto* constant = std::get_if<int64_t>(&call.args[1]->constant);
+    if (IsConstant(call.args[1]) && constant != nullptr && *constant > 1) {
+      return call.Map(result, [finish, by = Reciprocal(*constant)](int64_t a, int64_t b) {
+        return static_cast<int64_t>(finish(a, b, by.QuotientOf(a)));
+      });
+    }
     return call.Map(result, [finish](int64_t a, int64_t b) {
       const uint64_t quotient = b == 0 || b == -1 ? -static_cast<uint64_t>(a) : a / b;
       return Checked<int64_t>{static_cast<int64_t>(finish(a, b, quotient)), b != 0};
