@@ -57,6 +57,9 @@ class SortedPartitions {
     const Vector values =
         function.args.empty() ? Vector() : Evaluate(*function.args.front(), rows_);
     if (name == "lag" || name == "lead") return Neighbours(function, values);
+    if (!call.start && call.end == 0 && (name == "sum" || name == "count")) {
+      return RunningTotals(call, values);
+    }
     const Runs frames = FramesOf(call);
     if (name == "count") return Counts(values, frames);
     if (name == "first_value" || name == "last_value") {
@@ -164,6 +167,45 @@ class SortedPartitions {
     return Totals<Int128>(type, frames, [&](size_t row) {
       return values.IsNull(row) ? 0 : values.values<int64_t>()[row];
     });
+  }
+
+  // The commonest frame takes one pass, and no memory but that of its result.
+  Vector RunningTotals(const FramedCall& call, const Vector& values) const {
+    Vector totals(call.function.type, size());
+    const uint8_t* nulls = values.nulls();
+    const auto run = [&]<typename T>(T* out, uint8_t* empty, const auto& term) {
+      T total = 0;
+      bool any = false;
+      for (size_t row = 0, end = 0; row < size(); row = end) {
+        if (StartsPartition(row)) {
+          total = 0;
+          any = false;
+        }
+        end = call.range ? peers_.end[row] : row + 1;
+        for (size_t i = row; i < end; ++i) {
+          if (nulls != nullptr && nulls[i] != 0) continue;
+          total += term(i);
+          any = true;
+        }
+        for (size_t i = row; i < end; ++i) {
+          out[i] = total;
+          if (empty != nullptr) empty[i] = any ? 0 : 1;
+        }
+      }
+    };
+    if (call.function.name == "count") {
+      run(totals.mutable_values<int64_t>(), nullptr, [](size_t) { return 1; });
+      return totals;
+    }
+    uint8_t* empty = nulls == nullptr ? nullptr : totals.mutable_nulls();
+    if (values.type().physical() == Physical::kDouble) {
+      run(totals.mutable_values<double>(), empty,
+          [in = values.values<double>()](size_t i) { return in[i]; });
+    } else {
+      run(totals.mutable_values<Int128>(), empty,
+          [in = values.values<int64_t>()](size_t i) { return in[i]; });
+    }
+    return totals;
   }
 
   // This and the next require frames that begin with their partition.
