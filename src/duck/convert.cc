@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "types/map.h"
 
 namespace colonnade {
 namespace {
@@ -25,38 +26,51 @@ bool HasSameLayout(const Type& type) {
   return type.id != TypeId::kBoolean && type.physical() != Physical::kBytes;
 }
 
-void CopyNulls(const Vector& from, duckdb::Vector& to) {
-  duckdb::ValidityMask& validity = duckdb::FlatVector::Validity(to);
-  validity.Reset(std::max(from.size(), kBatchRows));
-  const uint8_t* nulls = from.nulls();
-  if (nulls == nullptr || std::memchr(nulls, 1, from.size()) == nullptr) return;
-  validity.Initialize();
-  auto* valid_bits = reinterpret_cast<uint8_t*>(validity.GetData());
-  size_t row = 0;
-  for (; row + 8 <= from.size(); row += 8) {
-    uint64_t flags = 0;
-    std::memcpy(&flags, nulls + row, sizeof(flags));
-    // The product gathers the low bit of each byte into its top byte.
-    valid_bits[row / 8] = ~static_cast<uint8_t>(flags * 0x0102040810204080 >> 56);
+// Calls `visit` with a function from each row to the place of its value.
+template <typename Visit>
+void WithPlaces(const duckdb::UnifiedVectorFormat& from, const Visit& visit) {
+  if (const duckdb::sel_t* places = from.sel->data()) {
+    visit([places](size_t row) -> size_t { return places[row]; });
+  } else {
+    visit([](size_t row) { return row; });
   }
-  for (; row < from.size(); ++row) validity.Set(row, nulls[row] == 0);
+}
+
+// A dictionary has a NULL entry even if no row uses it, and then `to` gets no flags.
+void CopyNulls(const duckdb::UnifiedVectorFormat& from, Vector& to) {
+  if (from.validity.AllValid()) return;
+  WithPlaces(from, [&](auto place) {
+    const auto is_null = [place, valid = from.validity.GetData()](size_t row) {
+      return static_cast<int64_t>(~valid[place(row) / 64] >> (place(row) % 64) & 1);
+    };
+    if (OrOfRows(to.size(), is_null) != 0) Fill(to.mutable_nulls(), to.size(), is_null);
+  });
 }
 
 template <typename In, typename Out>
 void CopyValues(const duckdb::UnifiedVectorFormat& from, Vector& to) {
   const auto* in = reinterpret_cast<const In*>(from.data);
   Out* out = to.mutable_values<Out>();
-  for (size_t row = 0, rows = to.size(); row < rows; ++row) {
-    const size_t at = from.sel->get_index(row);
-    if (!from.validity.RowIsValid(at)) {
-      out[row] = Out{};
-      to.mutable_nulls()[row] = 1;
-    } else if constexpr (std::is_same_v<In, duckdb::string_t>) {
-      out[row] = to.heap().Add({in[at].GetData(), in[at].GetSize()});
-    } else if constexpr (std::is_same_v<In, duckdb::hugeint_t>) {
-      out[row] = Int128{in[at].upper} << 64 | in[at].lower;
-    } else {
-      out[row] = in[at];  // NOLINT(bugprone-signed-char-misuse): a TINYINT is a number.
+  const uint8_t* nulls = to.nulls();
+  if constexpr (std::is_arithmetic_v<In>) {
+    WithPlaces(from, [&](auto place) {
+      Fill(out, to.size(), [=](size_t row) { return in[place(row)]; });
+    });
+    if (nulls == nullptr) return;
+    Fill(out, to.size(), [=](size_t row) {
+      const Out value = out[row];
+      return nulls[row] != 0 ? Out{} : value;
+    });
+  } else {
+    for (size_t row = 0, rows = to.size(); row < rows; ++row) {
+      const In& value = in[from.sel->get_index(row)];
+      if (nulls != nullptr && nulls[row] != 0) {
+        out[row] = Out{};
+      } else if constexpr (std::is_same_v<In, duckdb::string_t>) {
+        out[row] = to.heap().Add({value.GetData(), value.GetSize()});
+      } else {
+        out[row] = Int128{value.upper} << 64 | value.lower;
+      }
     }
   }
 }
@@ -113,9 +127,26 @@ duckdb::LogicalType DuckTypeOf(const Type& type) {
   return duckdb::LogicalTypeId::BLOB;
 }
 
+void CopyNullsToDuck(const Vector& from, duckdb::Vector& to) {
+  duckdb::ValidityMask& validity = duckdb::FlatVector::Validity(to);
+  validity.Reset(std::max(from.size(), kBatchRows));
+  const uint8_t* nulls = from.nulls();
+  if (nulls == nullptr || std::memchr(nulls, 1, from.size()) == nullptr) return;
+  validity.Initialize();
+  auto* valid_bits = reinterpret_cast<uint8_t*>(validity.GetData());
+  size_t row = 0;
+  for (; row + 8 <= from.size(); row += 8) {
+    uint64_t flags = 0;
+    std::memcpy(&flags, nulls + row, sizeof(flags));
+    // The product gathers the low bit of each byte into its top byte.
+    valid_bits[row / 8] = ~static_cast<uint8_t>(flags * 0x0102040810204080 >> 56);
+  }
+  for (; row < from.size(); ++row) validity.Set(row, nulls[row] == 0);
+}
+
 void CopyToDuck(const Vector& from, duckdb::Vector& to) {
   to.SetVectorType(duckdb::VectorType::FLAT_VECTOR);
-  CopyNulls(from, to);
+  CopyNullsToDuck(from, to);
   if (HasSameLayout(from.type())) {
     const size_t width = duckdb::GetTypeIdSize(to.GetType().InternalType());
     std::memcpy(to.GetData(), from.values<std::byte>(), from.size() * width);
@@ -136,7 +167,7 @@ void LendToDuck(const Vector& from, duckdb::Vector& to) {
     CopyToDuck(from, to);
     return;
   }
-  CopyNulls(from, to);
+  CopyNullsToDuck(from, to);
   // DuckDB does not write to what a scan yields.
   duckdb::FlatVector::SetData(to, const_cast<uint8_t*>(from.values<uint8_t>()));
 }
@@ -145,6 +176,7 @@ Vector CopyFromDuck(duckdb::Vector& from, size_t rows, const Type& type) {
   duckdb::UnifiedVectorFormat format;
   from.ToUnifiedFormat(rows, format);
   Vector result(type, rows);
+  CopyNulls(format, result);
   CopierFor(from.GetType())(format, result);
   return result;
 }

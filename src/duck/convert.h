@@ -11,6 +11,8 @@ namespace colonnade {
 // The type that DuckTypeName names.
 duckdb::LogicalType DuckTypeOf(const Type& type);
 
+// For a flat vector that is no struct.
+void CopyNullsToDuck(const Vector& from, duckdb::Vector& to);
 // Fills `to`, which has that type and enough room. It keeps the strings alive and copies none.
 void CopyToDuck(const Vector& from, duckdb::Vector& to);
 // The same, but numbers are not copied either, so `from` must outlive the use of `to`.

@@ -86,38 +86,6 @@ Vector StringsFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
   return result;
 }
 
-template <typename In>
-Vector Widened(const duckdb::UnifiedVectorFormat& values, size_t rows, const Type& type) {
-  Vector result(type, rows);
-  auto* out = result.mutable_values<int64_t>();
-  const auto* in = reinterpret_cast<const In*>(values.data);
-  if (const duckdb::sel_t* places = values.sel->data()) {
-    for (size_t row = 0; row < rows; ++row) out[row] = in[places[row]];
-  } else {
-    Fill(out, rows, [in](size_t row) { return in[row]; });
-  }
-  return result;
-}
-
-// The commonest columns take a loop without branches. A dictionary has a NULL entry even if no row
-// uses it.
-Vector NumbersFromParquet(duckdb::Vector& values, size_t rows, const Type& type) {
-  duckdb::UnifiedVectorFormat format;
-  values.ToUnifiedFormat(rows, format);
-  bool all_valid = true;
-  if (!format.validity.AllValid()) {
-    for (size_t row = 0; row < rows; ++row) {
-      all_valid &= format.validity.RowIsValidUnsafe(format.sel->get_index(row));
-    }
-  }
-  const duckdb::PhysicalType stored = values.GetType().InternalType();
-  if (all_valid && stored == duckdb::PhysicalType::INT32)
-    return Widened<int32_t>(format, rows, type);
-  if (all_valid && stored == duckdb::PhysicalType::INT64)
-    return Widened<int64_t>(format, rows, type);
-  return CopyFromDuck(values, rows, type);
-}
-
 Vector NestedValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
                                const TimeZone* zone, UnpackingLimit limit) {
   values.Flatten(rows);
@@ -155,15 +123,14 @@ Vector NestedValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& 
 
 Vector TimesFromParquet(duckdb::Vector& values, size_t rows, const TimeZone* zone) {
   const Int128 unit = NanosPerTick(values.GetType());
-  return Map(TypeId::kTimestamp, NumbersFromParquet(values, rows, TypeId::kBigInt),
-             [&](int64_t ticks) {
-               Int128 nanos = ticks * unit;
-               if (zone != nullptr)
-                 nanos += Int128{zone->At(SecondsOf(nanos)).offset_seconds} * kNanosPerSecond;
-               const std::optional<Int128> valid = ValidTimestamp(nanos);
-               if (!valid) RefuseYear();
-               return valid;
-             });
+  return Map(TypeId::kTimestamp, CopyFromDuck(values, rows, TypeId::kBigInt), [&](int64_t ticks) {
+    Int128 nanos = ticks * unit;
+    if (zone != nullptr)
+      nanos += Int128{zone->At(SecondsOf(nanos)).offset_seconds} * kNanosPerSecond;
+    const std::optional<Int128> valid = ValidTimestamp(nanos);
+    if (!valid) RefuseYear();
+    return valid;
+  });
 }
 
 template <typename T>
@@ -195,14 +162,13 @@ void TimesToParquet(const Vector& from, duckdb::Vector& to) {
 }
 
 void StringsToParquet(const Vector& from, duckdb::Vector& to) {
-  const bool is_text = to.GetType().id() == DuckTypeId::VARCHAR;
+  CopyToDuck(from, to);
+  if (to.GetType().id() != DuckTypeId::VARCHAR) return;
   for (size_t row = 0; row < from.size(); ++row) {
-    const std::string_view text = from.IsNull(row) ? "" : from.values<std::string_view>()[row];
-    if (is_text && !duckdb::Value::StringIsValid(text.data(), text.size())) {
+    const std::string_view text = from.values<std::string_view>()[row];
+    if (!from.IsNull(row) && !duckdb::Value::StringIsValid(text.data(), text.size())) {
       Fail(ErrorCode::kInvalid, "a string is not UTF-8. Cast it to BINARY");
     }
-    duckdb::FlatVector::GetData<duckdb::string_t>(to)[row] =
-        duckdb::StringVector::AddStringOrBlob(to, text.data(), text.size());
   }
 }
 
@@ -231,6 +197,7 @@ void PresentValuesToParquet(const Vector& from, duckdb::Vector& to) {
   using enum duckdb::PhysicalType;
   const Type& type = from.type();
   if (type.is_nested()) return NestedToParquet(from, to);
+  if (type.id == TypeId::kVoid) return;
   if (type.id == TypeId::kTimestamp || type.id == TypeId::kTimestampLocal) {
     return TimesToParquet(from, to);
   }
@@ -287,7 +254,7 @@ Vector ValuesFromParquet(duckdb::Vector& values, size_t rows, const Type& type,
     duckdb::VectorOperations::DefaultCast(values, text, rows);
     return StringsFromParquet(text, rows, type, limit);
   }
-  Vector result = NumbersFromParquet(values, rows, type);
+  Vector result = CopyFromDuck(values, rows, type);
   const auto is_bad_date = [days = result.values<int64_t>()](size_t row) -> int64_t {
     return (days[row] < kFirstDay) | (days[row] > kLastDay);
   };
@@ -342,6 +309,7 @@ duckdb::LogicalType TypeInParquet(const Type& type, bool nanoseconds) {
 
 void ValuesToParquet(const Vector& from, duckdb::Vector& to) {
   PresentValuesToParquet(from, to);
+  if (!from.type().is_nested()) return CopyNullsToDuck(from, to);
   for (size_t row = 0; row < from.size() && from.nulls() != nullptr; ++row) {
     if (from.IsNull(row)) duckdb::FlatVector::SetNull(to, row, true);
   }
