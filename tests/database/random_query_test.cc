@@ -117,7 +117,7 @@ class QueryMaker {
     const std::string pattern =
         Pick({"{}.id = {}.id", "{}.dense = {}.id", "{}.delay = {}.id", "{}.id = {}.scattered",
               "{}.id = {}.delay", "{}.note = {}.note", "cast({}.numeral as int) = {}.id",
-              "{}.moment = {}.moment"});
+              "{}.moment = {}.moment", "{}.id + 3 = {}.id", "{}.delay - 1 = {}.id + 2"});
     return fmt::format(fmt::runtime(pattern), one, other);
   }
 
@@ -330,6 +330,9 @@ TEST(ExplainAnalyze, TellsWhatEachScanPrunedAndKept) {
                       "WHERE id BETWEEN 0 AND 9"),
               AllOf(Contains("Engine: duckdb"), Contains("Rows: 10"),
                     Contains(HasSubstr("[67600 rows, 51216 pruned, 10 kept for the join]"))));
+  EXPECT_THAT(db.Rows("EXPLAIN ANALYZE SELECT word FROM (SELECT d + 5 AS next FROM digits) s "
+                      "LEFT JOIN parted ON id = next"),
+              Contains(HasSubstr(" 260 kept for the join]")));
   EXPECT_THAT(
       db.Rows("EXPLAIN ANALYZE SELECT d, count(*) FROM parted JOIN digits ON tiny = d GROUP BY d"),
       AllOf(Contains("Engine: kernels and duckdb"), Contains(HasSubstr("condensed"))));

@@ -6,8 +6,9 @@ namespace colonnade {
 
 std::unique_ptr<BatchSource> RunOnDuck(DuckEngine& engine, const Query& query,
                                        const QueryInputs& inputs, const DistinctCounts& counts,
-                                       const ScanContext& context) {
-  return RunDuckQuery(engine, TranslateForDuck(query, inputs, counts), context.cancel);
+                                       bool spares_small_joins, const ScanContext& context) {
+  return RunDuckQuery(engine, TranslateForDuck(query, inputs, counts, spares_small_joins),
+                      context.cancel);
 }
 
 }  // namespace colonnade

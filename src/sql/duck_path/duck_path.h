@@ -14,6 +14,6 @@ namespace colonnade {
 // the types of the root's columns. The engine and the context must outlive it.
 std::unique_ptr<BatchSource> RunOnDuck(DuckEngine& engine, const Query& query,
                                        const QueryInputs& inputs, const DistinctCounts& counts,
-                                       const ScanContext& context);
+                                       bool spares_small_joins, const ScanContext& context);
 
 }  // namespace colonnade

@@ -27,9 +27,9 @@ class JoinWriter {
         exprs_(exprs) {}
 
   std::string Write(const std::string& left, const std::string& right,
-                    std::span<const ExprPtr> above) const {
+                    std::span<const ExprPtr> above, bool has_few_pairs) const {
     const std::vector<ExprPtr> alternatives =
-        LinkedAbove(above) ? std::vector<ExprPtr>() : Alternatives();
+        has_few_pairs || LinkedAbove(above) ? std::vector<ExprPtr>() : Alternatives();
     if (!alternatives.empty()) return ThroughPairs(left, right, alternatives);
     // With no SELECT round it, since DuckDB never reorders joins across a projection.
     constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
@@ -159,8 +159,8 @@ class JoinWriter {
 }  // namespace
 
 std::string JoinSql(const Plan& plan, const std::string& left, const std::string& right,
-                    std::span<const ExprPtr> above, ExprTranslator& exprs) {
-  return JoinWriter(plan, exprs).Write(left, right, above);
+                    std::span<const ExprPtr> above, bool has_few_pairs, ExprTranslator& exprs) {
+  return JoinWriter(plan, exprs).Write(left, right, above, has_few_pairs);
 }
 
 }  // namespace colonnade

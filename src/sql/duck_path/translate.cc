@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -101,10 +103,19 @@ std::string OrderByClause(const SortStep& step) {
   return keys.empty() ? "" : fmt::format(" ORDER BY {}", fmt::join(keys, ", "));
 }
 
+// Comparing so many pairs of rows takes as long as planning two more joins.
+constexpr double kFewPairs = 500'000;
+constexpr size_t kRowsOfSmallTable = 8192;
+
 class Translator {
  public:
-  Translator(const Query& query, const QueryInputs& inputs, const DistinctCounts& counts)
-      : query_(query), inputs_(inputs), counts_(counts), named_(ColumnsNamed(query)) {}
+  Translator(const Query& query, const QueryInputs& inputs, const DistinctCounts& counts,
+             bool spares_small_joins)
+      : query_(query),
+        inputs_(inputs),
+        counts_(counts),
+        few_pairs_(spares_small_joins ? kFewPairs : 0),
+        named_(ColumnsNamed(query)) {}
 
   DuckQuery Translate() && {
     result_.sql = SelectColumns(*query_.root);
@@ -137,6 +148,7 @@ class Translator {
       names.push_back(ColumnName(plan.columns[i].id));
       positions.push_back(i);
     }
+    estimates_[&plan] = table.estimated_rows;
     result_.tables.push_back(WithColumns(std::move(table), positions));
     return fmt::format("colonnade_scan({0}) AS t{0}({1})", index, fmt::join(names, ", "));
   }
@@ -264,7 +276,18 @@ class Translator {
       return Relation(input);
     };
     const std::string left = side(*plan.inputs[0]);
-    return JoinSql({step, plan.inputs, plan.columns}, left, side(*plan.inputs[1]), above, exprs_);
+    const std::string right = side(*plan.inputs[1]);
+    return JoinSql({step, plan.inputs, plan.columns}, left, right, above,
+                   RowsIfFew(*plan.inputs[0]) * RowsIfFew(*plan.inputs[1]) <= few_pairs_, exprs_);
+  }
+
+  // Infinite unless the rows come from a table so small that a wrong estimate costs little.
+  double RowsIfFew(const Plan& plan) const {
+    if (IsAnyOf<ProjectStep, FilterStep>(plan)) return RowsIfFew(*plan.inputs.front());
+    const auto* scan =
+        IsAnyOf<ScanStep>(plan) ? std::get_if<ScanSource>(&inputs_.at(&plan)) : nullptr;
+    if (scan == nullptr || scan->table->LiveRows() > kRowsOfSmallTable) return HUGE_VAL;
+    return static_cast<double>(std::max<size_t>(estimates_.at(&plan), 1));
   }
 
   std::string StepSql(const SortStep& step, const Plan& plan) {
@@ -302,9 +325,11 @@ class Translator {
   const Query& query_;
   const QueryInputs& inputs_;
   const DistinctCounts& counts_;
+  const double few_pairs_;
   // DuckDB would drop the others too, but only after planning with them.
   const std::set<ColumnId> named_;
-  std::vector<ExprPtr> terms_above_;  // For the join that is written next.
+  std::vector<ExprPtr> terms_above_;         // For the join that is written next.
+  std::map<const Plan*, size_t> estimates_;  // The rows of the tables written so far.
   DuckQuery result_;
   ExprTranslator exprs_{result_.functions,
                         [this](size_t id) { return SelectColumns(*query_.subqueries[id]); }};
@@ -313,8 +338,8 @@ class Translator {
 }  // namespace
 
 DuckQuery TranslateForDuck(const Query& query, const QueryInputs& inputs,
-                           const DistinctCounts& counts) {
-  return Translator(query, inputs, counts).Translate();
+                           const DistinctCounts& counts, bool spares_small_joins) {
+  return Translator(query, inputs, counts, spares_small_joins).Translate();
 }
 
 }  // namespace colonnade

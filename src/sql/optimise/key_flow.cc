@@ -12,12 +12,20 @@ namespace {
 
 using Kind = JoinStep::Kind;
 
-// The column of a key, or nullptr if `expr` cannot be one. A cast of NULL is NULL, so the rows that
-// an outer join pads add no keys. Equal doubles can differ in their bits.
+// What a cast, or an integer's step by a constant, is of. nullptr for any other expression.
+const Expr* OperandOfKey(const Expr& node) {
+  if (node.IsCall("cast") && node.args.size() == 1) return node.args.front().get();
+  const bool steps = (node.IsCall("+") || node.IsCall("-")) && node.args.size() == 2 &&
+                     node.type.is_integer() && node.args[1]->kind == Expr::Kind::kConstant;
+  return steps ? node.args.front().get() : nullptr;
+}
+
+// The column of a key, or nullptr if `expr` cannot be one. The key of NULL is NULL, so the rows
+// that an outer join pads add no keys. Equal doubles can differ in their bits.
 const Expr* ColumnOfKey(const Expr& expr) {
   if (expr.type.physical() == Physical::kDouble) return nullptr;
   const Expr* node = &expr;
-  while (node->IsCall("cast") && node->args.size() == 1) node = node->args.front().get();
+  while (const Expr* operand = OperandOfKey(*node)) node = operand;
   const bool is_key =
       node->kind == Expr::Kind::kColumn && node->type.physical() != Physical::kDouble;
   return is_key ? node : nullptr;

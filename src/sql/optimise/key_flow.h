@@ -6,7 +6,8 @@
 
 namespace colonnade {
 
-// A join key at a step without inputs: one of its columns, by position, perhaps in casts.
+// A join key at a step without inputs: one of its columns, by position, perhaps in casts
+// and with constants added.
 struct LeafKey {
   const Plan* leaf = nullptr;
   ExprPtr key;

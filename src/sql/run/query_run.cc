@@ -50,7 +50,7 @@ void QueryRun::Start() {
   }
   engines_ = ScansOf(rest_) == ScansOf(query_) ? "duckdb" : "kernels and duckdb";
   handed_over_at_ = Time::clock::now();
-  rows_ = RunOnDuck(context_.duck, rest_, inputs, counts, context_.scan);
+  rows_ = RunOnDuck(context_.duck, rest_, inputs, counts, !context_.only_duckdb, context_.scan);
 }
 
 std::optional<Batch> QueryRun::Next() {
