@@ -69,6 +69,7 @@ RecordApplier::RecordApplier(const TableState& table, const BulkFormat& format,
     : writer_(table, sink, options),
       format_(format),
       times_(times),
+      table_is_empty_(options.table_is_empty),
       dictionary_(table.dictionary->Current()),
       edits_(format.columns.size()) {}
 
@@ -83,16 +84,19 @@ void RecordApplier::Apply(std::span<const SortRecord> records) {
   writer_.Write(changes_, [&](size_t id) {
     ByteReader in(records[id].payload);
     in.Varint();
-    return format_.has_cells ? DecodeCells(in, changes_[id].time.timestamp) : DecodeRow(in);
+    if (format_.has_cells) return DecodeCells(in, changes_[id].time.timestamp);
+    const std::string_view key_before = id == 0 ? last_key_ : records[id - 1].key;
+    return DecodeRow(in, table_is_empty_ && records[id].key != key_before);
   });
+  if (!records.empty()) last_key_ = records.back().key;
 }
 
-std::span<const Edit> RecordApplier::DecodeRow(ByteReader in) {
+std::span<const Edit> RecordApplier::DecodeRow(ByteReader in, bool is_new) {
   const int64_t timestamp = in.Byte() != 0 ? in.Raw<int64_t>() : kNow;
   Edit* edit = edits_.data();
   for (const Edit& column : format_.columns) {
     const uint64_t action = in.Varint();
-    if (action == kLeave) continue;
+    if (action == kLeave || (action == kDelete && is_new)) continue;
     edit->op = action == kDelete ? Op::kDeleteColumn : Op::kPut;
     edit->family = column.family;
     edit->column = column.column;

@@ -45,15 +45,18 @@ class RecordApplier {
   void Finish() { writer_.Finish(); }
 
  private:
-  std::span<const Edit> DecodeRow(ByteReader in);
+  // A row that `is_new` has nothing to delete.
+  std::span<const Edit> DecodeRow(ByteReader in, bool is_new);
   std::span<const Edit> DecodeCells(ByteReader in, int64_t last_timestamp);
 
   RowWriter writer_;
   const BulkFormat& format_;
   const WriteTimes& times_;
+  const bool table_is_empty_;
   const std::shared_ptr<const Dictionary> dictionary_;
   std::vector<Edit> edits_;
   std::vector<RowChange> changes_;
+  std::string_view last_key_;
 };
 
 }  // namespace colonnade

@@ -7,6 +7,9 @@ namespace {
 
 // A batch ends early when its cells are large.
 constexpr size_t kMaxBatchBytes = size_t{4} << 20;
+// Rows are turned into columns, which is quick only while those fit the CPU's cache.
+constexpr size_t kMaxBatchCells = size_t{1} << 17;
+constexpr size_t kMinBatchRows = 256;
 
 }  // namespace
 
@@ -30,18 +33,21 @@ std::optional<size_t> MirrorLayout::raw_key_column() const {
 }
 
 std::optional<Batch> MirrorLayout::ReadBatch(NewestCursor& cursor) const {
+  const size_t most_rows =
+      std::clamp(kMaxBatchCells / (cells_.size() + 1), kMinBatchRows, kBatchRows);
   const auto heap = std::make_shared<StringHeap>();
   // The cells, then the key.
   std::vector<Vector> texts;
   std::vector<std::string_view*> slots;
   for (size_t i = 0; i <= cells_.size(); ++i) {
-    texts.emplace_back(TypeId::kString, kBatchRows).Keep(heap);
+    texts.emplace_back(TypeId::kString, most_rows).Keep(heap);
     slots.push_back(texts.back().mutable_values<std::string_view>());
   }
-  Vector stamps(TypeId::kBigInt, kBatchRows);
-  Vector expiries(TypeId::kBigInt, kBatchRows);
+  std::vector<uint8_t*> nulls(slots.size());
+  Vector stamps(TypeId::kBigInt, most_rows);
+  Vector expiries(TypeId::kBigInt, most_rows);
   size_t rows = 0;
-  for (; rows < kBatchRows && heap->bytes() < kMaxBatchBytes; ++rows) {
+  for (; rows < most_rows && heap->bytes() < kMaxBatchBytes; ++rows) {
     const NewestCursor::Row* row = cursor.Next();
     if (row == nullptr) break;
     size_t bytes = row->key.size();
@@ -49,7 +55,10 @@ std::optional<Batch> MirrorLayout::ReadBatch(NewestCursor& cursor) const {
     char* out = heap->Allocate(bytes);
     for (size_t i = 0; i < slots.size(); ++i) {
       const std::string_view value = i < cells_.size() ? row->values[i] : row->key;
-      if (value.data() == nullptr) texts[i].mutable_nulls()[rows] = 1;
+      if (value.data() == nullptr) {
+        if (nulls[i] == nullptr) nulls[i] = texts[i].mutable_nulls();
+        nulls[i][rows] = 1;
+      }
       slots[i][rows] = {out, value.size()};
       out = std::ranges::copy(value, out).out;
     }

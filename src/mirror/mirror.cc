@@ -11,8 +11,9 @@ namespace {
 
 // Changed keys are sorted and applied in lots of this many bytes at most.
 constexpr size_t kMaxKeyBytes = size_t{8} << 20;
-// Work is spread over threads in shares of at least so many rows.
-constexpr size_t kMinRowsPerShare = 1 << 16;
+// Work is spread over threads in shares of at least so many cells, or so many bytes of them.
+constexpr size_t kMinCellsPerShare = size_t{1} << 18;
+constexpr size_t kMinBytesPerShare = size_t{8} << 20;
 constexpr size_t kMinKeysForTwoThreads = 256;
 // With more runs than this the background has fallen behind, and the reader merges small ones.
 constexpr size_t kMaxRuns = 24;
@@ -165,7 +166,8 @@ void Mirror::Refresh(MirrorState& state, std::vector<std::string_view> keys,
                      const std::shared_ptr<const Snapshot>& snapshot, const CancelToken& cancel) {
   SortKeys(keys);
   const size_t threads = keys.size() < kMinKeysForTwoThreads ? 1 : resources_.pool.threads();
-  std::vector<Run> pieces(std::clamp<size_t>(keys.size() / kMinRowsPerShare, 1, threads));
+  std::vector<Run> pieces(
+      std::clamp<size_t>(keys.size() * layout_.cells().size() / kMinCellsPerShare, 1, threads));
   resources_.pool.ForEach(pieces.size() + state.runs.size(), threads, [&](size_t task, size_t) {
     if (task >= pieces.size()) {
       builder_.MaskKeys(state.runs[task - pieces.size()], keys);
@@ -181,8 +183,11 @@ void Mirror::Refresh(MirrorState& state, std::vector<std::string_view> keys,
 
 void Mirror::Rebuild(const std::shared_ptr<const Snapshot>& snapshot, const CancelToken& cancel) {
   Publish(std::nullopt);
-  const size_t shares = std::clamp<size_t>(source_->EstimateSize().entries / kMinRowsPerShare, 1,
-                                           resources_.pool.threads());
+  const SizeEstimate size = source_->EstimateSize();
+  const size_t shares =
+      std::clamp<size_t>(std::max(size.entries * layout_.cells().size() / kMinCellsPerShare,
+                                  size.bytes / kMinBytesPerShare),
+                         1, resources_.pool.threads());
   std::vector<std::string> bounds = source_->SplitKeys(shares);
   bounds.insert(bounds.begin(), "");
   bounds.emplace_back();
