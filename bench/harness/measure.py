@@ -40,13 +40,13 @@ def interleaved(
 ) -> dict[str, Timed]:
     """Returns each run's median. They take turns, so that a slow spell falls on all of them.
 
-    The first round only warms up, unless it takes over `most_seconds`: then it is the only one.
-    Otherwise rounds are repeated as often as fits in that time.
+    The first round only warms up. As many follow as fit in `most_seconds`, and at least one.
     """
     start = time.perf_counter()
-    rounds = [{name: run() for name, run in runs.items()}]
-    repeats = int(min(repeats, most_seconds / (time.perf_counter() - start)))
-    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)] or rounds
+    for run in runs.values():
+        run()
+    repeats = max(int(min(repeats, most_seconds / (time.perf_counter() - start))), 1)
+    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
     return {
         name: Timed(
             statistics.median(r[name].seconds for r in rounds),

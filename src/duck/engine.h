@@ -22,7 +22,7 @@ class DuckEngine {
   ~DuckEngine();
 
   std::unique_ptr<duckdb::Connection> Connect();
-  const Resources& resources() const { return resources_; }
+  Resources& resources() const { return resources_; }
 
  private:
   Resources& resources_;

@@ -309,9 +309,9 @@ class ParquetWriter final : public FileWriter {
 
   void Close() override {
     Naming("", [&] {
-      for (const std::unique_ptr<Buffer>& buffer : idle_) {
-        function_.copy_to_combine(buffer->caller.execution, *bound_, *file_, *buffer->rows);
-      }
+      engine_.resources().pool.ForEach(idle_.size(), [&](size_t i, size_t /*worker*/) {
+        function_.copy_to_combine(idle_[i]->caller.execution, *bound_, *file_, *idle_[i]->rows);
+      });
       function_.copy_to_finalize(caller_.client(), *bound_, *file_);
     });
   }
