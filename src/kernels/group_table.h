@@ -14,7 +14,7 @@ namespace colonnade {
 // with the same dictionary, so each entry is hashed once.
 class OperandIndex {
  public:
-  explicit OperandIndex(Type type) : index_(std::move(type)) {}
+  explicit OperandIndex(const Type& type) : index_(type) {}
 
   void Intern(const Operand& operand, size_t rows, uint32_t* ids);
   // The same, for a caller that does not mind if values which no row holds are numbered too. Codes

@@ -10,6 +10,7 @@
 
 #include "api/instance.h"
 #include "base/error.h"
+#include "python/gil.h"
 #include "python/per_process.h"
 #include "remote/client/url.h"
 
