@@ -91,7 +91,7 @@ class PairSet {
 
 class Distinct final : public Accumulator {
  public:
-  explicit Distinct(Type type) : values_(std::move(type)) {}
+  explicit Distinct(const Type& type) : values_(type) {}
 
   void Resize(size_t groups) override { groups_ = groups; }
 
