@@ -57,9 +57,7 @@ class SortedPartitions {
     const Vector values =
         function.args.empty() ? Vector() : Evaluate(*function.args.front(), rows_);
     if (name == "lag" || name == "lead") return Neighbours(function, values);
-    if (!call.start && call.end == 0 && (name == "sum" || name == "count")) {
-      return RunningTotals(call, values);
-    }
+    if (!call.start && (name == "sum" || name == "count")) return RunningTotals(call, values);
     const Runs frames = FramesOf(call);
     if (name == "count") return Counts(values, frames);
     if (name == "first_value" || name == "last_value") {
@@ -68,9 +66,7 @@ class SortedPartitions {
       });
     }
     if (name != "sum") return Extremes(values, frames, name == "max");
-    Vector sums = values.type().physical() == Physical::kDouble
-                      ? RunningSums(values, frames)
-                      : ExactSums(values, frames, function.type);
+    Vector sums = ExactSums(values, frames, function.type);
     const Vector counts = Counts(values, frames);
     std::transform(counts.values<int64_t>(), counts.values<int64_t>() + size(),
                    sums.mutable_nulls(), std::logical_not());
@@ -81,26 +77,27 @@ class SortedPartitions {
   size_t size() const { return rows_.rows; }
   bool StartsPartition(size_t row) const { return partitions_.begin[row] == row; }
 
+  // The row so far from `row`, or the nearer bound of its partition.
+  uint32_t PlaceFrom(size_t row, Int128 distance) const {
+    const auto near =
+        static_cast<int64_t>(std::clamp<Int128>(distance, -Int128{UINT32_MAX}, UINT32_MAX));
+    return static_cast<uint32_t>(std::clamp<int64_t>(static_cast<int64_t>(row) + near,
+                                                     partitions_.begin[row], partitions_.end[row]));
+  }
+
+  uint32_t FrameEnd(const FramedCall& call, size_t row) const {
+    if (!call.end) return partitions_.end[row];
+    return call.range ? peers_.end[row] : PlaceFrom(row, *call.end + 1);
+  }
+
   // An empty frame begins where it ends.
   Runs FramesOf(const FramedCall& call) const {
-    const auto place = [&](size_t row, int64_t distance) {
-      return static_cast<uint32_t>(std::clamp<int64_t>(
-          static_cast<int64_t>(row) + distance, partitions_.begin[row], partitions_.end[row]));
-    };
-    const auto narrowed = [](Int128 distance) {
-      return static_cast<int64_t>(std::clamp<Int128>(distance, -Int128{UINT32_MAX}, UINT32_MAX));
-    };
     Runs frames = partitions_;
-    if (call.end && call.range) frames.end = peers_.end;
+    for (size_t row = 0; row < size(); ++row) frames.end[row] = FrameEnd(call, row);
     if (call.start && call.range) frames.begin = peers_.begin;
-    if (call.end && !call.range) {
-      const int64_t distance = narrowed(*call.end) + 1;
-      for (size_t row = 0; row < size(); ++row) frames.end[row] = place(row, distance);
-    }
     if (call.start && !call.range) {
-      const int64_t distance = narrowed(*call.start);
       for (size_t row = 0; row < size(); ++row)
-        frames.begin[row] = std::min(place(row, distance), frames.end[row]);
+        frames.begin[row] = std::min(PlaceFrom(row, *call.start), frames.end[row]);
     }
     return frames;
   }
@@ -169,35 +166,32 @@ class SortedPartitions {
     });
   }
 
-  // The commonest frame takes one pass, and no memory but that of its result.
+  // This and the next require frames that begin with their partition.
   Vector RunningTotals(const FramedCall& call, const Vector& values) const {
     Vector totals(call.function.type, size());
-    const uint8_t* nulls = values.nulls();
     const auto run = [&]<typename T>(T* out, uint8_t* empty, const auto& term) {
       T total = 0;
       bool any = false;
-      for (size_t row = 0, end = 0; row < size(); row = end) {
+      for (size_t row = 0, next = 0; row < size(); ++row) {
         if (StartsPartition(row)) {
           total = 0;
           any = false;
+          next = row;
         }
-        end = call.range ? peers_.end[row] : row + 1;
-        for (size_t i = row; i < end; ++i) {
-          if (nulls != nullptr && nulls[i] != 0) continue;
-          total += term(i);
+        for (const size_t end = FrameEnd(call, row); next < end; ++next) {
+          if (values.IsNull(next)) continue;
+          total += term(next);
           any = true;
         }
-        for (size_t i = row; i < end; ++i) {
-          out[i] = total;
-          if (empty != nullptr) empty[i] = any ? 0 : 1;
-        }
+        out[row] = total;
+        if (empty != nullptr) empty[row] = any ? 0 : 1;
       }
     };
     if (call.function.name == "count") {
       run(totals.mutable_values<int64_t>(), nullptr, [](size_t) { return 1; });
       return totals;
     }
-    uint8_t* empty = nulls == nullptr ? nullptr : totals.mutable_nulls();
+    uint8_t* empty = totals.mutable_nulls();
     if (values.type().physical() == Physical::kDouble) {
       run(totals.mutable_values<double>(), empty,
           [in = values.values<double>()](size_t i) { return in[i]; });
@@ -206,18 +200,6 @@ class SortedPartitions {
           [in = values.values<int64_t>()](size_t i) { return in[i]; });
     }
     return totals;
-  }
-
-  // This and the next require frames that begin with their partition.
-  Vector RunningSums(const Vector& values, const Runs& frames) const {
-    Vector sums(TypeId::kDouble, size());
-    auto* out = sums.mutable_values<double>();
-    double sum = 0;
-    for (size_t row = 0; row < size(); ++row) {
-      if (StartsPartition(row)) sum = 0;
-      out[row] = sum += values.IsNull(row) ? 0 : values.values<double>()[row];
-    }
-    return Picked(sums, frames, [&](size_t row) { return frames.end[row] - 1; });
   }
 
   Vector Extremes(const Vector& values, const Runs& frames, bool greatest) const {
