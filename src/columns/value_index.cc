@@ -66,11 +66,6 @@ void Place(uint64_t slot, ZeroedArray<uint64_t>& slots, size_t count) {
 
 }  // namespace
 
-ValueIndex::ValueIndex(const Type& type)
-    : values_(type),
-      slots_(slot_count_),
-      value_size_(WithPhysical(type.physical(), [](auto value) { return sizeof value; })) {}
-
 void ValueIndex::Intern(const Vector& values, uint32_t* ids) {
   WithPhysical(values.type().physical(), [&]<typename T>(T) { InternAs<T>(values, ids); });
 }
@@ -91,7 +86,12 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
   }
   if constexpr (std::is_same_v<T, int64_t>) {
     ChooseTable(values);
-    if (near_) return near_->Intern(values, ids, values_);
+    if (near_) {
+      const size_t before = size();
+      near_->Intern(values, ids, values_);
+      value_bytes_ += (size() - before) * 2 * sizeof(T);
+      return;
+    }
   }
   // Each hash waits in the place of its id.
   for (size_t i = 0; i < count; ++i) ids[i] = Hash(input[i]);
@@ -121,7 +121,8 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
     ids[i] = static_cast<uint32_t>(size());
     values_.Append(input[i]);
     slots[at] = hash << 32 | size();
-    if constexpr (std::is_same_v<T, std::string_view>) string_bytes_ += input[i].size();
+    value_bytes_ += 2 * sizeof(T);
+    if constexpr (std::is_same_v<T, std::string_view>) value_bytes_ += input[i].size();
     if (size() * (mask < kCachedSlots ? 4 : 2) > mask) Grow();
     slots = slots_.data();
     mask = slot_count_ - 1;

@@ -14,15 +14,14 @@ namespace colonnade {
 // told apart by their bits. It takes whole vectors so that it can overlap their cache misses.
 class ValueIndex {
  public:
-  explicit ValueIndex(const Type& type);
+  explicit ValueIndex(const Type& type) : values_(type), slots_(slot_count_) {}
 
   // Writes the number of each value.
   void Intern(const Vector& values, uint32_t* ids);
 
   size_t size() const { return values_.size(); }
   size_t bytes() const {
-    return slot_count_ * sizeof(uint64_t) + (near_ ? near_->bytes() : 0) +
-           size() * 2 * value_size_ + string_bytes_;
+    return slot_count_ * sizeof(uint64_t) + (near_ ? near_->bytes() : 0) + value_bytes_;
   }
   // By number.
   Vector values() const { return values_.storage().Slice(0, size()); }
@@ -45,8 +44,7 @@ class ValueIndex {
   std::optional<NearIntegers> near_;
   IntegerBounds bounds_;
   std::optional<uint32_t> null_id_;
-  size_t value_size_;
-  size_t string_bytes_ = 0;
+  size_t value_bytes_ = 0;
 };
 
 }  // namespace colonnade

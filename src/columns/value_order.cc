@@ -19,17 +19,18 @@ void SortPlaces(const T* values, std::span<uint32_t> places, const Less& less) {
     }
     skipped = common.size();
   }
-  std::vector<hwy::K64V64> keyed;
+  // The place is part of the key, so ties have one order, and no key equals the sort's padding.
+  std::vector<hwy::uint128_t> keyed;
   keyed.reserve(places.size());
   for (const uint32_t place : places) {
     T value = values[place];
     if constexpr (std::is_same_v<T, std::string_view>) value.remove_prefix(skipped);
-    keyed.push_back({.value = place, .key = OrderedBits(value)});
+    keyed.push_back({.lo = place, .hi = OrderedBits(value)});
   }
   hwy::VQSort(keyed.data(), keyed.size(), hwy::SortAscending());
-  std::ranges::transform(keyed, places.begin(), &hwy::K64V64::value);
+  std::ranges::transform(keyed, places.begin(), &hwy::uint128_t::lo);
   for (size_t begin = 0, end = 1; begin < keyed.size(); begin = end++) {
-    while (end < keyed.size() && keyed[end].key == keyed[begin].key) ++end;
+    while (end < keyed.size() && keyed[end].hi == keyed[begin].hi) ++end;
     if (end - begin > 1) std::ranges::sort(places.subspan(begin, end - begin), less);
   }
 }
