@@ -101,6 +101,7 @@ void Reclaimer::Run() {
   Duration cost{};
   Duration idle_wait = kTick;
   while (Sleep()) {
+    DeleteReplacedFiles();
     waited += kTick;
     const uint64_t sequence = db_->GetLatestSequenceNumber();
     const bool busy = sequence - std::exchange(at_last_tick, sequence) >= kManyEntries;
@@ -142,6 +143,13 @@ Reclaimer::Duration Reclaimer::Round() {
   } catch (const Error&) {
     return elapsed();  // Whoever needs the failing file or disk reports it.
   }
+}
+
+// A compaction leaves the files that a get is reading as it ends, and no get deletes one. They
+// would wait for the next flush. Allowing deletions anew is the one call that makes RocksDB look.
+void Reclaimer::DeleteReplacedFiles() {
+  if (Property(rocksdb::DB::Properties::kObsoleteSstFilesSize) == 0) return;
+  if (db_->DisableFileDeletions().ok()) db_->EnableFileDeletions().PermitUncheckedError();
 }
 
 uint64_t Reclaimer::Property(const std::string& name) const {

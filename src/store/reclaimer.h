@@ -44,6 +44,7 @@ class Reclaimer {
   Duration Round();
   // Returns false once stopped.
   bool Sleep();
+  void DeleteReplacedFiles();
   uint64_t Property(const std::string& name) const;
   uint64_t WorthwhileBytes() const;
   std::vector<Garbage> FindWorthwhile(double share) const;
