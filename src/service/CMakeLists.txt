@@ -1,4 +1,4 @@
-add_layer(service LINKS api net nlohmann_json::nlohmann_json OpenSSL::Crypto)
+add_layer(service LINKS api net nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson)
 
 # embed_text(TARGET FILE) lets the target's sources include "FILE.inc": its text, as a literal.
 function(embed_text target file)

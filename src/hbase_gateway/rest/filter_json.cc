@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -48,10 +47,10 @@ constexpr auto kComparators = std::to_array<Spelling>({{"BinaryComparator", "bin
                                                        {"RegexStringComparator", "regexstring"},
                                                        {"SubstringComparator", "substring"}});
 
-std::string TextIn(const Json& object, const std::string& name) {
-  const Json* member = Member(object, name);
-  if (member == nullptr) Fail(ErrorCode::kInvalid, "The filter lacks its {}", name);
-  return Text(*member);
+std::string TextIn(const JsonPlace& object, std::string_view name) {
+  const JsonPlace member = Member(object, name);
+  if (!member) Fail(ErrorCode::kInvalid, "The filter lacks its {}", name);
+  return member.Spelling();
 }
 
 std::string_view Spelt(const std::string& name, std::span<const Spelling> known) {
@@ -66,35 +65,36 @@ std::string Quoted(std::string_view bytes) {
   return '\'' + absl::StrReplaceAll(bytes, {{"'", "''"}}) + '\'';
 }
 
-void AddArguments(const Json& filter, char kind, const std::string& name,
+void AddArguments(const JsonPlace& filter, char kind, std::string_view name,
                   std::vector<std::string>& arguments) {
-  const Json* member = Member(filter, name);
+  const JsonPlace member = Member(filter, name);
   if (kind == 'B' || kind == 'T') {
-    for (const Json* item : Items(filter, name)) {
-      arguments.push_back(Quoted(kind == 'B' ? Bytes(*item) : Text(*item)));
+    for (const JsonPlace& item : Items(filter, name)) {
+      arguments.push_back(Quoted(kind == 'B' ? FromBase64(item.Text()) : item.Spelling()));
     }
   } else if (kind == 'b') {
-    arguments.push_back(Quoted(member != nullptr ? Bytes(*member) : ""));
+    arguments.push_back(Quoted(Bytes(member)));
   } else if (kind == 't') {
     arguments.push_back(Quoted(TextIn(filter, name)));
   } else if (kind != 'c') {
-    arguments.push_back(Quoted(member != nullptr ? Text(*member) : fmt::to_string(kind == '1')));
-  } else if (member != nullptr) {
-    const std::string_view type = Spelt(TextIn(*member, "type"), kComparators);
-    const std::string value = TextIn(*member, "value");
+    arguments.push_back(Quoted(member ? member.Spelling() : fmt::to_string(kind == '1')));
+  } else if (member) {
+    const std::string_view type = Spelt(TextIn(member, "type"), kComparators);
+    const std::string value = TextIn(member, "value");
     arguments.emplace_back(Spelt(TextIn(filter, "op"), kOperators));
     arguments.push_back(
-        Quoted(fmt::format("{}:{}", type, type.starts_with("binary") ? Bytes(value) : value)));
+        Quoted(fmt::format("{}:{}", type, type.starts_with("binary") ? FromBase64(value) : value)));
   }
 }
 
-std::string Spell(const Json& filter, int depth) {
+std::string Spell(const JsonPlace& filter, int depth) {
   constexpr int kMaxDepth = 50;
   if (depth > kMaxDepth) Fail(ErrorCode::kLimit, "Filters may nest {} levels deep", kMaxDepth);
   const std::string type = TextIn(filter, "type");
   std::vector<std::string> parts;
   if (type == "FilterList" || type == "SkipFilter" || type == "WhileMatchFilter") {
-    for (const Json* child : Items(filter, "filters")) parts.push_back(Spell(*child, depth + 1));
+    for (const JsonPlace& child : Items(filter, "filters"))
+      parts.push_back(Spell(child, depth + 1));
     if (parts.empty()) return "PrefixFilter('')";
     const bool any = type == "FilterList" && TextIn(filter, "op") == "MUST_PASS_ONE";
     const std::string_view word = type == "SkipFilter" ? "SKIP" : "WHILE";
@@ -103,7 +103,7 @@ std::string Spell(const Json& filter, int depth) {
   }
   for (const std::string_view member :
        absl::StrSplit(Spelt(type, kFilters), ' ', absl::SkipEmpty())) {
-    AddArguments(filter, member.front(), std::string(member.substr(2)), parts);
+    AddArguments(filter, member.front(), member.substr(2), parts);
   }
   return fmt::format("{}({})", type, absl::StrJoin(parts, ", "));
 }
@@ -114,7 +114,7 @@ std::string FilterText(std::string_view json) {
   constexpr size_t kMaxBytes = size_t{4} << 20;
   if (json.size() > kMaxBytes) Fail(ErrorCode::kLimit, "A filter may have {} bytes", kMaxBytes);
   net::CheckJsonBounds(json, kMaxBytes);
-  return Spell(Json::parse(json), 0);
+  return Spell(JsonInput("filter", json).root(), 0);
 }
 
 }  // namespace colonnade::hbase::rest

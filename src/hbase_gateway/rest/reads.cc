@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -81,14 +80,10 @@ void StreamRows(const Request& request, const RowPath& path) {
   request.exchange.WriteBody(cells.Finish());
 }
 
-ScanRequest ScannerOf(const Json& body, const ClientTable& table) {
-  const auto bytes_of = [&](const std::string& name) {
-    const Json* member = Member(body, name);
-    return member != nullptr ? Bytes(*member) : std::string();
-  };
-  const auto is_set_to = [&](const std::string& name, std::string_view value) {
-    const Json* member = Member(body, name);
-    return member != nullptr && Text(*member) == value;
+ScanRequest ScannerOf(const JsonPlace& body, const ClientTable& table) {
+  const auto bytes_of = [&](std::string_view name) { return Bytes(Member(body, name)); };
+  const auto is_set_to = [&](std::string_view name, std::string_view value) {
+    return Member(body, name).Spelling() == value;
   };
   const std::string stop = bytes_of("endRow");
   ScanRequest scan{
@@ -98,24 +93,25 @@ ScanRequest ScannerOf(const Json& body, const ClientTable& table) {
   if (is_set_to("includeStartRow", "false")) scan.rows.begin = KeyAfter(scan.rows.begin);
   if (is_set_to("includeStopRow", "true") && !stop.empty()) scan.rows.end = KeyAfter(stop);
   std::vector<std::string> columns;
-  for (const Json* column : Items(body, "column")) columns.push_back(Bytes(*column));
+  for (const JsonPlace& column : Items(body, "column"))
+    columns.push_back(FromBase64(column.Text()));
   std::ranges::sort(columns);
   scan.read.cells.columns = ParseColumns(columns);
   scan.read.cells.versions = VersionCount(NumberIn(body, "maxVersions", kUnlimited));
-  if (Member(body, "startTime") != nullptr || Member(body, "endTime") != nullptr) {
+  if (Member(body, "startTime") || Member(body, "endTime")) {
     table.SetTimeRange(NumberIn(body, "startTime", 0), NumberIn(body, "endTime", kNow),
                        scan.read.cells);
   }
-  if (const Json* filter = Member(body, "filter")) {
-    scan.read.filter = table.FilterOf(FilterText(Text(*filter)));
+  if (const JsonPlace filter = Member(body, "filter")) {
+    scan.read.filter = table.FilterOf(FilterText(filter.Spelling()));
   }
   return scan;
 }
 
 void OpenScanner(const Request& request) {
-  const Json body = request.ReadJson();
+  const JsonInput body = request.ReadJson();
   const int32_t id = request.client.AddScanner(request.client.StartScan(
-      request.table, [&](const ClientTable& table) { return ScannerOf(body, table); }));
+      request.table, [&](const ClientTable& table) { return ScannerOf(body.root(), table); }));
   const std::string location = fmt::format(
       "{}://{}/{}/scanner/{}", request.exchange.connection().is_tls() ? "https" : "http",
       request.exchange.Header("Host"), request.path[0], id);

@@ -29,14 +29,14 @@ std::string Request::ReadBody() const {
   return exchange.ReadBody(client.service().limits().message_bytes);
 }
 
-Json Request::ReadJson() const {
+JsonInput Request::ReadJson() const {
   if (!absl::StartsWithIgnoreCase(exchange.Header("Content-Type"), kJsonType)) {
     throw Refusal(415, "Send Content-Type: application/json. XML and protobuf are not supported");
   }
   const std::string body = ReadBody();
   constexpr size_t kBytesPerValue = 32;
   net::CheckJsonBounds(body, client.service().limits().message_bytes / kBytesPerValue);
-  return Json::parse(body);
+  return {"body", body};
 }
 
 void Request::RequireJsonWanted() const {
@@ -64,38 +64,28 @@ int64_t WholeNumber(std::string_view what, std::string_view text) {
   return number;
 }
 
-const Json* Member(const Json& object, const std::string& name) {
-  if (!object.is_object()) Fail(ErrorCode::kInvalid, "Expected a JSON object that has {}", name);
-  auto found = object.find(name);
-  if (found == object.end()) found = object.find('@' + name);
-  return found != object.end() && !found->is_null() ? &*found : nullptr;
+JsonPlace Member(const JsonPlace& object, std::string_view name) {
+  return object.Member(name, '@');
 }
 
-std::vector<const Json*> Items(const Json& object, const std::string& name) {
-  const Json* member = Member(object, name);
-  if (member == nullptr) return {};
-  if (!member->is_array()) return {member};
-  std::vector<const Json*> items;
-  for (const Json& item : *member) items.push_back(&item);
-  return items;
+std::vector<JsonPlace> Items(const JsonPlace& object, std::string_view name) {
+  const JsonPlace member = Member(object, name);
+  return member && !member.is_list() ? std::vector{member} : member.Items();
 }
 
-std::string Text(const Json& value) {
-  if (value.is_structured()) Fail(ErrorCode::kInvalid, "Expected a string or a number");
-  return value.is_string() ? value.get<std::string>() : value.dump();
-}
-
-std::string Bytes(const Json& value) {
+std::string FromBase64(std::string_view text) {
   std::string bytes;
-  if (!absl::Base64Unescape(value.get_ref<const std::string&>(), &bytes)) {
+  if (!absl::Base64Unescape(text, &bytes)) {
     Fail(ErrorCode::kInvalid, "Keys, columns and values must be in base64");
   }
   return bytes;
 }
 
-int64_t NumberIn(const Json& object, const std::string& name, int64_t if_absent) {
-  const Json* member = Member(object, name);
-  return member != nullptr ? WholeNumber(name, Text(*member)) : if_absent;
+std::string Bytes(const JsonPlace& value) { return value ? FromBase64(value.Text()) : ""; }
+
+int64_t NumberIn(const JsonPlace& object, std::string_view name, int64_t if_absent) {
+  const JsonPlace member = Member(object, name);
+  return member ? WholeNumber(name, member.Spelling()) : if_absent;
 }
 
 }  // namespace colonnade::hbase::rest

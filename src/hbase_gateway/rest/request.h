@@ -10,6 +10,7 @@
 
 #include "hbase_gateway/core/client.h"
 #include "net/http.h"
+#include "service/json_input.h"
 
 namespace colonnade::hbase::rest {
 
@@ -40,7 +41,7 @@ struct Request {
   int64_t Number(const std::string& name, int64_t if_absent) const;
   std::string ReadBody() const;
   // Throws 415 for another type of content.
-  Json ReadJson() const;
+  JsonInput ReadJson() const;
 
   // Throws 406 unless the client takes JSON.
   void RequireJsonWanted() const;
@@ -58,14 +59,13 @@ struct Request {
 std::string Decode(std::string_view text);
 int64_t WholeNumber(std::string_view what, std::string_view text);
 
-// A member of an object, or nullptr. Older clients put @ before some names.
-const Json* Member(const Json& object, const std::string& name);
+// Older clients put @ before some names.
+JsonPlace Member(const JsonPlace& object, std::string_view name);
 // The items of a member, which may be missing, or be one item without its list.
-std::vector<const Json*> Items(const Json& object, const std::string& name);
-// A string, or the spelling of a number or a boolean.
-std::string Text(const Json& value);
-// The bytes that a string gives in base64.
-std::string Bytes(const Json& value);
-int64_t NumberIn(const Json& object, const std::string& name, int64_t if_absent);
+std::vector<JsonPlace> Items(const JsonPlace& object, std::string_view name);
+std::string FromBase64(std::string_view text);
+// The bytes that a string gives in base64. Nothing gives none.
+std::string Bytes(const JsonPlace& value);
+int64_t NumberIn(const JsonPlace& object, std::string_view name, int64_t if_absent);
 
 }  // namespace colonnade::hbase::rest

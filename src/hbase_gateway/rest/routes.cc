@@ -1,7 +1,5 @@
 #include "hbase_gateway/rest/routes.h"
 
-#include <nlohmann/json.hpp>
-
 #include "absl/strings/str_split.h"
 #include "hbase_gateway/rest/resources.h"
 
@@ -48,8 +46,6 @@ void AnswerRest(Client& client, net::HttpExchange& exchange) {
     client.Measure(route.name, [&] { route.serve(request); });
   } catch (const Error& error) {
     exchange.Respond(StatusOf(error), "text/plain", fmt::format("{}\r\n", error.what()));
-  } catch (const rest::Json::exception& error) {
-    exchange.Respond(400, "text/plain", fmt::format("Bad JSON: {}\r\n", error.what()));
   }
 }
 

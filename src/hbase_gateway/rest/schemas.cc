@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/strip.h"
 #include "base/version.h"
 #include "hbase_gateway/rest/resources.h"
 #include "hbase_rules/families.h"
@@ -18,15 +19,15 @@ Json Listing(const std::vector<TableName>& tables, bool with_namespace) {
 }
 
 // With `replace`, the families that `body` leaves out are dropped.
-void ApplySchema(const Json& body, bool replace, TableSchema& schema) {
+void ApplySchema(const JsonPlace& body, bool replace, TableSchema& schema) {
   std::vector<std::string> names;
-  for (const Json* given : Items(body, "ColumnSchema")) {
-    const Json* name = Member(*given, "name");
-    if (name == nullptr) Fail(ErrorCode::kInvalid, "Each ColumnSchema needs a name");
-    FamilySchema& family = FindOrAddFamily(names.emplace_back(Text(*name)), schema);
+  for (const JsonPlace& given : Items(body, "ColumnSchema")) {
+    const JsonPlace name = Member(given, "name");
+    if (!name) Fail(ErrorCode::kInvalid, "Each ColumnSchema needs a name");
+    FamilySchema& family = FindOrAddFamily(names.emplace_back(name.Spelling()), schema);
     ResetFamilyOptions(family);
-    for (const auto& [key, value] : given->items()) {
-      SetFamilyOption(key.substr(key.starts_with('@') ? 1 : 0), Text(value), family);
+    for (const auto& [key, value] : given.Members()) {
+      SetFamilyOption(std::string(absl::StripPrefix(key, "@")), value.Spelling(), family);
     }
   }
   for (FamilySchema& family : schema.families) {
@@ -84,9 +85,9 @@ void ServeSchema(const Request& request) {
   const Admin admin = request.client.admin();
   const TableName name = ParseWideName(request.table);
   if (request.IsWrite()) {
-    const Json body = request.ReadJson();
+    const JsonInput body = request.ReadJson();
     const bool replace = request.Is("PUT");
-    const auto edit = [&](TableSchema& schema) { ApplySchema(body, replace, schema); };
+    const auto edit = [&](TableSchema& schema) { ApplySchema(body.root(), replace, schema); };
     const bool exists = admin.Exists(name);
     exists ? admin.Alter(name, edit) : admin.Create(name, edit);
     request.Respond(exists && !replace ? 200 : 201);

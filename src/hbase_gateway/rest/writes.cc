@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -21,21 +20,19 @@ struct GivenRow {
 };
 
 // The path supplies the key and the columns that the body leaves out.
-std::vector<GivenRow> RowsIn(const Json& body, const RowPath& path) {
+std::vector<GivenRow> RowsIn(const JsonPlace& body, const RowPath& path) {
   std::vector<GivenRow> rows;
-  for (const Json* row : Items(body, "Row")) {
-    const Json* key = Member(*row, "key");
-    GivenRow& given = rows.emplace_back(key != nullptr ? Bytes(*key) : path.key);
+  for (const JsonPlace& row : Items(body, "Row")) {
+    const JsonPlace key = Member(row, "key");
+    GivenRow& given = rows.emplace_back(key ? Bytes(key) : path.key);
     auto unused = path.columns.begin();
-    for (const Json* cell : Items(*row, "Cell")) {
-      const Json* column = Member(*cell, "column");
-      const Json* value = Member(*cell, "$");
-      if (column == nullptr && unused == path.columns.end()) {
+    for (const JsonPlace& cell : Items(row, "Cell")) {
+      const JsonPlace column = Member(cell, "column");
+      if (!column && unused == path.columns.end()) {
         Fail(ErrorCode::kInvalid, "Each Cell needs a column");
       }
-      given.cells.push_back({column != nullptr ? Bytes(*column) : *unused++,
-                             value != nullptr ? Bytes(*value) : "",
-                             NumberIn(*cell, "timestamp", kNow)});
+      given.cells.push_back({column ? Bytes(column) : *unused++, Bytes(Member(cell, "$")),
+                             NumberIn(cell, "timestamp", kNow)});
     }
     if (given.cells.empty()) Fail(ErrorCode::kInvalid, "Each Row needs a Cell");
   }
@@ -116,7 +113,7 @@ void PutRows(const Request& request) {
   if (request.exchange.Header("Content-Type") == kBytesType) {
     given.push_back(RawRow(request, path));
   } else {
-    given = RowsIn(request.ReadJson(), path);
+    given = RowsIn(request.ReadJson().root(), path);
   }
   const std::string check = absl::AsciiStrToLower(request.Parameter("check").value_or(""));
   if (check.empty()) {

@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "service/json_input.h"
 #include "tablespace/client/operator.h"
 #include "tablespace/rest/change_requests.h"
-#include "tablespace/rest/json_input.h"
 
 namespace colonnade::tablespace {
 

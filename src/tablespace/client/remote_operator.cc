@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "s3/objects.h"
+#include "service/json_input.h"
 #include "service/log.h"
 #include "tablespace/client/operator.h"
-#include "tablespace/rest/json_input.h"
 #include "tablespace/rest/replies.h"
 
 namespace colonnade::tablespace {

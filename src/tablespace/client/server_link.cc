@@ -5,7 +5,7 @@
 
 #include "api/instance.h"
 #include "base/error.h"
-#include "tablespace/rest/json_input.h"
+#include "service/json_input.h"
 
 namespace colonnade::tablespace {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "net/http.h"
 #include "s3/urls.h"
-#include "tablespace/rest/json_input.h"
+#include "service/json_input.h"
 
 namespace colonnade::tablespace {
 

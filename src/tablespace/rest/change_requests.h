@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tablespace/rest/json_input.h"
+#include "service/json_input.h"
 #include "tablespace/versions/deployment.h"
 
 namespace colonnade::tablespace {

@@ -9,9 +9,9 @@
 #include <set>
 
 #include "base/error.h"
+#include "service/json_input.h"
 #include "service/log.h"
 #include "tablespace/query/json_rows.h"
-#include "tablespace/rest/json_input.h"
 #include "tablespace/rest/replies.h"
 
 namespace colonnade::tablespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -11,18 +12,20 @@
 
 #include "types/vector.h"
 
-namespace colonnade::tablespace {
+namespace colonnade {
 
 // A place in a JSON text, which may hold nothing. A value of the wrong type throws kInvalid, naming
 // the place. It lasts as long as its JsonInput.
 class JsonPlace {
  public:
   // Whether it holds something other than null.
-  explicit operator bool() const;
+  explicit operator bool() const { return element_.has_value(); }
   bool is_list() const;
 
   // Of an object. Nothing has no members, and no items.
-  JsonPlace operator[](std::string_view member) const;
+  JsonPlace operator[](std::string_view member) const { return Member(member, std::nullopt); }
+  // The same, but the name may also have `mark` before it.
+  JsonPlace Member(std::string_view member, std::optional<char> mark) const;
   std::vector<std::pair<std::string_view, JsonPlace>> Members() const;
   // Throws if the object has any other.
   void AllowMembers(std::initializer_list<std::string_view> members) const;
@@ -32,6 +35,8 @@ class JsonPlace {
   std::vector<std::string> Texts() const;
   // A text as it is, or an integer spelt out.
   std::string Word() const;
+  // Likewise, for any number, a boolean or null.
+  std::string Spelling() const;
   uint64_t Number() const;
   bool Flag() const;
   // Null, a number, a text, or a boolean as 0 or 1.
@@ -40,12 +45,15 @@ class JsonPlace {
 
  private:
   friend class JsonInput;
-  struct Element;
+  // A simdjson element, whose header is too slow to compile for every user of this one.
+  using Element = std::array<uintptr_t, 2>;
 
+  template <typename Parsed>
+  static JsonPlace Of(Parsed value, std::string_view name);
   template <typename T>
   T As(std::string_view kind) const;
 
-  std::shared_ptr<const Element> element_;
+  std::optional<Element> element_;
   std::string_view name_;
 };
 
@@ -53,7 +61,7 @@ class JsonPlace {
 class JsonInput {
  public:
   // Throws kInvalid. Errors call the text `name`, which must outlive this.
-  JsonInput(std::string_view name, const std::string& text);
+  JsonInput(std::string_view name, std::string_view text);
   ~JsonInput();
 
   const JsonPlace& root() const { return root_; }
@@ -65,4 +73,4 @@ class JsonInput {
   JsonPlace root_;
 };
 
-}  // namespace colonnade::tablespace
+}  // namespace colonnade

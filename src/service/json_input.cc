@@ -1,38 +1,41 @@
-#include "tablespace/rest/json_input.h"
+#include "service/json_input.h"
 
 #include <fmt/ranges.h>
 #include <simdjson.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 
-namespace colonnade::tablespace {
+namespace colonnade {
+namespace {
 
 namespace dom = simdjson::dom;
+
+dom::element ElementOf(const auto& words) { return std::bit_cast<dom::element>(words); }
+
+}  // namespace
 
 struct JsonInput::Document {
   dom::parser parser;
 };
 
-struct JsonPlace::Element {
-  static JsonPlace Place(dom::element value, std::string_view name) {
-    JsonPlace place;
-    if (!value.is_null()) place.element_ = std::make_shared<const Element>(value);
-    place.name_ = name;
-    return place;
-  }
+template <typename Parsed>
+JsonPlace JsonPlace::Of(Parsed value, std::string_view name) {
+  JsonPlace place;
+  if (!value.is_null()) place.element_ = std::bit_cast<Element>(value);
+  place.name_ = name;
+  return place;
+}
 
-  dom::element value;
-};
-
-JsonInput::JsonInput(std::string_view name, const std::string& text)
+JsonInput::JsonInput(std::string_view name, std::string_view text)
     : document_(std::make_unique<Document>()) {
   dom::element root;
-  if (const auto error = document_->parser.parse(text).get(root)) {
+  if (const auto error = document_->parser.parse(text.data(), text.size()).get(root)) {
     Fail(ErrorCode::kInvalid, "`{}` is not JSON: {}", name, simdjson::error_message(error));
   }
-  root_ = JsonPlace::Element::Place(root, name);
+  root_ = JsonPlace::Of(root, name);
 }
 
 JsonInput::~JsonInput() = default;
@@ -40,20 +43,19 @@ JsonInput::~JsonInput() = default;
 template <typename T>
 T JsonPlace::As(std::string_view kind) const {
   T value{};
-  if (!element_ || element_->value.get(value) != simdjson::SUCCESS) {
+  if (!element_ || ElementOf(*element_).get(value) != simdjson::SUCCESS) {
     Fail(ErrorCode::kInvalid, "Expected {} in `{}`", kind, name_);
   }
   return value;
 }
 
-JsonPlace::operator bool() const { return element_ != nullptr; }
+bool JsonPlace::is_list() const { return element_ && ElementOf(*element_).is_array(); }
 
-bool JsonPlace::is_list() const { return element_ && element_->value.is_array(); }
-
-JsonPlace JsonPlace::operator[](std::string_view member) const {
-  dom::element value;
-  if (element_ && As<dom::object>("an object")[member].get(value) == simdjson::SUCCESS) {
-    return Element::Place(value, member);
+JsonPlace JsonPlace::Member(std::string_view member, std::optional<char> mark) const {
+  if (element_) {
+    for (const auto [name, value] : As<dom::object>("an object")) {
+      if (name.substr(mark && name.starts_with(*mark) ? 1 : 0) == member) return Of(value, name);
+    }
   }
   JsonPlace nothing;
   nothing.name_ = member;
@@ -64,7 +66,7 @@ std::vector<std::pair<std::string_view, JsonPlace>> JsonPlace::Members() const {
   std::vector<std::pair<std::string_view, JsonPlace>> members;
   if (!element_) return members;
   for (const auto [name, value] : As<dom::object>("an object")) {
-    members.emplace_back(name, Element::Place(value, name));
+    members.emplace_back(name, Of(value, name));
   }
   return members;
 }
@@ -80,9 +82,9 @@ void JsonPlace::AllowMembers(std::initializer_list<std::string_view> members) co
 std::vector<JsonPlace> JsonPlace::Items() const {
   std::vector<JsonPlace> items;
   if (!element_) return items;
-  for (const dom::element item : As<dom::array>("a list")) {
-    items.push_back(Element::Place(item, name_));
-  }
+  const auto list = As<dom::array>("a list");
+  items.reserve(list.size());
+  for (const dom::element item : list) items.push_back(Of(item, name_));
   return items;
 }
 
@@ -95,7 +97,13 @@ std::vector<std::string> JsonPlace::Texts() const {
 }
 
 std::string JsonPlace::Word() const {
-  return element_ && element_->value.is_int64() ? Json() : std::string(Text());
+  return element_ && ElementOf(*element_).is_int64() ? Json() : std::string(Text());
+}
+
+std::string JsonPlace::Spelling() const {
+  const bool is_bare =
+      !element_ || ElementOf(*element_).is_number() || ElementOf(*element_).is_bool();
+  return is_bare ? Json() : std::string(As<std::string_view>("a text or a number"));
 }
 
 uint64_t JsonPlace::Number() const { return As<uint64_t>("a whole number"); }
@@ -104,7 +112,7 @@ bool JsonPlace::Flag() const { return element_ && As<bool>("true or false"); }
 
 Value JsonPlace::Scalar() const {
   if (!element_) return {};
-  switch (element_->value.type()) {
+  switch (ElementOf(*element_).type()) {
     case dom::element_type::STRING:
       return std::string(Text());
     case dom::element_type::BOOL:
@@ -117,7 +125,7 @@ Value JsonPlace::Scalar() const {
 }
 
 std::string JsonPlace::Json() const {
-  return element_ ? simdjson::minify(element_->value) : "null";
+  return element_ ? simdjson::minify(ElementOf(*element_)) : "null";
 }
 
-}  // namespace colonnade::tablespace
+}  // namespace colonnade
