@@ -20,6 +20,7 @@ dependencies:
   - re2
   - fast_float
   - xxhash
+  - mimalloc=3
   - zlib
   - libiconv
   - lz4-c

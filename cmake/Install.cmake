@@ -10,7 +10,8 @@ include(CMakePackageConfigHelpers)
 # It has no code of its own: the objects are those that the program is linked from.
 add_library(colonnade_library SHARED ${CMAKE_CURRENT_LIST_DIR}/common_headers.cc)
 target_link_libraries(colonnade_library PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,remote_client>)
-target_link_options(colonnade_library PRIVATE
+# It is never unloaded, since the thread that releases buffers may outlast every call.
+target_link_options(colonnade_library PRIVATE LINKER:-z,nodelete
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_compile_features(colonnade_library INTERFACE cxx_std_20)
 target_include_directories(colonnade_library INTERFACE $<INSTALL_INTERFACE:include>)

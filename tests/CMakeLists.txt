@@ -1,3 +1,4 @@
+add_layer_test(base base)
 add_layer_test(store mongo)
 add_layer_test(cells cells mongo)
 add_layer_test(filters filters mongo)

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "arrow_io/arrow_owned.h"
+#include "base/buffer.h"
 #include "base/error.h"
-#include "base/huge_pages.h"
 #include "base/vectorise.h"
 #include "sql/statements/write/row_feed.h"
 #include "types/calendar.h"
@@ -59,10 +59,9 @@ class BufferArena {
     constexpr size_t kHugePage = size_t{2} << 20;
     const size_t alignment = bytes >= kHugePage ? kHugePage : kAlignment;
     size_t room = bytes + alignment;
-    block_ = std::make_shared_for_overwrite<std::byte[]>(room);
+    block_ = SharedBuffer<std::byte>(room);
     void* start = block_.get();
     std::align(alignment, bytes, start, room);
-    AdviseHugePages(start, bytes);
     free_ = {static_cast<std::byte*>(start), bytes};
   }
 

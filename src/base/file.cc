@@ -68,6 +68,11 @@ void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes) 
   if (::fdatasync(file.fd) != 0) fail();
 }
 
+void StartWriteBack(const std::filesystem::path& path) {
+  // A failure is left for the sync to report.
+  ::sync_file_range(Descriptor(path, O_RDONLY).fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void SyncFile(const std::filesystem::path& path) {
   const Descriptor file(path, O_RDONLY);
   if (::fdatasync(file.fd) != 0) FailWithErrno("sync", path);

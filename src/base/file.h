@@ -27,6 +27,8 @@ void WriteSyncedFile(const std::filesystem::path& path, std::string_view bytes);
 // The file need not exist.
 void RemoveFile(const std::filesystem::path& path);
 
+// Has the disk begin on what has been written, so that a later sync waits for less.
+void StartWriteBack(const std::filesystem::path& path);
 void SyncFile(const std::filesystem::path& path);
 void SyncDirectory(const std::filesystem::path& path);
 // Makes durable the name of `path`, and of each folder above it that we could have made.

@@ -33,9 +33,7 @@ void IntegerBounds::Cover(const Vector& integers) {
 NearIntegers::NearIntegers(const IntegerBounds& bounds, const Vector& known)
     : places_(2 * bounds.spread() + 1),
       first_(static_cast<uint64_t>(bounds.min) - bounds.spread() / 2),
-      table_(places_ + 1) {
-  // A fresh page that is read before it is written faults twice.
-  std::fill_n(table_.data(), places_ + 1, 0);
+      table_(Buffer<uint32_t>::Zeroed(places_ + 1)) {
   std::vector<uint32_t> places(known.size());
   FindPlaces(known, places.data());
   for (uint32_t number = 0; const uint32_t place : places) table_[place] = ++number;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 #include "types/vector.h"
 
 namespace colonnade {
@@ -40,7 +40,7 @@ class NearIntegers {
   size_t places_;
   uint64_t first_;
   // A value's number plus 1, or 0. NULL has the place after the last.
-  ZeroedArray<uint32_t> table_;
+  Buffer<uint32_t> table_;
 };
 
 }  // namespace colonnade

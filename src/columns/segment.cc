@@ -196,7 +196,7 @@ Vector Column::Dictionary(const Type& type) const {
     for (size_t row = 0; row < distinct; row += kBatchRows) {
       block.Read(row / kBatchRows, std::min(kBatchRows, distinct - row), stored, row);
     }
-    if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
+    if (StoredPhysical() == Physical::kBytes) stored.BorrowFrom(segment_->owner_);
   }
   if (header_->has_nulls != 0) {
     WithPhysical(StoredPhysical(),
@@ -252,7 +252,7 @@ Vector Column::ReadPlain(size_t batch, std::optional<std::span<const uint32_t>> 
     plain_block(batch / kBlockBatches).Read(batch % kBlockBatches, batch_rows, stored, 0);
   }
   if (rows && !pick) stored = stored.Take(*rows);
-  if (StoredPhysical() == Physical::kBytes) stored.Keep(segment_->owner_);
+  if (StoredPhysical() == Physical::kBytes) stored.BorrowFrom(segment_->owner_);
   return Widen(stored, *header_, type);
 }
 
@@ -301,7 +301,7 @@ Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
     }
   });
   if (StoredPhysical() == Physical::kBytes) {
-    stored.Keep(segment_->owner_);
+    stored.BorrowFrom(segment_->owner_);
     for (const auto text : std::span(stored.values<std::string_view>(), rows.size())) {
       __builtin_prefetch(text.data());
     }

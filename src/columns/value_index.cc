@@ -14,6 +14,8 @@ constexpr size_t kCachedSlots = size_t{1} << 15;
 // So many places of a NearIntegers take about as much memory as a value's slots.
 constexpr uint64_t kPlacesPerValue = 4;
 constexpr uint64_t kMaxSpread = uint64_t{1} << 30;
+// Shorter strings are quicker to compare where they lie together.
+constexpr size_t kLongestCopied = 64;
 
 uint32_t Hash(uint64_t bits) {
   const UInt128 product = UInt128{bits ^ 0x243f'6a88'85a3'08d3} * 0x9e37'79b9'7f4a'7c15;
@@ -58,7 +60,16 @@ bool Same(const T& a, const T& b) {
   }
 }
 
-void Place(uint64_t slot, ZeroedArray<uint64_t>& slots, size_t count) {
+// Strings that have been dealt or picked lie far apart.
+void PrefetchBytes(std::string_view text) {
+  constexpr size_t kLineBytes = 64;
+  constexpr size_t kMostBytes = 8 * kLineBytes;
+  const size_t size = std::min(text.size(), kMostBytes);
+  for (size_t at = 0; at < size; at += kLineBytes) __builtin_prefetch(text.data() + at);
+  __builtin_prefetch(text.data() + size);
+}
+
+void Place(uint64_t slot, Buffer<uint64_t>& slots, size_t count) {
   size_t at = (slot >> 32) & (count - 1);
   while (slots[at] != 0) at = (at + 1) & (count - 1);
   slots[at] = slot;
@@ -68,6 +79,16 @@ void Place(uint64_t slot, ZeroedArray<uint64_t>& slots, size_t count) {
 
 void ValueIndex::Intern(const Vector& values, uint32_t* ids) {
   WithPhysical(values.type().physical(), [&]<typename T>(T) { InternAs<T>(values, ids); });
+}
+
+template <typename T>
+void ValueIndex::Add(T value, const std::shared_ptr<const void>& lender) {
+  value_bytes_ += 2 * sizeof(T);
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    if (lender && value.size() > kLongestCopied) return values_.AppendBorrowed(value, lender);
+    value_bytes_ += value.size();
+  }
+  values_.Append(value);
 }
 
 template <typename T>
@@ -94,8 +115,14 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
     }
   }
   // Each hash waits in the place of its id.
-  for (size_t i = 0; i < count; ++i) ids[i] = Hash(input[i]);
+  for (size_t i = 0; i < count; ++i) {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      if (i + kLookAhead < count) PrefetchBytes(input[i + kLookAhead]);
+    }
+    ids[i] = Hash(input[i]);
+  }
 
+  const std::shared_ptr<const void> lender = values.lender();
   uint64_t* slots = slots_.data();
   size_t mask = slot_count_ - 1;
   const T* known = values_.storage().values<T>();
@@ -119,10 +146,8 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
       continue;
     }
     ids[i] = static_cast<uint32_t>(size());
-    values_.Append(input[i]);
+    Add(input[i], lender);
     slots[at] = hash << 32 | size();
-    value_bytes_ += 2 * sizeof(T);
-    if constexpr (std::is_same_v<T, std::string_view>) value_bytes_ += input[i].size();
     if (size() * (mask < kCachedSlots ? 4 : 2) > mask) Grow();
     slots = slots_.data();
     mask = slot_count_ - 1;
@@ -137,7 +162,7 @@ void ValueIndex::ChooseTable(const Vector& integers) {
   const uint64_t most = (kPlacesPerValue * size() + integers.size()) * (near_ ? 4 : 1);
   if (bounds_.min <= bounds_.max && bounds_.spread() < std::min(most, kMaxSpread)) {
     near_.emplace(bounds_, values());
-    slots_ = ZeroedArray<uint64_t>(slot_count_ = kFewestSlots);
+    slots_ = Buffer<uint64_t>::Zeroed(slot_count_ = kFewestSlots);
   } else if (near_) {
     near_.reset();
     HashKnownIntegers();
@@ -146,7 +171,7 @@ void ValueIndex::ChooseTable(const Vector& integers) {
 
 void ValueIndex::HashKnownIntegers() {
   const Vector known = values();
-  slots_ = ZeroedArray<uint64_t>(slot_count_ = std::bit_ceil(4 * size() + kFewestSlots));
+  slots_ = Buffer<uint64_t>::Zeroed(slot_count_ = std::bit_ceil(4 * size() + kFewestSlots));
   for (uint32_t id = 0; id < known.size(); ++id) {
     if (known.IsNull(id)) {
       null_id_ = id;
@@ -167,9 +192,7 @@ uint32_t ValueIndex::NullId() {
 void ValueIndex::Grow() {
   const std::span old(slots_.data(), slot_count_);
   const size_t count = old.size() * (old.size() < kCachedSlots ? 4 : 2);
-  ZeroedArray<uint64_t> larger(count);
-  // A fresh page that is read before it is written faults twice.
-  std::fill_n(larger.data(), count, 0);
+  auto larger = Buffer<uint64_t>::Zeroed(count);
   for (const uint64_t slot : old) {
     if (slot != 0) Place(slot, larger, count);
   }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 #include "columns/near_integers.h"
 #include "types/vector.h"
 
@@ -14,7 +14,7 @@ namespace colonnade {
 // told apart by their bits. It takes whole vectors so that it can overlap their cache misses.
 class ValueIndex {
  public:
-  explicit ValueIndex(const Type& type) : values_(type), slots_(slot_count_) {}
+  explicit ValueIndex(const Type& type) : values_(type) {}
 
   // Writes the number of each value.
   void Intern(const Vector& values, uint32_t* ids);
@@ -31,6 +31,8 @@ class ValueIndex {
 
   template <typename T>
   void InternAs(const Vector& values, uint32_t* ids);
+  template <typename T>
+  void Add(T value, const std::shared_ptr<const void>& lender);
   void ChooseTable(const Vector& integers);
   void HashKnownIntegers();
   uint32_t NullId();
@@ -39,7 +41,7 @@ class ValueIndex {
   VectorBuilder values_;
   // Open addressing. A slot is 0, or a hash above the value's number plus 1.
   size_t slot_count_ = kFewestSlots;
-  ZeroedArray<uint64_t> slots_;
+  Buffer<uint64_t> slots_ = Buffer<uint64_t>::Zeroed(kFewestSlots);
   // Stands in for the slots and null_id_ while the values are integers that lie close together.
   std::optional<NearIntegers> near_;
   IntegerBounds bounds_;

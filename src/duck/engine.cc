@@ -4,6 +4,7 @@
 #include <duckdb/main/connection_manager.hpp>
 #include <duckdb/storage/buffer/buffer_pool.hpp>
 
+#include "base/buffer.h"
 #include "duck/callbacks.h"
 #include "duck/nested_values.h"
 
@@ -20,6 +21,19 @@ struct FreedBuffers : duckdb::BufferPool {
   }
 };
 
+duckdb::unique_ptr<duckdb::Allocator> NewBufferAllocator() {
+  using Unused = duckdb::PrivateAllocatorData*;
+  using Bytes = duckdb::data_ptr_t;
+  using Size = duckdb::idx_t;
+  return duckdb::make_uniq<duckdb::Allocator>(
+      [](Unused, Size size) { return static_cast<Bytes>(AllocateBuffer(size)); },
+      [](Unused, Bytes bytes, Size) { FreeBuffer(bytes); },
+      [](Unused, Bytes bytes, Size, Size size) {
+        return static_cast<Bytes>(ResizeBuffer(bytes, size));
+      },
+      nullptr);
+}
+
 }  // namespace
 
 DuckEngine::DuckEngine(Resources& resources, Priority helpers)
@@ -30,6 +44,7 @@ DuckEngine::~DuckEngine() = default;
 std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
   std::call_once(started_, [this] {
     duckdb::DBConfig config;
+    config.allocator = NewBufferAllocator();
     config.options.maximum_threads = resources_.pool.threads();
     config.options.maximum_memory = resources_.duck_bytes();
     config.options.temporary_directory = (resources_.temp_dir / "duckdb").string();

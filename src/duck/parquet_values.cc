@@ -9,6 +9,7 @@
 #include "types/map.h"
 #include "types/nested.h"
 #include "types/time_zone.h"
+#include "types/utf8.h"
 
 namespace colonnade {
 namespace {
@@ -143,7 +144,8 @@ std::optional<duckdb::Value> BoundOfWidth(Int128 value, const duckdb::LogicalTyp
 
 template <typename In, typename Out>
 void NumbersToParquet(const Vector& from, duckdb::Vector& to) {
-  std::copy_n(from.values<In>(), from.size(), reinterpret_cast<Out*>(to.GetData()));
+  Fill(reinterpret_cast<Out*>(to.GetData()), from.size(),
+       [in = from.values<In>()](size_t row) { return static_cast<Out>(in[row]); });
 }
 
 void TimesToParquet(const Vector& from, duckdb::Vector& to) {
@@ -166,7 +168,8 @@ void StringsToParquet(const Vector& from, duckdb::Vector& to) {
   if (to.GetType().id() != DuckTypeId::VARCHAR) return;
   for (size_t row = 0; row < from.size(); ++row) {
     const std::string_view text = from.values<std::string_view>()[row];
-    if (!from.IsNull(row) && !duckdb::Value::StringIsValid(text.data(), text.size())) {
+    if (!from.IsNull(row) && !IsAscii(text) &&
+        !duckdb::Value::StringIsValid(text.data(), text.size())) {
       Fail(ErrorCode::kInvalid, "a string is not UTF-8. Cast it to BINARY");
     }
   }

@@ -117,7 +117,7 @@ class BucketStream final : public BatchSource {
     Batch rows{.rows = task.rows};
     for (size_t i = 0; i < hands_.front().columns.size(); ++i) {
       Vector& to = rows.columns.emplace_back(hands_.front().columns[i].type(), task.rows);
-      if (to.type().physical() == Physical::kBytes) to.Keep(strings_);
+      if (to.type().physical() == Physical::kBytes) to.BorrowFrom(strings_);
       size_t at = 0;
       for (const Hand& hand : hands_) {
         const Vector& from = hand.columns[i];

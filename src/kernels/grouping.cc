@@ -133,7 +133,7 @@ void Grouping::Merge(Grouping& other) {
   std::span<const uint32_t> to = from;
   if (!plan_.direct) {
     std::vector<Operand> keys;
-    for (Vector& key : other.hashed_.Keys()) keys.push_back({std::move(key)});
+    for (const Vector& key : other.hashed_.Keys()) keys.push_back({key.AsLender()});
     to = {FindHashed(keys, from.size()), from.size()};
   }
   for (size_t i = 0; i < accumulators_.size(); ++i) {

@@ -7,7 +7,7 @@
 #include <deque>
 #include <utility>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 #include "columns/value_index.h"
 #include "kernels/row_packing.h"
 #include "scan/column_summary.h"
@@ -87,7 +87,7 @@ class PackedSort final : public BatchSource {
 
  private:
   struct PackedPiece {
-    ZeroedArray<Word> words;
+    Buffer<Word> words;
     size_t rows = 0;
     // Each bucket's rows at first, and then where its next row goes.
     std::vector<size_t> by_bucket = std::vector<size_t>(kSortBuckets);
@@ -97,7 +97,7 @@ class PackedSort final : public BatchSource {
     PartScan scan(source, *piece.part);
     scan.Start(piece.ranges);
     RowPacking::Packer<Word> packer(packing_, scan.columns());
-    PackedPiece packed{ZeroedArray<Word>(piece.rows)};
+    PackedPiece packed{Buffer<Word>(piece.rows)};
     RepeatFilter repeats;
     while (BatchReader* rows = scan.Next()) {
       std::span words(packed.words.data() + packed.rows, rows->size());
@@ -110,7 +110,7 @@ class PackedSort final : public BatchSource {
   }
 
   void Deal(std::span<PackedPiece> packed, size_t rows) {
-    words_ = ZeroedArray<Word>(rows + 1);
+    words_ = Buffer<Word>(rows + 1);
     for (size_t bucket = 0, end = 0; bucket < kSortBuckets; ++bucket) {
       const size_t begin = end;
       for (PackedPiece& piece : packed) end += std::exchange(piece.by_bucket[bucket], end);
@@ -143,7 +143,7 @@ class PackedSort final : public BatchSource {
   const unsigned bucket_shift_;
   const Repeats repeats_;
   const ScanContext context_;
-  ZeroedArray<Word> words_;
+  Buffer<Word> words_;
   std::deque<std::span<Word>> buckets_;  // What has not been unpacked.
   std::deque<Batch> ready_;
 };

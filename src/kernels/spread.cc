@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 
 namespace colonnade {
 namespace {
@@ -98,7 +98,7 @@ class Quantiles final : public Accumulator {
     ends_.assign(groups_ + 1, 0);
     ForEachLogged([&](uint32_t group, double /*value*/) { ++ends_[group]; });
     std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), size_t{0});
-    by_group_ = ZeroedArray<double>(ends_.back() + 1);
+    by_group_ = Buffer<double>(ends_.back() + 1);
     ForEachLogged([&](uint32_t group, double value) { by_group_[ends_[group]++] = value; });
     logs_.clear();
   }
@@ -122,8 +122,8 @@ class Quantiles final : public Accumulator {
   static constexpr uint32_t kLeftOut = UINT32_MAX;
 
   struct Log {
-    ZeroedArray<uint32_t> groups;
-    ZeroedArray<double> values;
+    Buffer<uint32_t> groups;
+    Buffer<double> values;
     size_t capacity;
     size_t size = 0;
   };
@@ -131,7 +131,7 @@ class Quantiles final : public Accumulator {
   void AddLog() {
     constexpr size_t kLongestLog = size_t{1} << 22;
     const size_t capacity = std::clamp(capacity_, kBatchRows, kLongestLog);
-    logs_.push_back({ZeroedArray<uint32_t>(capacity), ZeroedArray<double>(capacity), capacity});
+    logs_.push_back({Buffer<uint32_t>(capacity), Buffer<double>(capacity), capacity});
     capacity_ += capacity;
   }
 
@@ -159,7 +159,7 @@ class Quantiles final : public Accumulator {
   size_t groups_ = 0;
   std::vector<Log> logs_;
   size_t capacity_ = 0;  // Of all the logs.
-  ZeroedArray<double> by_group_;
+  Buffer<double> by_group_;
   std::vector<size_t> ends_;  // Of each group's values there.
 };
 

@@ -26,17 +26,6 @@ using CellBuffer = std::array<uint32_t, kBatchRows>;
 
 bool IsSmall(int64_t value) { return static_cast<uint64_t>(value) + kBias < kTermEnd; }
 
-template <typename T>
-void Regrow(ZeroedArray<T>& array, size_t old_half, size_t half, size_t halves,
-            size_t used_halves) {
-  if (!array) return;
-  ZeroedArray<T> larger(half * halves);
-  for (size_t i = 0; i < used_halves; ++i) {
-    std::copy_n(array.data() + i * old_half, old_half, larger.data() + i * half);
-  }
-  array = std::move(larger);
-}
-
 }  // namespace
 
 void Tally::Totals::Add(const Totals& other) {
@@ -52,24 +41,42 @@ Tally::Tally(bool sums, size_t fixed_groups)
                                                                       : 0),
       capacity_(std::max<size_t>(fixed_groups, 1)),
       half_(capacity_ << copy_bits_),
-      cells_(2 * half_) {}
+      cells_(Buffer<uint64_t>::Zeroed(half_)) {}
 
 void Tally::Resize(size_t groups) {
   if (groups <= capacity_) return;
   const size_t capacity = std::max(groups, 2 * capacity_);
-  const size_t half = capacity << copy_bits_;
-  Regrow(cells_, half_, half, 2, has_nulls_ ? 2 : 1);
-  Regrow(real_sums_, half_, half, 2, 1);
-  Regrow(large_sums_, half_, half, 2, 1);
-  Regrow(spilled_, capacity_, capacity, 1, 1);
+  Regrow(capacity << copy_bits_, has_nulls_);
+  if (spilled_) {
+    ZeroedArray<Totals> larger(capacity);
+    std::copy_n(spilled_.data(), capacity_, larger.data());
+    spilled_ = std::move(larger);
+  }
   capacity_ = capacity;
+}
+
+void Tally::AllowNulls() {
+  if (!has_nulls_) Regrow(half_, /*has_nulls=*/true);
+}
+
+void Tally::Regrow(size_t half, bool has_nulls) {
+  const auto regrow = [&]<typename T>(Buffer<T>& array) {
+    if (!array) return;
+    auto larger = Buffer<T>::Zeroed(has_nulls ? 2 * half : half);
+    std::copy_n(array.data(), half_, larger.data());
+    if (has_nulls_) std::copy_n(array.data() + half_, half_, larger.data() + half);
+    array = std::move(larger);
+  };
+  regrow(cells_);
+  regrow(real_sums_);
+  regrow(large_sums_);
   half_ = half;
+  has_nulls_ = has_nulls;
 }
 
 size_t Tally::bytes() const {
   const size_t arrays = 1 + (real_sums_ ? 1 : 0) + (large_sums_ ? 2 : 0);
-  return arrays * half_ * (has_nulls_ ? 2 : 1) * sizeof(uint64_t) +
-         (spilled_ ? capacity_ * sizeof(Totals) : 0);
+  return arrays * cell_count() * sizeof(uint64_t) + (spilled_ ? capacity_ * sizeof(Totals) : 0);
 }
 
 Tally::Totals& Tally::Spilled(size_t group) {
@@ -105,7 +112,7 @@ const uint32_t* Tally::Place(const GroupedRows& rows, bool any_null, IsNull is_n
   const uint32_t* copies = copy_bits_ > 0 ? kCopyOfRow.data() : kOnlyGroup.data();
   const auto cell_of = [=, bits = copy_bits_](size_t i) { return (groups[i] << bits) + copies[i]; };
   if (any_null) {
-    has_nulls_ = true;
+    AllowNulls();
     Fill(buffer, rows.size, [=, half = static_cast<uint32_t>(half_)](size_t i) {
       return cell_of(i) + (half & (0 - static_cast<uint32_t>(is_null(i))));
     });
@@ -184,14 +191,14 @@ void Tally::AddFlat(const GroupedRows& rows, const Vector& values) {
   if (!sums_) {
     Scatter(cells, rows.size, [](size_t) { return kOneRow + kBias; });
   } else if (values.type().physical() == Physical::kDouble) {
-    if (!real_sums_) real_sums_ = ZeroedArray<double>(2 * half_);
+    if (!real_sums_) real_sums_ = Buffer<double>::Zeroed(cell_count());
     Scatter(cells, rows.size,
             [=, sums = real_sums_.data(), reals = values.values<double>()](size_t i) {
               sums[cells[i]] += reals[i];
               return kOneRow + kBias;
             });
   } else {
-    if (!large_sums_) large_sums_ = ZeroedArray<Int128>(2 * half_);
+    if (!large_sums_) large_sums_ = Buffer<Int128>::Zeroed(cell_count());
     WithExact(values.type(), [&]<typename T>(T) {
       Scatter(cells, rows.size,
               [=, this, sums = large_sums_.data(), terms = values.values<T>()](size_t i) {
@@ -284,8 +291,8 @@ inline bool Tally::TryToMergeCells(const Tally& theirs, size_t from, size_t to) 
 void Tally::Merge(Accumulator& other, std::span<const uint32_t> from,
                   std::span<const uint32_t> to) {
   const auto& theirs = static_cast<const Tally&>(other);
-  if (theirs.real_sums_ && !real_sums_) real_sums_ = ZeroedArray<double>(2 * half_);
-  has_nulls_ |= theirs.has_nulls_;
+  if (theirs.real_sums_ && !real_sums_) real_sums_ = Buffer<double>::Zeroed(cell_count());
+  if (theirs.has_nulls_) AllowNulls();
   for (size_t i = 0; i < from.size(); ++i) {
     if (theirs.IsPlain() && TryToMergeCells(theirs, from[i], to[i] << copy_bits_)) continue;
     // Cells are added to cells where they fit, so that a large table makes no further array.

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/buffer.h"
 #include "base/zeroed_array.h"
 #include "kernels/accumulator.h"
 #include "scan/selection.h"
@@ -48,6 +49,9 @@ class Tally final : public Accumulator {
     bool overflowed;
   };
 
+  size_t cell_count() const { return has_nulls_ ? 2 * half_ : half_; }
+  void AllowNulls();
+  void Regrow(size_t half, bool has_nulls);
   // Returns each row's cell, given whether it is NULL.
   template <typename IsNull>
   const uint32_t* Place(const GroupedRows& rows, bool any_null, IsNull is_null, uint32_t* buffer);
@@ -69,10 +73,10 @@ class Tally final : public Accumulator {
   size_t capacity_ = 0;  // In groups.
   size_t half_ = 0;      // Where the cells for NULLs start. A group's copies lie together.
   bool has_nulls_ = false;
-  ZeroedArray<uint64_t> cells_;
-  ZeroedArray<double> real_sums_;   // By cell.
-  ZeroedArray<Int128> large_sums_;  // By cell.
-  ZeroedArray<Totals> spilled_;     // By group.
+  Buffer<uint64_t> cells_;
+  Buffer<double> real_sums_;     // By cell.
+  Buffer<Int128> large_sums_;    // By cell.
+  ZeroedArray<Totals> spilled_;  // By group. Most are never touched.
 };
 
 }  // namespace colonnade

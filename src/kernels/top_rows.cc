@@ -38,11 +38,9 @@ Batch Detached(Batch rows) {
   return rows;
 }
 
-// What a row must meet to be worth keeping when the last kept row's first key is `last`.
-ExprPtr CanBeat(const ExprPtr& expr, std::span<const SortKey> keys, Value last) {
-  const SortKey& key = keys.front();
+// What a key must meet to come before `last`, or to tie with it. nullptr if any value may.
+ExprPtr Precedes(const ExprPtr& expr, const SortKey& key, Value last, bool ties_may_win) {
   if (AnyNode(*expr, &Expr::is_volatile) || expr->type.id == TypeId::kVoid) return nullptr;
-  const bool ties_may_win = keys.size() > 1;
   if (std::holds_alternative<std::monostate>(last)) {
     if (!key.nulls_first) return ties_may_win ? nullptr : MakeCall("isnotnull", {expr});
     return ties_may_win ? MakeCall("isnull", {expr}) : MakeConstant(int64_t{0}, TypeId::kBoolean);
@@ -50,6 +48,18 @@ ExprPtr CanBeat(const ExprPtr& expr, std::span<const SortKey> keys, Value last) 
   const std::string beats = std::string(key.descending ? ">" : "<") + (ties_may_win ? "=" : "");
   const ExprPtr better = MakeCall(beats, {expr, MakeConstant(std::move(last), expr->type)});
   return key.nulls_first ? MakeCall("or", {better, MakeCall("isnull", {expr})}) : better;
+}
+
+// What a row must meet to be worth keeping, when the last kept row's first keys are `last`.
+ExprPtr CanBeat(std::span<const ExprPtr> exprs, std::span<const SortKey> keys,
+                std::span<const Value> last) {
+  ExprPtr no_worse = Precedes(exprs[0], keys[0], last[0], /*ties_may_win=*/keys.size() > 1);
+  if (exprs.size() == 1) return no_worse;
+  const ExprPtr better = Precedes(exprs[0], keys[0], last[0], /*ties_may_win=*/false);
+  const ExprPtr wins_tie = CanBeat(exprs.subspan(1), keys.subspan(1), last.subspan(1));
+  if (!better || !wins_tie) return no_worse;
+  const ExprPtr either = MakeCall("or", {better, wins_tie});
+  return no_worse ? MakeCall("and", {no_worse, either}) : either;
 }
 
 // A piece's ranges cut at blocks, with the block that promises the best row first.
@@ -88,9 +98,10 @@ void OrderBestFirst(std::vector<Piece>& pieces, const TopRequest& request) {
 // The best rows so far.
 class Candidates {
  public:
-  // `first_key` computes the first sort key from what threshold() will be applied to.
-  Candidates(Batch no_rows, ExprPtr first_key, std::span<const SortKey> keys, size_t limit)
-      : first_key_(std::move(first_key)), keys_(keys), limit_(limit), held_{std::move(no_rows)} {}
+  // `tested` compute one or more of the first sort keys from what threshold() will be applied to.
+  Candidates(Batch no_rows, std::vector<ExprPtr> tested, std::span<const SortKey> keys,
+             size_t limit)
+      : tested_(std::move(tested)), keys_(keys), limit_(limit), held_{std::move(no_rows)} {}
 
   // Returns whether the threshold changed.
   bool Add(Batch rows) {
@@ -113,20 +124,23 @@ class Candidates {
     held_ = {Detached(SortRows(Held(), keys_, limit_))};
     rows_ = limit_;
     bytes_ = held_.front().ByteSize();
-    Value last = held_.front().columns[keys_.front().column].Get(rows_ - 1);
+    std::vector<Value> last;
+    for (const SortKey& key : keys_.first(tested_.size())) {
+      last.push_back(held_.front().columns[key.column].Get(rows_ - 1));
+    }
     if (threshold_ && last == last_) return false;
-    last_ = last;
-    threshold_ = CanBeat(first_key_, keys_, std::move(last));
+    last_ = std::move(last);
+    threshold_ = CanBeat(tested_, keys_, last_);
     return threshold_ != nullptr;
   }
 
-  ExprPtr first_key_;
+  std::vector<ExprPtr> tested_;
   std::span<const SortKey> keys_;
   size_t limit_;
   std::vector<Batch> held_;
   size_t rows_ = 0;
   size_t bytes_ = 0;
-  Value last_;
+  std::vector<Value> last_;
   ExprPtr threshold_;
 };
 
@@ -161,7 +175,7 @@ std::optional<Batch> TopRows(const ScanSource& source, std::span<const ExprPtr> 
   OrderBestFirst(pieces, request);
   std::vector<Candidates> candidates(
       UsefulThreads(pieces, context.threads),
-      Candidates(NoRows(outputs), outputs[keys.front().column], keys, limit));
+      Candidates(NoRows(outputs), {outputs[keys.front().column]}, keys, limit));
   std::atomic<bool> fits = true;
   context.pool.ForEach(pieces.size(), candidates.size(), [&](size_t index, size_t worker) {
     if (fits && !ReadPiece(pieces[index], request, candidates[worker])) fits = false;
@@ -177,9 +191,15 @@ std::optional<Batch> TopRows(BatchSource& rows, std::span<const SortKey> keys, s
                              size_t memory_bytes) {
   std::optional<Batch> batch = limit > 0 ? rows.Next() : std::nullopt;
   if (!batch) return Batch();
-  const auto first = static_cast<ColumnId>(keys.front().column);
-  Candidates candidates(batch->Slice(0, 0), MakeColumn(first, batch->columns[first].type()), keys,
-                        limit);
+  // Groups ordered by their counts mostly tie on the first key. A scan tests only that one, since
+  // it prepares each new threshold for each part.
+  constexpr size_t kMaxTestedKeys = 3;
+  std::vector<ExprPtr> tested;
+  for (const SortKey& key : keys.first(std::min(keys.size(), kMaxTestedKeys))) {
+    tested.push_back(
+        MakeColumn(static_cast<ColumnId>(key.column), batch->columns[key.column].type()));
+  }
+  Candidates candidates(batch->Slice(0, 0), std::move(tested), keys, limit);
   for (; batch; batch = rows.Next()) {
     const ExprPtr& threshold = candidates.threshold();
     if (threshold) batch = RowsWhere(*threshold, *batch);

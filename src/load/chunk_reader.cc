@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/vectorise.h"
 
@@ -106,7 +107,7 @@ std::optional<Chunk> ChunkReader::Next() {
            pending_.find('\n') == kNowhere ? "" : ". Is a closing quote missing?");
     }
     const size_t capacity = std::clamp(2 * pending_.size(), kChunkBytes, kMaxRecordBytes + 1);
-    chunk.bytes = std::make_shared_for_overwrite<char[]>(capacity + 1 + Chunk::kPaddingBytes);
+    chunk.bytes = SharedBuffer<char>(capacity + 1 + Chunk::kPaddingBytes);
     char* bytes = chunk.bytes.get();
     size_t filled = pending_.copy(bytes, capacity);
     if (!at_end_) filled += file_.Read({bytes + filled, capacity - filled});

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/huge_pages.h"
 #include "base/vectorise.h"
 
 namespace colonnade {
@@ -43,8 +42,7 @@ class SlicingSource final : public BatchSource {
 
 void StringHeap::AddChunk(size_t size) {
   const size_t chunk = std::max(size + 1, std::clamp<size_t>(bytes_, 256, size_t{1} << 20));
-  chunks_.push_back(std::make_unique_for_overwrite<char[]>(chunk));
-  free_ = {chunks_.back().get(), chunk};
+  free_ = {chunks_.emplace_back(chunk).data(), chunk};
   bytes_ += chunk;
 }
 
@@ -52,9 +50,8 @@ Vector::Vector(Type type, size_t size) : type_(std::move(type)), size_(size) {
   // The widest loads and stores take twice as long across two cache lines.
   constexpr size_t kLineBytes = 64;
   const size_t byte_count = size * WidthOf(type_);
-  auto room = std::make_shared_for_overwrite<std::byte[]>(byte_count + kLineBytes);
+  auto room = SharedBuffer<std::byte>(byte_count + kLineBytes);
   std::byte* bytes = room.get() + (0 - reinterpret_cast<uintptr_t>(room.get())) % kLineBytes;
-  AdviseHugePages(bytes, byte_count);
   values_ = {std::move(room), bytes};
 }
 
@@ -104,7 +101,7 @@ Vector Vector::Concat(std::span<const Vector> parts) {
 uint8_t* Vector::mutable_nulls() {
   if (repeats_) StopRepeating();
   if (!nulls_) {
-    nulls_ = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
+    nulls_ = SharedBuffer<uint8_t>(size_ + 1);
     std::memset(nulls_.get(), 0, size_);
   }
   return nulls_.get();
@@ -114,7 +111,7 @@ void Vector::AddNulls(const Vector& other) {
   if (!other.nulls_) return;
   if (repeats_) StopRepeating();
   // A fresh array, because the present one may be shared with another vector.
-  auto merged = std::make_shared_for_overwrite<uint8_t[]>(size_ + 1);
+  auto merged = SharedBuffer<uint8_t>(size_ + 1);
   Vectorised([out = merged.get(), theirs = other.nulls(), ours = nulls_ ? nulls() : other.nulls(),
               size = size_] {
     for (size_t i = 0; i < size; ++i) out[i] = ours[i] | theirs[i];
@@ -131,7 +128,16 @@ void Vector::Keep(std::shared_ptr<const void> owner) { owners_.push_back(std::mo
 
 void Vector::KeepStringsOf(const Vector& other) {
   if (other.heap_) Keep(other.heap_);
+  if (other.lender_) Keep(other.lender_);
   owners_.insert(owners_.end(), other.owners_.begin(), other.owners_.end());
+}
+
+Vector Vector::AsLender() const {
+  Vector result = *this;
+  result.heap_ = nullptr;
+  result.owners_.clear();
+  result.BorrowFrom(std::make_shared<const Vector>(*this));
+  return result;
 }
 
 size_t Vector::ByteSize() const {
@@ -162,7 +168,7 @@ Vector Vector::Take(std::span<const uint32_t> rows) const {
   WithPhysical(type_.physical(),
                [&]<typename T>(T) { gather(values<T>(), result.mutable_values<T>()); });
   if (nulls_) gather(nulls(), result.mutable_nulls());
-  result.KeepStringsOf(*this);
+  lender() ? result.BorrowFrom(lender_) : result.KeepStringsOf(*this);
   result.repeats_ = repeats_;
   return result;
 }

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/buffer.h"
 #include "types/type.h"
 
 namespace colonnade {
@@ -35,12 +36,17 @@ class StringHeap {
     std::char_traits<char>::copy(copy, bytes.data(), bytes.size());
     return {copy, bytes.size()};
   }
+  // Keeps alive bytes that were not worth copying.
+  void Keep(const std::shared_ptr<const void>& owner) {
+    if (owners_.empty() || owners_.back() != owner) owners_.push_back(owner);
+  }
   size_t bytes() const { return bytes_; }
 
  private:
   void AddChunk(size_t size);
 
-  std::vector<std::unique_ptr<char[]>> chunks_;
+  std::vector<Buffer<char>> chunks_;
+  std::vector<std::shared_ptr<const void>> owners_;
   std::span<char> free_;
   size_t bytes_ = 0;
 };
@@ -89,6 +95,15 @@ class Vector {
   // Keeps alive memory that this vector's strings point to.
   void Keep(std::shared_ptr<const void> owner);
   void KeepStringsOf(const Vector& other);
+  // Says that all its strings lie in memory that is held anyway, such as a segment's. Whoever wants
+  // a few of them may then keep the lender, where a copy would otherwise be the thriftier.
+  void BorrowFrom(std::shared_ptr<const void> lender) { lender_ = std::move(lender); }
+  // nullptr if there is none, or if other strings have been added.
+  std::shared_ptr<const void> lender() const {
+    return heap_ || !owners_.empty() ? nullptr : lender_;
+  }
+  // The same values, for a caller who has counted on holding all their bytes.
+  Vector AsLender() const;
 
   // The memory that the values and their strings take.
   size_t ByteSize() const;
@@ -109,6 +124,7 @@ class Vector {
   std::shared_ptr<std::byte[]> values_;
   std::shared_ptr<uint8_t[]> nulls_;
   std::shared_ptr<StringHeap> heap_;
+  std::shared_ptr<const void> lender_;
   std::vector<std::shared_ptr<const void>> owners_;
 };
 
@@ -123,9 +139,13 @@ class VectorBuilder {
 
   template <typename T>
   void Append(T value) {
-    if (size_ == vector_.size()) Grow();
     if constexpr (std::is_same_v<T, std::string_view>) value = vector_.heap().Add(value);
-    vector_.mutable_values<T>()[size_++] = value;
+    Place(value);
+  }
+  // Copies no bytes.
+  void AppendBorrowed(std::string_view value, const std::shared_ptr<const void>& lender) {
+    vector_.heap().Keep(lender);
+    Place(value);
   }
   void AppendNull();
   void AppendValue(const Value& value);
@@ -136,6 +156,11 @@ class VectorBuilder {
   Vector Finish();
 
  private:
+  template <typename T>
+  void Place(T value) {
+    if (size_ == vector_.size()) Grow();
+    vector_.mutable_values<T>()[size_++] = value;
+  }
   void Grow();
 
   Vector vector_;  // Its size is the capacity.

@@ -53,5 +53,29 @@ TEST(ValueIndexTest, AFewDistantIntegersTakeLittleMemory) {
   EXPECT_LT(index.bytes(), 200'000U);
 }
 
+TEST(ValueIndexTest, LongStringsAreBorrowedOnlyFromALender) {
+  for (const bool lends : {true, false}) {
+    auto bytes = std::make_shared<const std::string>(1000, 'x');
+    const std::weak_ptr<const std::string> watched = bytes;
+    Vector kept;
+    {
+      Vector values(TypeId::kString, 100);
+      for (size_t row = 0; row < values.size(); ++row) {
+        values.mutable_values<std::string_view>()[row] = {bytes->data(), 10 * row};
+      }
+      lends ? values.BorrowFrom(std::move(bytes)) : values.Keep(std::move(bytes));
+      ValueIndex index(TypeId::kString);
+      std::vector<uint32_t> ids(values.size());
+      index.Intern(values, ids.data());
+      kept = index.values();
+    }
+    EXPECT_EQ(watched.expired(), !lends);
+    for (size_t row = 0; row < 100; ++row)
+      EXPECT_EQ(kept.Get(row), Value(std::string(10 * row, 'x')));
+    kept = Vector();
+    EXPECT_TRUE(watched.expired());
+  }
+}
+
 }  // namespace
 }  // namespace colonnade

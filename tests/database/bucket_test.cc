@@ -39,6 +39,19 @@ class Buckets : public testing::Test, public TestDatabase {
   std::mt19937 random_{1};
 };
 
+TEST_F(Buckets, TheFirstOfGroupsThatTie) {
+  Create(20);
+  Rows("CREATE TABLE u AS SELECT k, x, repeat(s, 3) AS s FROM t");
+  const Lines orders = {"", "DESC", "NULLS LAST", "DESC NULLS FIRST"};
+  for (int round = 0; round < 24; ++round) {
+    ExpectKernelsAgree(
+        fmt::format("SELECT s, count(*) AS n, min(k) AS k, max(x) + 0 AS x FROM u GROUP BY s "
+                    "ORDER BY {} {}, {} {}, {}s {} LIMIT {}",
+                    Any({"n", "k"}), Any(orders), Any({"k", "x"}), Any(orders), Any({"", "n, "}),
+                    Any(orders), Any({"1", "10", "700"})));
+  }
+}
+
 TEST_F(Buckets, Windows) {
   Create(40);
   const Lines partitions = {"g", "k", "x", "s", "k, g % 5", "w"};

@@ -147,6 +147,16 @@ def test_exports_keep_order_and_have_headers(colonnade, tmp_path):
     assert json.loads((out / "000000_0.json").read_text()) == {"n": 49_999, "s": "a,b"}
 
 
+def test_parquet_row_groups_are_bounded_in_bytes_and_keep_order(colonnade, tmp_path):
+    count = 40_000
+    colonnade.sql(f"""INSERT OVERWRITE DIRECTORY '{tmp_path}/out' STORED AS PARQUET
+        SELECT n, repeat(md5(concat(n, '')), 32) AS s
+        FROM (SELECT posexplode(split(space({count - 1}), ' ')) AS (n, blank)) t ORDER BY n DESC""")
+    file = pq.ParquetFile(tmp_path / "out/000000_0.parquet")
+    assert file.num_row_groups == 3
+    assert file.read()["n"].to_pylist() == list(reversed(range(count)))
+
+
 def test_a_failed_export_changes_nothing(colonnade, tmp_path):
     colonnade.sql(f"INSERT OVERWRITE DIRECTORY '{tmp_path}/x/out' SELECT 1, array(2, 3), NULL")
     before = contents(tmp_path / "x")

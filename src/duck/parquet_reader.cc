@@ -1,23 +1,18 @@
-// DuckDB's reader and writer are called directly, not through SQL, so that our own threads share
-// the row groups and no rows wait in a query's buffers.
-
 #include "duck/parquet.h"
 
 #include <cstdio>
-#include <duckdb/catalog/catalog_entry/copy_function_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
 #include <duckdb/common/multi_file/multi_file_function.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
-#include <duckdb/parallel/thread_context.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 #include <duckdb/planner/filter/conjunction_filter.hpp>
 #include <duckdb/planner/filter/constant_filter.hpp>
 #include <duckdb/planner/filter/optional_filter.hpp>
-#include <mutex>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "duck/chunk_stream.h"
+#include "duck/direct_calls.h"
 #include "duck/parquet_values.h"
 #include "types/time_zone.h"
 
@@ -26,37 +21,6 @@ namespace {
 
 // With more ranges than this, only their outermost bounds are tested.
 constexpr size_t kMaxParquetRanges = 64;
-
-// What DuckDB's functions are called with.
-struct DuckCaller {
-  explicit DuckCaller(DuckEngine& engine)
-      : connection(engine.Connect()), thread(client()), execution(client(), thread, nullptr) {
-    connection->BeginTransaction();
-  }
-
-  duckdb::ClientContext& client() const { return *connection->context; }
-
-  std::unique_ptr<duckdb::Connection> connection;
-  duckdb::ThreadContext thread;
-  duckdb::ExecutionContext execution;
-};
-
-// Throws what `fail` makes of the code and the cause of any failure of `work`.
-template <typename Work, typename OnFailure>
-auto Explained(const Work& work, const OnFailure& fail) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw fail(error.code(), std::string(error.what()));
-  } catch (const std::exception& other) {
-    const duckdb::ErrorData error(other);
-    const ErrorCode code = error.Type() == duckdb::ExceptionType::OUT_OF_MEMORY ? ErrorCode::kLimit
-                           : error.Type() == duckdb::ExceptionType::IO ? ErrorCode::kIo
-                                                                       : ErrorCode::kInvalid;
-    const std::string cause = error.RawMessage().substr(0, error.RawMessage().find('\n'));
-    throw fail(code, code == ErrorCode::kLimit ? cause + ". Raise --memory" : cause);
-  }
-}
 
 // Returns nullptr if it can test neither bound.
 duckdb::unique_ptr<duckdb::TableFilter> FilterOf(const ValueRange& range,
@@ -268,104 +232,11 @@ class ParquetFile final : public TypedFile {
   std::optional<duckdb::TableFunctionInitInput> input_;  // Nothing if no column is read.
 };
 
-class ParquetWriter final : public FileWriter {
- public:
-  ParquetWriter(DuckEngine& engine, const std::filesystem::path& path,
-                std::span<const Field> columns, const ParquetOptions& options)
-      : engine_(engine),
-        caller_(engine),
-        function_(duckdb::Catalog::GetSystemCatalog(caller_.client())
-                      .GetEntry<duckdb::CopyFunctionCatalogEntry>(caller_.client(), DEFAULT_SCHEMA,
-                                                                  "parquet")
-                      .function) {
-    for (const Field& column : columns) {
-      names_.push_back(column.name);
-      Naming(column.name,
-             [&] { types_.push_back(TypeInParquet(column.type, options.nanoseconds)); });
-    }
-    Naming("", [&] {
-      duckdb::CopyInfo info;
-      info.options["compression"] = {duckdb::Value(options.compression)};
-      duckdb::CopyFunctionBindInput input(info, function_.function_info);
-      bound_ = function_.copy_to_bind(caller_.client(), input, names_, types_);
-      file_ = function_.copy_to_initialize_global(caller_.client(), *bound_, path.string());
-    });
-  }
-
-  void Append(const Batch& rows) override {
-    duckdb::DataChunk chunk;
-    chunk.Initialize(duckdb::Allocator::DefaultAllocator(), types_);
-    for (size_t i = 0; i < names_.size(); ++i) {
-      Naming(names_[i], [&] { ValuesToParquet(rows.columns[i], chunk.data[i]); });
-    }
-    chunk.SetCardinality(rows.rows);
-    Naming("", [&] {
-      std::unique_ptr<Buffer> buffer = TakeBuffer();
-      function_.copy_to_sink(buffer->caller.execution, *bound_, *file_, *buffer->rows, chunk);
-      const std::scoped_lock lock(mutex_);
-      idle_.push_back(std::move(buffer));
-    });
-  }
-
-  void Close() override {
-    Naming("", [&] {
-      engine_.resources().pool.ForEach(idle_.size(), [&](size_t i, size_t /*worker*/) {
-        function_.copy_to_combine(idle_[i]->caller.execution, *bound_, *file_, *idle_[i]->rows);
-      });
-      function_.copy_to_finalize(caller_.client(), *bound_, *file_);
-    });
-  }
-
- private:
-  // A row group in the making. The thread that fills it also encodes it.
-  struct Buffer {
-    explicit Buffer(DuckEngine& engine) : caller(engine) {}
-
-    DuckCaller caller;
-    duckdb::unique_ptr<duckdb::LocalFunctionData> rows;
-  };
-
-  std::unique_ptr<Buffer> TakeBuffer() {
-    const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) {
-      auto buffer = std::make_unique<Buffer>(engine_);
-      buffer->rows = function_.copy_to_initialize_local(buffer->caller.execution, *bound_);
-      return buffer;
-    }
-    std::unique_ptr<Buffer> buffer = std::move(idle_.back());
-    idle_.pop_back();
-    return buffer;
-  }
-
-  static void Naming(const std::string& column, const std::function<void()>& work) {
-    Explained(work, [&](ErrorCode code, const std::string& cause) {
-      return Error(code, fmt::format("Cannot write {}as Parquet: {}",
-                                     column.empty() ? "" : "column `" + column + "` ", cause));
-    });
-  }
-
-  DuckEngine& engine_;
-  DuckCaller caller_;
-  const duckdb::CopyFunction& function_;
-  duckdb::vector<std::string> names_;
-  duckdb::vector<duckdb::LogicalType> types_;
-  duckdb::unique_ptr<duckdb::FunctionData> bound_;
-  duckdb::unique_ptr<duckdb::GlobalFunctionData> file_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Buffer>> idle_;  // Guarded by mutex_.
-};
-
 }  // namespace
 
 std::unique_ptr<TypedFile> OpenParquet(DuckEngine& engine, const std::filesystem::path& path,
                                        std::string name) {
   return std::make_unique<ParquetFile>(engine, path, std::move(name));
-}
-
-std::unique_ptr<FileWriter> NewParquetWriter(DuckEngine& engine, const std::filesystem::path& path,
-                                             std::span<const Field> columns,
-                                             const ParquetOptions& options) {
-  return std::make_unique<ParquetWriter>(engine, path, columns, options);
 }
 
 }  // namespace colonnade
