@@ -113,6 +113,8 @@ class Candidates {
 
   // What a row must meet to be worth adding. May be nullptr.
   const ExprPtr& threshold() const { return threshold_; }
+  // The same, by the further keys too.
+  const ExprPtr& tie_break() const { return tie_break_; }
   // Sorting holds the rows three times: as read, joined and in order.
   bool Fits(size_t max_rows, size_t memory_bytes) const {
     return rows_ <= max_rows && 3 * bytes_ <= memory_bytes;
@@ -130,7 +132,8 @@ class Candidates {
     }
     if (threshold_ && last == last_) return false;
     last_ = std::move(last);
-    threshold_ = CanBeat(tested_, keys_, last_);
+    threshold_ = CanBeat(std::span(tested_).first(1), keys_, last_);
+    if (tested_.size() > 1) tie_break_ = CanBeat(tested_, keys_, last_);
     return threshold_ != nullptr;
   }
 
@@ -142,6 +145,7 @@ class Candidates {
   size_t bytes_ = 0;
   std::vector<Value> last_;
   ExprPtr threshold_;
+  ExprPtr tie_break_;
 };
 
 // Returns false if the candidates grow too many.
@@ -203,6 +207,9 @@ std::optional<Batch> TopRows(BatchSource& rows, std::span<const SortKey> keys, s
   for (; batch; batch = rows.Next()) {
     const ExprPtr& threshold = candidates.threshold();
     if (threshold) batch = RowsWhere(*threshold, *batch);
+    // Apart, since it is dearer and few rows reach it unless many tie.
+    const ExprPtr& tie_break = candidates.tie_break();
+    if (tie_break && batch->rows > 0) batch = RowsWhere(*tie_break, *batch);
     if (batch->rows > 0) candidates.Add(*std::move(batch));
     if (!candidates.Fits(kMaxHeldOfStream, memory_bytes)) return std::nullopt;
   }
