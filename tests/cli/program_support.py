@@ -1,5 +1,6 @@
 """The real `colonnade` program, as a command and as a server."""
 
+import atexit
 import os
 import shutil
 import signal
@@ -94,6 +95,8 @@ class Server:
                 text=True,
                 env=self.colonnade.env,
             )
+        # A failed test may never reach its stop.
+        atexit.register(self.process.kill)
         with self.process.stdout as lines:
             for line in lines:
                 if line == "ready\n":
