@@ -106,11 +106,11 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
     return;
   }
   if constexpr (std::is_same_v<T, int64_t>) {
-    ChooseTable(values);
+    if (!frozen_) ChooseTable(values);
     if (near_) {
       const size_t before = size();
       near_->Intern(values, ids, values_);
-      value_bytes_ += (size() - before) * 2 * sizeof(T);
+      if (size() > before) value_bytes_ += (size() - before) * 2 * sizeof(T);
       return;
     }
   }

@@ -18,6 +18,8 @@ class ValueIndex {
 
   // Writes the number of each value.
   void Intern(const Vector& values, uint32_t* ids);
+  // Promises that no new value will come. Intern then changes nothing, so threads may share it.
+  void Freeze() { frozen_ = true; }
 
   size_t size() const { return values_.size(); }
   size_t bytes() const {
@@ -47,6 +49,7 @@ class ValueIndex {
   IntegerBounds bounds_;
   std::optional<uint32_t> null_id_;
   size_t value_bytes_ = 0;
+  bool frozen_ = false;
 };
 
 }  // namespace colonnade

@@ -20,6 +20,8 @@ class OperandIndex {
   // The same, for a caller that does not mind if values which no row holds are numbered too. Codes
   // then tend to be their own numbers, and are returned in place of `buffer`.
   const uint32_t* InternAny(const Operand& operand, size_t rows, uint32_t* buffer);
+  // As ValueIndex's, for operands without codes.
+  void Freeze() { index_.Freeze(); }
 
   size_t size() const { return index_.size(); }
   size_t bytes() const { return index_.bytes(); }

@@ -110,6 +110,7 @@ KeyNumbering::KeyNumbering(std::span<const ExprPtr> keys, const TableData& table
     Key& key = keys_.emplace_back(i, OperandIndex(keys[i]->type));
     key.range = RangeOf(*keys[i], table, ListingCost(*keys[i], table, pieces));
     if (!key.range) List(keys[i], table, pieces, key);
+    key.list.Freeze();
     const size_t radix = std::max<size_t>(key.radix(), 1);
     size_ = size_ && radix <= INT64_MAX / *size_ ? std::optional(*size_ * radix) : std::nullopt;
   }

@@ -55,7 +55,7 @@ class KeyNumbering {
     }
 
     size_t index;
-    // Once every value is listed, looking one up changes nothing.
+    // Frozen once every value is listed, so looking one up changes nothing.
     mutable OperandIndex list;
     // None for a part that has no codes for the key.
     std::map<const TablePart*, std::shared_ptr<const Translation>> translations;

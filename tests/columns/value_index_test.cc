@@ -53,6 +53,26 @@ TEST(ValueIndexTest, AFewDistantIntegersTakeLittleMemory) {
   EXPECT_LT(index.bytes(), 200'000U);
 }
 
+// These are too sparse for a table by value when they come, and dense enough once they are known.
+TEST(ValueIndexTest, AFrozenIndexKeepsItsTable) {
+  Vector values(TypeId::kBigInt, kBatchRows);
+  std::vector<uint32_t> expected(values.size());
+  for (uint32_t row = 0; row < kBatchRows; ++row) {
+    values.mutable_values<int64_t>()[row] = int64_t{3} * row;
+    expected[row] = row;
+  }
+  for (const bool frozen : {true, false}) {
+    ValueIndex index(TypeId::kBigInt);
+    std::vector<uint32_t> ids(values.size());
+    index.Intern(values, ids.data());
+    const size_t bytes = index.bytes();
+    if (frozen) index.Freeze();
+    index.Intern(values, ids.data());
+    EXPECT_EQ(ids, expected);
+    EXPECT_EQ(index.bytes() == bytes, frozen);
+  }
+}
+
 TEST(ValueIndexTest, LongStringsAreBorrowedOnlyFromALender) {
   for (const bool lends : {true, false}) {
     auto bytes = std::make_shared<const std::string>(1000, 'x');
