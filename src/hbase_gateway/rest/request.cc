@@ -65,6 +65,7 @@ int64_t WholeNumber(std::string_view what, std::string_view text) {
 }
 
 JsonPlace Member(const JsonPlace& object, std::string_view name) {
+  if (!object) Fail(ErrorCode::kInvalid, "Expected a JSON object that has {}", name);
   return object.Member(name, '@');
 }
 
