@@ -70,6 +70,10 @@ void* ResizeBuffer(void* buffer, size_t bytes) {
   return Prepared(kPooled ? mi_realloc(buffer, bytes) : std::realloc(buffer, bytes), bytes);
 }
 
+void* AllocateZeros(size_t count, size_t size) {
+  return Prepared(std::calloc(count, size), count * size);
+}
+
 void FreeBuffer(void* buffer) {
   if (!kPooled) return std::free(buffer);
   mi_free(buffer);

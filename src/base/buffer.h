@@ -4,6 +4,7 @@
 // faulting it in again costs more than most work on it. These are kept a few seconds for reuse.
 
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 
@@ -13,6 +14,8 @@ namespace colonnade {
 void* AllocateBuffer(size_t bytes);
 void* ResizeBuffer(void* buffer, size_t bytes);
 void FreeBuffer(void* buffer);
+// From calloc, and so not kept. Throws std::bad_alloc.
+void* AllocateZeros(size_t count, size_t size);
 
 template <typename T>
 struct BufferAllocator {
@@ -33,16 +36,22 @@ std::shared_ptr<T[]> SharedBuffer(size_t size) {
   return std::allocate_shared_for_overwrite<T[]>(BufferAllocator<T>(), size);
 }
 
-// An array of a trivial type, uninitialised unless it is Zeroed.
+// An array of a trivial type, uninitialised unless it is Zeroed or Sparse.
 template <typename T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(size_t size) : items_(BufferAllocator<T>().allocate(size)) {}
+  explicit Buffer(size_t size) : items_(BufferAllocator<T>().allocate(size), FreeBuffer) {}
   static Buffer Zeroed(size_t size) {
     Buffer zeroed(size);
     std::memset(static_cast<void*>(zeroed.data()), 0, size * sizeof(T));
     return zeroed;
+  }
+  // Zeros that cost memory and time only where they are touched.
+  static Buffer Sparse(size_t size) {
+    Buffer sparse;
+    sparse.items_ = {static_cast<T*>(AllocateZeros(size, sizeof(T))), std::free};
+    return sparse;
   }
 
   explicit operator bool() const { return items_ != nullptr; }
@@ -50,11 +59,7 @@ class Buffer {
   T& operator[](size_t index) const { return items_.get()[index]; }
 
  private:
-  struct Free {
-    void operator()(T* items) const { FreeBuffer(items); }
-  };
-
-  std::unique_ptr<T, Free> items_;
+  std::unique_ptr<T, void (*)(void*)> items_{nullptr, FreeBuffer};
 };
 
 }  // namespace colonnade

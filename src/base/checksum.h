@@ -9,7 +9,7 @@
 namespace colonnade {
 
 #ifdef __x86_64__
-// The library is built for any x86 CPU, which halves its speed on long input.
+// The library is built for any x86 CPU, and so does not use AVX2.
 uint64_t ChecksumWithAvx2(const char* bytes, size_t size);
 #endif
 

@@ -9,9 +9,9 @@
 #include <iterator>
 #include <utility>
 
+#include "base/buffer.h"
 #include "base/coding.h"
 #include "base/file.h"
-#include "base/zeroed_array.h"
 #include "cells/row_format.h"
 
 namespace colonnade {
@@ -124,7 +124,7 @@ class RecordSorter::Buffer {
     if (needed > capacity_) [[unlikely]] {
       // Most sorts are small. For the rest, untouched pages cost nothing, and growth would copy.
       capacity_ = needed < kMiB ? 2 * needed : std::max(needed, usual_bytes + kMaxOverhead);
-      ZeroedArray<char> larger(capacity_);
+      auto larger = colonnade::Buffer<char>::Sparse(capacity_);
       std::copy_n(bytes_.data(), used_, larger.data());
       bytes_ = std::move(larger);
     }
@@ -226,7 +226,7 @@ class RecordSorter::Buffer {
 
   std::string_view KeyOf(const Slot& slot) const { return ByteReader(BytesOf(slot)).Sized(); }
 
-  ZeroedArray<char> bytes_;
+  colonnade::Buffer<char> bytes_;
   size_t capacity_ = 0;
   size_t used_ = 0;
   std::vector<Slot> slots_;

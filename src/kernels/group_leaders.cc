@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 #include "kernels/key_numbering.h"
 #include "kernels/row_order.h"
 #include "scan/table_masker.h"
@@ -51,7 +51,7 @@ class Standings {
       : groups_(groups),
         places_(leaders.places),
         distinct_(leaders.ties_share_a_place),
-        merits_(groups * places_) {}
+        merits_(Buffer<uint64_t>::Sparse(groups * places_)) {}
 
   uint64_t LastOf(uint32_t group) const { return merits_[group * places_]; }
 
@@ -74,7 +74,7 @@ class Standings {
   size_t groups_;
   size_t places_;
   bool distinct_;
-  ZeroedArray<uint64_t> merits_;
+  Buffer<uint64_t> merits_;
 };
 
 class LeaderFilter final : public PartFilter {

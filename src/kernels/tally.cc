@@ -48,7 +48,7 @@ void Tally::Resize(size_t groups) {
   const size_t capacity = std::max(groups, 2 * capacity_);
   Regrow(capacity << copy_bits_, has_nulls_);
   if (spilled_) {
-    ZeroedArray<Totals> larger(capacity);
+    auto larger = Buffer<Totals>::Sparse(capacity);
     std::copy_n(spilled_.data(), capacity_, larger.data());
     spilled_ = std::move(larger);
   }
@@ -80,7 +80,7 @@ size_t Tally::bytes() const {
 }
 
 Tally::Totals& Tally::Spilled(size_t group) {
-  if (!spilled_) spilled_ = ZeroedArray<Totals>(capacity_);
+  if (!spilled_) spilled_ = Buffer<Totals>::Sparse(capacity_);
   return spilled_[group];
 }
 

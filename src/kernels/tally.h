@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "base/zeroed_array.h"
 #include "kernels/accumulator.h"
 #include "scan/selection.h"
 
@@ -74,9 +73,9 @@ class Tally final : public Accumulator {
   size_t half_ = 0;      // Where the cells for NULLs start. A group's copies lie together.
   bool has_nulls_ = false;
   Buffer<uint64_t> cells_;
-  Buffer<double> real_sums_;     // By cell.
-  Buffer<Int128> large_sums_;    // By cell.
-  ZeroedArray<Totals> spilled_;  // By group. Most are never touched.
+  Buffer<double> real_sums_;   // By cell.
+  Buffer<Int128> large_sums_;  // By cell.
+  Buffer<Totals> spilled_;     // By group. Most are never touched.
 };
 
 }  // namespace colonnade

@@ -50,16 +50,16 @@ ExprPtr Precedes(const ExprPtr& expr, const SortKey& key, Value last, bool ties_
   return key.nulls_first ? MakeCall("or", {better, MakeCall("isnull", {expr})}) : better;
 }
 
-// What a row must meet to be worth keeping, when the last kept row's first keys are `last`.
-ExprPtr CanBeat(std::span<const ExprPtr> exprs, std::span<const SortKey> keys,
-                std::span<const Value> last) {
-  ExprPtr no_worse = Precedes(exprs[0], keys[0], last[0], /*ties_may_win=*/keys.size() > 1);
-  if (exprs.size() == 1) return no_worse;
+// What a row must meet by the further keys, given that its first is no worse than last's.
+ExprPtr TieBreak(std::span<const ExprPtr> exprs, std::span<const SortKey> keys,
+                 std::span<const Value> last) {
+  if (exprs.size() == 1) return nullptr;
   const ExprPtr better = Precedes(exprs[0], keys[0], last[0], /*ties_may_win=*/false);
-  const ExprPtr wins_tie = CanBeat(exprs.subspan(1), keys.subspan(1), last.subspan(1));
-  if (!better || !wins_tie) return no_worse;
-  const ExprPtr either = MakeCall("or", {better, wins_tie});
-  return no_worse ? MakeCall("and", {no_worse, either}) : either;
+  ExprPtr wins = Precedes(exprs[1], keys[1], last[1], /*ties_may_win=*/keys.size() > 2);
+  if (const ExprPtr rest = TieBreak(exprs.subspan(1), keys.subspan(1), last.subspan(1))) {
+    wins = wins ? MakeCall("and", {wins, rest}) : rest;
+  }
+  return better && wins ? MakeCall("or", {better, wins}) : nullptr;
 }
 
 // A piece's ranges cut at blocks, with the block that promises the best row first.
@@ -113,7 +113,7 @@ class Candidates {
 
   // What a row must meet to be worth adding. May be nullptr.
   const ExprPtr& threshold() const { return threshold_; }
-  // The same, by the further keys too.
+  // What a row that meets the threshold must meet too. May be nullptr.
   const ExprPtr& tie_break() const { return tie_break_; }
   // Sorting holds the rows three times: as read, joined and in order.
   bool Fits(size_t max_rows, size_t memory_bytes) const {
@@ -132,8 +132,8 @@ class Candidates {
     }
     if (threshold_ && last == last_) return false;
     last_ = std::move(last);
-    threshold_ = CanBeat(std::span(tested_).first(1), keys_, last_);
-    if (tested_.size() > 1) tie_break_ = CanBeat(tested_, keys_, last_);
+    threshold_ = Precedes(tested_[0], keys_[0], last_[0], /*ties_may_win=*/keys_.size() > 1);
+    tie_break_ = TieBreak(tested_, keys_, last_);
     return threshold_ != nullptr;
   }
 

@@ -64,7 +64,7 @@ KeySet::KeySet(Physical physical, std::span<const std::vector<int64_t>> digests,
   exact_ = physical == Physical::kInt && count > 0 && Above(max_, min_) < max_bits;
   // An exact set ends in a bit that is never set, which stands for every value outside its range.
   word_count_ = exact_ ? (Above(max_, min_) + 1) / 64 + 1 : std::bit_ceil(count / kValuesPerWord);
-  words_ = ZeroedArray<uint64_t>(word_count_);
+  words_ = Buffer<uint64_t>::Sparse(word_count_);
   uint64_t* words = words_.data();
   size_t distinct = 0;
   const auto set = [&](size_t word, uint64_t bits) {

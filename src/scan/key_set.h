@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 #include "types/vector.h"
 
 namespace colonnade {
@@ -36,7 +36,7 @@ class KeySet {
   int64_t max_ = INT64_MIN;
   bool exact_ = false;
   size_t word_count_ = 1;
-  ZeroedArray<uint64_t> words_;
+  Buffer<uint64_t> words_;
   size_t distinct_ = 0;
 };
 

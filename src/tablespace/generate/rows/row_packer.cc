@@ -55,8 +55,8 @@ constexpr auto kLaterPack = [](const auto& a, const auto& b) {
 RowPacker::RowPacker(RecordSorter& sorter, size_t memory_bytes)
     : sorter_(sorter),
       capacity_(std::min(memory_bytes / 4, kMaxPackerBytes)),
-      arrived_(capacity_),
-      grouped_(capacity_ + sizeof(uint64_t)) {}
+      arrived_(Buffer<char>::Sparse(capacity_)),
+      grouped_(Buffer<char>::Sparse(capacity_ + sizeof(uint64_t))) {}
 
 void RowPacker::Add(std::span<const EncodedRow> rows) {
   size_t bytes = 0;

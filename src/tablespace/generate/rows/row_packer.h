@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/zeroed_array.h"
+#include "base/buffer.h"
 #include "cells/record_sorter.h"
 #include "columns/value_index.h"
 
@@ -43,8 +43,8 @@ class RowPacker {
 
   RecordSorter& sorter_;
   const size_t capacity_;
-  ZeroedArray<char> arrived_;  // Entries, as they came.
-  ZeroedArray<char> grouped_;
+  Buffer<char> arrived_;  // Entries, as they came.
+  Buffer<char> grouped_;
   size_t used_ = 0;
   ValueIndex heads_{TypeId::kString};
   std::vector<uint32_t> groups_;  // For each entry, the number of its head.
