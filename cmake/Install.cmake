@@ -33,8 +33,8 @@ target_link_libraries(colonnade_library INTERFACE
 
 install(TARGETS colonnade_library EXPORT Colonnade RUNTIME_DEPENDENCY_SET needed DESTINATION lib)
 install(TARGETS colonnade RUNTIME_DEPENDENCY_SET needed DESTINATION bin)
-install(TARGETS colonnade_flight colonnade_s3 RUNTIME_DEPENDENCY_SET needed
-  DESTINATION lib/colonnade)
+set(modules colonnade_flight colonnade_orc colonnade_s3)
+install(TARGETS ${modules} RUNTIME_DEPENDENCY_SET needed DESTINATION lib/colonnade)
 if(POLICY CMP0207)
   # Or each library's path gets a warning.
   install(CODE "cmake_policy(SET CMP0207 NEW)" ALL_COMPONENTS)
@@ -48,8 +48,7 @@ install(FILES ${console_licences} DESTINATION licenses/console)
 set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
 install(TARGETS colonnade_python RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION . ${in_wheel})
 install(TARGETS colonnade RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION bin ${in_wheel})
-install(TARGETS colonnade_flight colonnade_s3 RUNTIME_DEPENDENCY_SET wheel_needs
-  DESTINATION lib/colonnade ${in_wheel})
+install(TARGETS ${modules} RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION lib/colonnade ${in_wheel})
 install(FILES ${console_licences} DESTINATION licenses/console ${in_wheel})
 # A process must have one unwinder, which is the system's.
 install(RUNTIME_DEPENDENCY_SET wheel_needs DESTINATION lib/colonnade ${in_wheel}

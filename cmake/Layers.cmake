@@ -45,6 +45,13 @@ function(add_layer name)
   endif()
 endfunction()
 
+function(place_as_module name)
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/colonnade
+    INSTALL_RPATH $ORIGIN
+    BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # add_module(NAME target...) builds the sources of the current folder as a library that is loaded on
 # first use. It links no layer.
 function(add_module name)
@@ -56,10 +63,7 @@ function(add_module name)
   # It only passes calls on.
   target_compile_options(${name} PRIVATE -O1)
   target_link_options(${name} PRIVATE LINKER:--no-undefined)
-  set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/colonnade
-    INSTALL_RPATH $ORIGIN
-    BUILD_WITH_INSTALL_RPATH ON)
+  place_as_module(${name})
 endfunction()
 
 # add_layer_test(NAME target...) builds tests/NAME/*.cc as NAME_test.

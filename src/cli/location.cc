@@ -5,12 +5,18 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "cli/terminal.h"
 
 namespace colonnade {
 
 remote::OpenedLocation OpenAskingForPassword(const std::string& location, DatabaseOptions options) {
   try {
-    return remote::OpenLocation(location, options);
+    std::error_code ignored;
+    const bool is_new = !remote::IsUrl(location) && !std::filesystem::exists(location, ignored);
+    remote::OpenedLocation opened = remote::OpenLocation(location, options);
+    // The name may be mistyped.
+    if (is_new && ::isatty(STDERR_FILENO) != 0) WriteMessage("Created the database " + location);
+    return opened;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kDenied || !remote::IsServerUrl(location)) throw;
     const auto credentials = remote::ParseUrl(location).credentials;

@@ -84,10 +84,19 @@ std::string PointAt(const ScriptStatement& statement, TextPosition place) {
 class SqlInterpreter final : public Interpreter {
  public:
   SqlInterpreter(Workbench& workbench, const SqlOptions& options)
-      : shell_(workbench.OpenSql()), format_(options.format), silent_(options.silent) {
+      : shell_(workbench.OpenSql()),
+        format_(options.format),
+        silent_(options.silent),
+        echoes_(options.echoes) {
     for (const std::string& each : options.variables) RunOption("--hivevar", "SET hivevar:" + each);
     for (const std::string& each : options.settings) RunOption("--hiveconf", "SET " + each);
     if (!options.database.empty()) RunOption("--database", "USE " + QuoteName(options.database));
+    for (const std::string& file : options.first_scripts) {
+      Source(file);
+      while (RunNext() == Step::kRan) {
+      }
+      DiscardInput();
+    }
   }
 
   std::string_view name() const override { return "sql"; }
@@ -167,6 +176,7 @@ class SqlInterpreter final : public Interpreter {
   }
 
   void Run(const ScriptStatement& statement) {
+    if (echoes_) WriteOutput(fmt::format("{}\n", absl::StripAsciiWhitespace(statement.text)));
     const Stopwatch stopwatch;
     const Result result = Execute(statement);
     const bool adds_header = wants_header_ && format_ == OutputFormat::kTsv;
@@ -200,6 +210,7 @@ class SqlInterpreter final : public Interpreter {
   std::vector<SourcedFile> sourced_;  // The innermost is last.
   const OutputFormat format_;
   const bool silent_;
+  const bool echoes_;
   const bool timed_ = format_ == OutputFormat::kTable || ::isatty(STDOUT_FILENO) != 0;
   bool wants_header_ = false;
 };

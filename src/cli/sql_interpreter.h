@@ -16,7 +16,9 @@ struct SqlOptions {
   // Each is NAME=VALUE.
   std::vector<std::string> variables;
   std::vector<std::string> settings;
+  std::vector<std::string> first_scripts;
   bool silent = false;
+  bool echoes = false;
 };
 
 // HiveQL. `workbench` must outlive the result.

@@ -2,6 +2,7 @@
 
 #include <duckdb.hpp>
 #include <duckdb/main/connection_manager.hpp>
+#include <duckdb/main/extension_helper.hpp>
 #include <duckdb/storage/buffer/buffer_pool.hpp>
 
 #include "base/buffer.h"
@@ -47,6 +48,7 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
     config.allocator = NewBufferAllocator();
     config.options.maximum_threads = resources_.pool.threads();
     config.options.maximum_memory = resources_.duck_bytes();
+    config.options.load_extensions = false;
     config.options.temporary_directory = (resources_.temp_dir / "duckdb").string();
     for (const char* option : {"autoinstall_known_extensions", "autoload_known_extensions",
                                "enable_external_file_cache"}) {
@@ -58,6 +60,10 @@ std::unique_ptr<duckdb::Connection> DuckEngine::Connect() {
     config.options.disabled_optimizers.insert(duckdb::OptimizerType::TOP_N_WINDOW_ELIMINATION);
     database_ =
         AtPriority(helpers_, [&] { return std::make_unique<duckdb::DuckDB>(nullptr, &config); });
+    // The others that are built in, ICU above all, would only slow the start.
+    for (const char* extension : {"core_functions", "parquet"}) {
+      duckdb::ExtensionHelper::LoadExtension(*database_, extension);
+    }
     RegisterCallbacks(*database_);
     RegisterNestedValues(*database_);
   });

@@ -13,8 +13,8 @@ class DuckDB;
 
 namespace colonnade {
 
-// One in-memory DuckDB, which holds no data of its own and never loads an extension. It starts
-// on first use, so work that does not need it pays nothing. Thread-safe.
+// One in-memory DuckDB, which holds no data of its own and loads no extension from a file. It
+// starts on first use, so work that does not need it pays nothing. Thread-safe.
 class DuckEngine {
  public:
   // `resources` must outlive the engine. `helpers` is for the threads that DuckDB starts.

@@ -1,1 +1,1 @@
-add_layer(formats LINKS scan absl::strings absl::time lib::orc)
+add_layer(formats LINKS scan absl::strings)

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/strings/strip.h"
 #include "base/error.h"
 #include "base/readable.h"
 #include "hbase_shell/arguments.h"
+#include "sql/parse/names.h"
 #include "tables/wide/wide_name.h"
 
 namespace colonnade::hbase {
@@ -16,9 +18,13 @@ TableName Call::table_name() const {
 }
 
 std::shared_ptr<WideTable> Call::FindTable() const {
-  std::shared_ptr<WideTable> table = warehouse.FindWideTable(table_name());
-  if (!table) Fail(ErrorCode::kNotFound, "Unknown table {}!", arguments.front().text);
-  return table;
+  const TableName name = table_name();
+  if (std::shared_ptr<WideTable> table = warehouse.FindWideTable(name)) return table;
+  const std::string hint = std::ranges::count(warehouse.ListDatabases(), name.database) > 0
+                               ? DidYouMean(name.name, warehouse.ListWideTables(name.database))
+                               : "";
+  Fail(ErrorCode::kNotFound, "Unknown table {}!{}", arguments.front().text,
+       absl::StripPrefix(hint, "."));
 }
 
 std::shared_ptr<WideTable> Call::OpenTable() const {

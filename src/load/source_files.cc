@@ -16,8 +16,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "duck/parquet.h"
-#include "formats/orc.h"
 #include "load/decoder.h"
+#include "orc_io/orc.h"
 
 namespace colonnade {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "formats/orc.h"
-#include "formats/orc_clock.h"
-#include "formats/orc_types.h"
 #include "formats/unpacking.h"
+#include "orc_io/orc.h"
+#include "orc_io/orc_clock.h"
+#include "orc_io/orc_types.h"
 #include "types/calendar.h"
 #include "types/nested.h"
 

@@ -1,4 +1,4 @@
-#include "formats/orc_types.h"
+#include "orc_io/orc_types.h"
 
 #include <algorithm>
 #include <utility>

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "formats/orc.h"
-#include "formats/orc_types.h"
+#include "orc_io/orc.h"
+#include "orc_io/orc_types.h"
 #include "types/calendar.h"
 #include "types/nested.h"
 

@@ -1,2 +1,2 @@
-add_layer(s3 LINKS base ${CMAKE_DL_LIBS})
+add_layer(s3 LINKS base)
 add_subdirectory(module)

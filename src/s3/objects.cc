@@ -1,22 +1,17 @@
 #include "s3/objects.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <fstream>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/module.h"
 
 namespace colonnade::s3 {
 
 Objects& Connection() {
-  static Objects* const objects = [] {
-    void* const module = ::dlopen("libcolonnade_s3.so", RTLD_NOW | RTLD_LOCAL);
-    void* const connect = module != nullptr ? ::dlsym(module, kConnectSymbol) : nullptr;
-    if (connect == nullptr) Fail(ErrorCode::kIo, "Cannot load the S3 client: {}", ::dlerror());
-    return reinterpret_cast<Connect*>(connect)();
-  }();
+  static Objects* const objects = reinterpret_cast<Connect*>(
+      LoadFromModule("libcolonnade_s3.so", kConnectSymbol, "the S3 client"))();
   return *objects;
 }
 

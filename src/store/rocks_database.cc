@@ -160,7 +160,8 @@ class RocksDatabase::FolderLock {
     errno = cause;
     if (cause != EWOULDBLOCK) FailWithErrno("lock", folder);
     Fail(ErrorCode::kConflict,
-         "{} is in use by another process or connection. Close that one, or use another folder",
+         "{} is in use by another process or connection, such as a running server. Close that one, "
+         "or use another folder",
          folder.string());
   }
   ~FolderLock() { close(descriptor_); }

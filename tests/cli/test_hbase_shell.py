@@ -259,6 +259,8 @@ def test_a_table_made_in_hql_counts_in_milliseconds_here(colonnade):
 def test_errors_name_their_cause_and_end_the_script(colonnade, shell):
     for command, cause in {
         "get 'x', 'a'": "Unknown table x!",
+        "get 'ns:t', 'a'": "Unknown table ns:t!",
+        "create 'flights', 'f'; scan 'flihgts'": "Unknown table flihgts! Did you mean 'flights'?",
         "create 't', 'f'": "Table already exists: t!",
         "create 'ns:t', 'f'": "Unknown namespace ns!",
         "create 'bad name', 'f'": "bad name",

@@ -32,6 +32,14 @@ def test_simple_generate_takes_splouts_flags(gen, names):
     assert indexes == [("idx_t_vk",), ("idx_t_k",)]
 
 
+def test_a_hadoop_scripts_urls_and_jars_are_taken(gen):
+    table = gen.table({"paths": ["file://localhost" + gen.file("a\t1\n")]})
+    _, descriptor, _, output = gen.flags([table])
+    flags = ["-libjars", "hive-exec.jar", "-tf", f"file://{descriptor}", "-o", f"file:{output}"]
+    gen.colonnade.run("tablespace generate", *flags)
+    assert Tablespace(output / "s", "").rows() == [("a", 1)]
+
+
 def test_simple_generate_fixed_widths(gen):
     flags = ["-i", gen.file("a 1\n  2\n"), "-fw", "0,0,1,2", "-ns", "", "-s", "k:string,v:int"]
     space = gen.simple(*flags, "-pby", "k", "-p", 1, "--insertionOrderBy", "v:desc")

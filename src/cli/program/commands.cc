@@ -1,12 +1,14 @@
 #include "cli/program/commands.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "base/version.h"
 #include "cli/hbase_interpreter.h"
+#include "cli/program/checks.h"
 #include "hbase_gateway/import/import.h"
 #include "remote/shells/remote_workbench.h"
 
@@ -25,20 +27,8 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, T& target,
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
   return command.add_option_function<std::string>(name, choose, help)
-      ->check(CLI::IsMember(words))
+      ->check(OneOf(words))
       ->option_text(CLI::detail::join(words, "|"));
-}
-
-// Turns a size with its unit into bytes.
-CLI::Validator SizeInBytes() {
-  const auto convert = [units = CLI::AsSizeValue(/*kb_is_1000=*/true)](std::string& text) {
-    try {
-      return units(text);
-    } catch (const CLI::ValidationError&) {
-      return std::string("give a size, such as 500MB or 1GiB");
-    }
-  };
-  return {convert, ""};
 }
 
 CLI::App& AddShell(CLI::App& app, const std::string& name, const std::string& summary,
@@ -76,7 +66,11 @@ void AddSql(CLI::App& app, Arguments& arguments) {
   };
   add_assignments("-d,--hivevar,--define", options.variables, "What ${NAME} stands for");
   add_assignments("--hiveconf", options.settings, "A setting, as with SET");
+  command.add_option("-i,--init", options.first_scripts, "Run this script first; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("FILE");
   command.add_flag("-S,--silent", options.silent, "Hide row counts and times");
+  command.add_flag("-v,--verbose", options.echoes, "Print each statement before its result");
   command.footer(
       "Without -e or -f, statements come from standard input. The first error ends a script. "
       "The command `help` lists some to start with.");
@@ -118,7 +112,7 @@ void AddHql(CLI::App& app, Arguments& arguments) {
       ->option_text("PATH");
   command.add_flag("--batch", options.batch, "Do not prompt, and echo standard input");
   command.add_flag("--no-prompt", options.no_prompt, "Do not prompt");
-  command.add_flag("--silent", options.silent, "Hide progress, statistics and notices");
+  command.add_flag("-S,--silent", options.silent, "Hide progress, statistics and notices");
   command.add_flag("--test-mode", options.test_mode,
                    "Be silent, echo standard input among the results, and go on after errors");
   AddChoice(command, "--timestamp-format", options.times_as_nanoseconds,
@@ -205,22 +199,37 @@ void AddImport(CLI::App& app, Arguments& arguments) {
 
 }  // namespace
 
+CLI::Option* AddDatabase(CLI::App& command, Arguments& arguments) {
+  const auto check = [](const std::string& text) {
+    static const RE2 kAddress(R"([\w.@-]+:\d+)");
+    std::error_code ignored;
+    if (!RE2::FullMatch(text, kAddress) || std::filesystem::exists(text, ignored))
+      return std::string();
+    return fmt::format("for a server write colonnade://{0}, and for a new folder ./{0}", text);
+  };
+  return command.add_option("--db", arguments.folder)
+      ->envname("COLONNADE_DB")
+      ->check(check)
+      ->option_text("DIR");
+}
+
+void DescribeDatabase(CLI::App& command, const std::string& description) {
+  command.get_option("--db")->description(description +
+                                          " (default: $COLONNADE_DB, then ./colonnade-data)");
+}
+
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
                      Arguments& arguments) {
   constexpr size_t kMaxThreads = 1024;
   constexpr size_t kMinMemoryBytes = size_t{64} << 20;
   CLI::App& command = *app.add_subcommand(name, summary);
-  command
-      .add_option("--db", arguments.folder,
-                  "Database folder, created on first use, colonnade://[USER@]HOST[:PORT] for a "
-                  "server, or mongodb://... for a cluster "
-                  "(default: $COLONNADE_DB, then ./colonnade-data)")
-      ->envname("COLONNADE_DB")
-      ->option_text("DIR")
-      ->group("DATABASE");
+  AddDatabase(command, arguments)->group("DATABASE");
+  DescribeDatabase(command,
+                   "Database folder, created on first use, colonnade://[USER@]HOST[:PORT] for a "
+                   "server, or mongodb://... for a cluster");
   command
       .add_option("--threads", arguments.database.threads, "Threads (default: one for each core)")
-      ->check(CLI::Range(size_t{1}, kMaxThreads))
+      ->check(Between(1, kMaxThreads))
       ->option_text("N")
       ->group("DATABASE");
   command
@@ -237,7 +246,7 @@ CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& 
 
 void AddLimit(CLI::App& command, const std::string& name, size_t& limit, std::string_view what) {
   command.add_option(name, limit, fmt::format("{} (default: {})", what, limit))
-      ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}))
+      ->check(Between(1, INT32_MAX))
       ->option_text("N");
 }
 
@@ -247,7 +256,7 @@ void AddSizeLimit(CLI::App& command, const std::string& name, size_t& limit, std
                                                            : fmt::format("{}MiB", limit >> 20);
   command.add_option(name, limit, fmt::format("{} (default: {})", what, usual))
       ->transform(SizeInBytes())
-      ->check(CLI::Range(least_bytes, most_bytes))
+      ->check(Between(least_bytes, most_bytes))
       ->option_text("SIZE");
 }
 

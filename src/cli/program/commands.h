@@ -26,6 +26,10 @@ struct Arguments {
   int status = 0;
 };
 
+// Adds --db. The description is given its default.
+CLI::Option* AddDatabase(CLI::App& command, Arguments& arguments);
+void DescribeDatabase(CLI::App& command, const std::string& description);
+
 // Adds a command with the options that name and size a database.
 CLI::App& AddCommand(CLI::App& app, const std::string& name, const std::string& summary,
                      Arguments& arguments);

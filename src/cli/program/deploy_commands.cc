@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/deploy_actions.h"
+#include "cli/program/checks.h"
 
 namespace colonnade {
 namespace {
@@ -48,12 +49,13 @@ void AddDeploy(CLI::App& tablespace, Arguments& arguments) {
   command
       .add_option("-c,--config-file", options->config_file,
                   "A JSON list of {tablespace, sourcePath, replication, initStatements}")
+      ->transform(LocalPath())
       ->option_text("FILE")
       ->excludes(root, statements);
   command
       .add_option("-r,--replication", options->replication,
                   "How many of a cluster's nodes keep each partition (default: 1)")
-      ->check(CLI::PositiveNumber)
+      ->check(Between(1, INT32_MAX))
       ->option_text("N");
   command.add_flag("--no-wait", options->no_wait, "Return once a server has started the deploy");
   command.footer("It prints the new version. Splout's -root, -tn, -ts and -is work too.");

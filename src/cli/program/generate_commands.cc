@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "cli/program/checks.h"
 #include "cli/progress_bar.h"
 #include "cli/terminal.h"
 #include "remote/shells/remote_workbench.h"
@@ -168,24 +169,23 @@ void AddGenerateStep(CLI::App& tablespace, Arguments& arguments) {
   command.callback([flags, &arguments] { RunStep(*flags, arguments); });
 }
 
-// main() gives Splout's flags of several letters, such as -tf, a second dash.
+// Splout's flags of several letters, such as -tf, arrive with a second dash.
 CLI::App& AddGenerator(CLI::App& tablespace, const std::string& name, const std::string& summary,
                        Arguments& arguments, GenerateFlags& flags) {
   CLI::App& command = AddCommand(tablespace, name, summary, arguments);
-  command.get_option("--db")->description(
-      "The database of HIVE inputs: a folder, or colonnade://[USER@]HOST[:PORT] (default: "
-      "$COLONNADE_DB, then ./colonnade-data)");
+  DescribeDatabase(command,
+                   "The database of HIVE inputs: a folder, or colonnade://[USER@]HOST[:PORT]");
   command.add_option("-o,--output", flags.output, "Each tablespace becomes a folder in this one")
       ->required()
-      ->check([](const std::string& path) {
-        return path.empty() || path.find("://") != std::string::npos ? "give a local folder" : "";
-      })
+      ->transform(LocalPath())
       ->option_text("DIR");
   command
       .add_option("--st,--sampling-type,--samplingType",
                   "Accepted for Splout's scripts; all rows are sampled")
       ->check(CLI::IsMember({"FULL_SCAN", "RANDOM"}, CLI::ignore_case))
       ->option_text("FULL_SCAN|RANDOM");
+  command.add_option("--libjars", "Accepted for Splout's scripts; no input needs a jar")
+      ->option_text("JAR,...");
   command.footer("Splout's flags may have one dash, as in -st.");
   return command;
 }
@@ -196,6 +196,7 @@ void AddGenerate(CLI::App& tablespace, Arguments& arguments) {
                                    "Build tablespaces from JSON descriptors", arguments, *flags);
   command.add_option("--tf,--tablespacefile", flags->files, "A descriptor; may be repeated")
       ->required()
+      ->transform(LocalPath())
       ->option_text("FILE");
   command.add_option("-q,--qnode", flags->qnode, "Keep the partition map that this server serves")
       ->option_text("URL");

@@ -34,7 +34,7 @@ int Main(int argc, char** argv) {
   CLI::App app("Colonnade: versioned wide rows, with fast SQL over the same live rows.",
                "colonnade");
   SetUpHelp(app);
-  app.set_version_flag("--version", std::string("colonnade ") + Version(), "Print the version");
+  app.set_version_flag("-V,--version", std::string("colonnade ") + Version(), "Print the version");
   app.require_subcommand(0, 1);
   AddClientCommands(app, arguments);
   AddServerCommands(app, arguments);
@@ -46,7 +46,7 @@ int Main(int argc, char** argv) {
       "`colonnade help COMMAND` describes a command. To begin, try `colonnade import FILE --table "
       "t` and then `colonnade sql`.");
 
-  std::vector<std::string> words = WithSploutFlagsDoubled(app, {argv + 1, argv + argc});
+  std::vector<std::string> words = WithDashesDoubled(app, {argv + 1, argv + argc});
   if (AnswerCompletionRequest(app, words)) return 0;
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
@@ -56,7 +56,10 @@ int Main(int argc, char** argv) {
   try {
     app.parse(std::move(words));
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    // As in `colonnade help nope`.
+    if (!LacksCommand(app) || app.remaining_size(/*recurse=*/true) == 0) return app.exit(request);
+    ReportUsageError(app, request);
+    return kBadUsage;
   } catch (const CLI::ParseError& error) {
     ReportUsageError(app, error);
     return kBadUsage;

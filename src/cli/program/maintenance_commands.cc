@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/maintenance_actions.h"
+#include "cli/program/checks.h"
 #include "cli/user_commands.h"
 #include "node/cluster_url.h"
 #include "s3/urls.h"
@@ -26,8 +27,7 @@ using SharedOptions = std::shared_ptr<MaintenanceOptions>;
 CLI::App& AddMaintenance(CLI::App& app, const std::string& name, const std::string& summary,
                          const std::string& database, Arguments& arguments) {
   CLI::App& command = AddCommand(app, name, summary, arguments);
-  command.get_option("--db")->description(database +
-                                          " (default: $COLONNADE_DB, then ./colonnade-data)");
+  DescribeDatabase(command, database);
   return command;
 }
 
@@ -40,9 +40,7 @@ void AddBackupFolder(CLI::App& command, std::string& folder, const std::string& 
 
 CLI::Option* AddCount(CLI::App& command, const std::string& name, std::optional<uint64_t>& count,
                       const std::string& help) {
-  return command.add_option(name, count, help)
-      ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}))
-      ->option_text("N");
+  return command.add_option(name, count, help)->check(Between(1, INT32_MAX))->option_text("N");
 }
 
 constexpr const char* kExistingDatabase =

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <memory>
 
+#include "cli/program/checks.h"
 #include "cli/program/deploy_commands.h"
 #include "cli/query_commands.h"
 #include "cli/terminal.h"
@@ -25,7 +26,7 @@ void AddPorts(CLI::App& command, ServerOptions& options) {
       port.number = text == "off" ? std::nullopt : std::optional<uint16_t>(std::stoi(text));
     };
     const auto check = [](const std::string& text) {
-      const bool fits = text == "off" || CLI::Range(0, UINT16_MAX)(text).empty();
+      const bool fits = text == "off" || Between(0, UINT16_MAX)(text).empty();
       return fits ? "" : "give a number up to 65535, or off";
     };
     command
@@ -82,7 +83,7 @@ void AddCluster(CLI::App& command, ServerOptions& options) {
   command
       .add_option("--tidy-seconds", options.tidy_seconds,
                   "How often it looks for space to give back (default: 60)")
-      ->check(CLI::Range(1, 86'400))
+      ->check(Between(1, 86'400))
       ->option_text("N");
 }
 
@@ -96,6 +97,8 @@ void AddServe(CLI::App& app, Arguments& arguments) {
   const auto settings = std::make_shared<Settings>();
   CLI::App& command =
       AddCommand(app, "serve", "Serve HBase, Hive and Colonnade clients", arguments);
+  DescribeDatabase(command,
+                   "Database folder, created on first use, or mongodb://... for a cluster");
   const std::vector<std::string> levels(Log::kLevelNames.begin(), Log::kLevelNames.end());
   command.add_option("--config", settings->config, "TOML file of these options; flags override it")
       ->check(CLI::ExistingFile)
@@ -103,12 +106,12 @@ void AddServe(CLI::App& app, Arguments& arguments) {
       ->option_text("FILE");
   command
       .add_option("--log-level", settings->log_level, "The least that is logged (default: info)")
-      ->check(CLI::IsMember(levels))
+      ->check(OneOf(levels))
       ->option_text("debug|info|warning|error");
   command
       .add_option("--hbase-durability", settings->durability,
                   "Whether HBase clients' writes wait for the disk (default: synced)")
-      ->check(CLI::IsMember({"synced", "relaxed"}))
+      ->check(OneOf({"synced", "relaxed"}))
       ->option_text("synced|relaxed");
   AddPorts(command, settings->options);
   AddSafety(command, settings->options);
@@ -139,11 +142,8 @@ void AddServe(CLI::App& app, Arguments& arguments) {
 CLI::App& AddAction(CLI::App& group, const std::string& name, const std::string& summary,
                     Arguments& arguments) {
   CLI::App& action = *group.add_subcommand(name, summary);
-  action
-      .add_option("--db", arguments.folder,
-                  "The database (default: $COLONNADE_DB, then ./colonnade-data)")
-      ->envname("COLONNADE_DB")
-      ->option_text("DIR");
+  AddDatabase(action, arguments);
+  DescribeDatabase(action, "The database");
   return action;
 }
 

@@ -38,7 +38,8 @@ class HelpFormatter final : public CLI::Formatter {
   }
 
   std::string make_option_opts(const CLI::Option* option) const override {
-    return option->nonpositional() ? Formatter::make_option_opts(option) : "";
+    const std::string& value = option->get_option_text();
+    return option->nonpositional() && !value.empty() ? " " + value : "";
   }
 
   std::string make_option_desc(const CLI::Option* option) const override {
@@ -71,8 +72,10 @@ std::string NotAmong(const std::vector<UsageWord>& known, std::string_view kind,
 std::string WhyUnexpected(const CLI::App& command, const std::string& word) {
   const std::vector<UsageWord> commands = CommandsOf(command);
   if (!word.starts_with('-')) {
-    return commands.empty() ? fmt::format("The argument '{}' belongs to no option", word)
-                            : NotAmong(commands, "command", word);
+    if (!commands.empty()) return NotAmong(commands, "command", word);
+    const bool is_shell = command.get_option_no_throw("--execute") != nullptr;
+    return fmt::format("The argument '{}' belongs to no option{}", word,
+                       is_shell ? ". Give a script with -f FILE, or its text with -e TEXT" : "");
   }
   const std::string name = word.substr(0, word.find('='));
   return commands.empty() ? NotAmong(OptionsOf(command), "option", name)
@@ -85,6 +88,27 @@ void SetUpHelp(CLI::App& app) {
   app.formatter(std::make_shared<HelpFormatter>());
   app.group("COMMANDS");
   app.set_help_flag("-h,--help", "Print this help");
+}
+
+std::vector<std::string> WithDashesDoubled(CLI::App& app, std::span<char*> arguments) {
+  std::vector<std::string> words(arguments.begin(), arguments.end());
+  CLI::App* command = &app;
+  for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    std::string& word = words[i];
+    if (!word.starts_with('-')) {
+      if (CLI::App* inner = command->get_subcommand_no_throw(word)) command = inner;
+      continue;
+    }
+    // Taken for -h, a misspelt -hiveconf would print the help and report success.
+    if (word.size() > 2 &&
+        (word[1] == 'h' || command->get_option_no_throw("-" + word.substr(0, word.find('='))))) {
+      word.insert(0, "-");
+    }
+    // A value may start with a dash too.
+    const CLI::Option* option = command->get_option_no_throw(word);
+    if (option != nullptr && option->get_items_expected_min() > 0) ++i;
+  }
+  return words;
 }
 
 std::vector<UsageWord> CommandsOf(const CLI::App& command) {

@@ -3,6 +3,7 @@
 // How the program describes its commands, and a wrong use of them.
 
 #include <CLI/CLI.hpp>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,10 @@ namespace colonnade {
 
 // Commands inherit this, so it must come before they are added.
 void SetUpHelp(CLI::App& app);
+
+// Hive's and Splout's options have one dash and several letters, and the parser would take `-root`
+// for `-r oot`. Returns the program's arguments with a second dash before each of those.
+std::vector<std::string> WithDashesDoubled(CLI::App& app, std::span<char*> arguments);
 
 struct UsageWord {
   std::string text;

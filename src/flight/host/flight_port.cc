@@ -1,7 +1,6 @@
 #include "flight/host/flight_port.h"
 
 #include <absl/cleanup/cleanup.h>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 
@@ -9,6 +8,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "base/module.h"
 #include "base/version.h"
 #include "flight/host/client_call.h"
 
@@ -19,14 +19,6 @@ std::string PemText(const std::filesystem::path& path) {
   std::ostringstream text;
   if (!path.empty()) text << std::ifstream(path).rdbuf();
   return text.str();
-}
-
-// The module stays loaded, since gRPC's threads outlive its servers.
-flight::StartModule LoadFlightModule(const std::filesystem::path& path) {
-  void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  const void* start = module != nullptr ? ::dlsym(module, flight::kStartModuleSymbol) : nullptr;
-  if (start == nullptr) Fail(ErrorCode::kIo, "Cannot load Flight SQL: {}", ::dlerror());
-  return *static_cast<const flight::StartModule*>(start);
 }
 
 }  // namespace
@@ -78,7 +70,8 @@ class FlightPort::Links final : public flight::Host {
   flight::Module& StartedModule() {
     const std::scoped_lock lock(starting_);
     if (module_) return *module_;
-    const flight::StartModule start = LoadFlightModule(module_path_);
+    const flight::StartModule start = *static_cast<const flight::StartModule*>(
+        LoadFromModule(module_path_.c_str(), flight::kStartModuleSymbol, "Flight SQL"));
     // By way of a descriptor, since the path of a socket must be short.
     const std::filesystem::path& folder = commons_.service.instance().resources().temp_dir;
     temp_folder_ = net::Descriptor(::open(folder.c_str(), O_PATH | O_CLOEXEC));

@@ -42,7 +42,9 @@ std::string DidYouMean(std::string_view name, std::span<const std::string> known
   size_t best_distance = std::min<size_t>(wanted.size() / 3, 3) + 1;
   for (const std::string& candidate : known) {
     const size_t distance = EditDistance(wanted, LowerName(candidate));
-    if (distance < best_distance) {
+    // A letter is more often left out than mistaken, so the longer name wins a tie.
+    if (distance < best_distance ||
+        (best != nullptr && distance == best_distance && candidate.size() > best->size())) {
       best = &candidate;
       best_distance = distance;
     }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/file_url.h"
 #include "external/folder_writer.h"
 #include "external/locations.h"
 #include "load/json_values.h"
@@ -49,8 +50,8 @@ FileContext FilesOf(const SessionState& session) {
 
 std::filesystem::path PlainPath(std::string_view written) {
   if (s3::NamesS3(written)) return s3::PlainUrl(written);
-  if (written.starts_with("file:/")) {
-    if (!absl::ConsumePrefix(&written, "file://")) absl::ConsumePrefix(&written, "file:");
+  if (const auto path = PathOfFileUrl(written)) {
+    written = *path;
   } else if (const size_t end = written.find(":/"); end < written.find('/')) {
     Fail(ErrorCode::kUnsupported,
          "{:.20}:// is not supported. Copy or mount the files on this machine, and give their path",

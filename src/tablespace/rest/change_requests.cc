@@ -4,6 +4,7 @@
 #include <absl/strings/strip.h>
 
 #include "base/error.h"
+#include "base/file_url.h"
 #include "net/http.h"
 #include "s3/urls.h"
 #include "service/json_input.h"
@@ -13,13 +14,8 @@ namespace colonnade::tablespace {
 std::filesystem::path PathOfUri(std::string_view uri) {
   if (s3::NamesS3(uri)) return s3::PlainUrl(uri);
   std::string path(uri);
-  if (std::string_view rest = uri; absl::ConsumePrefix(&rest, "file:")) {
-    if (rest.starts_with("//localhost/")) absl::ConsumePrefix(&rest, "//localhost");
-    if (rest.starts_with("///")) rest.remove_prefix(2);
-    if (rest.starts_with("//")) {
-      Fail(ErrorCode::kUnsupported, "{} names a machine. For a folder, write file:///PATH", uri);
-    }
-    path = net::PercentDecode(rest);
+  if (const auto encoded = PathOfFileUrl(uri)) {
+    path = net::PercentDecode(*encoded);
   } else if (const size_t slash = uri.find('/'); uri.substr(0, slash).ends_with(':')) {
     Fail(ErrorCode::kUnsupported,
          "A deploy cannot read {} addresses. Copy the folder to the server's machine first",

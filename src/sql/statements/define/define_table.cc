@@ -238,6 +238,13 @@ Result statements::Run(const ast::CreateTable& create, SessionState& session) {
   if (history) RequireHistoryFits(table);
 
   Result result;
+  // Such a table usually maps one that exists, so the name may be mistyped.
+  if (table.mapping && table.external &&
+      !session.warehouse.FindWideTable(table.mapping->wide_table)) {
+    result.notices.push_back(
+        fmt::format("There was no wide table '{}', so an empty one was created",
+                    table.mapping->wide_table.name));
+  }
   AddConstraints(table, create.constraints, session, result.notices);
   if (insertion) {
     const uint64_t rows = CreateFromQuery(table, *create.query, *insertion, session);

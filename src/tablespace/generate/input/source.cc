@@ -5,9 +5,10 @@
 #include <variant>
 
 #include "base/error.h"
+#include "base/file_url.h"
 #include "duck/parquet.h"
 #include "external/folders.h"
-#include "formats/orc.h"
+#include "orc_io/orc.h"
 #include "sql/parse/literals.h"
 #include "sql/parse/names.h"
 #include "sql/parse/parser.h"
@@ -20,9 +21,8 @@ namespace fs = std::filesystem;
 
 // What a file's name, a folder's name or a pattern stands for, in order of name.
 std::vector<fs::path> Expand(std::string pattern) {
-  constexpr std::string_view kFileScheme = "file:";
-  if (pattern.starts_with("file:/")) {
-    pattern.erase(0, kFileScheme.size() + (pattern.starts_with("file:///") ? 2 : 0));
+  if (const auto path = PathOfFileUrl(pattern)) {
+    pattern = std::string(*path);
   } else if (pattern.find("://") != std::string::npos) {
     Fail(ErrorCode::kUnsupported, "{} is not a local path. Copy its files here first", pattern);
   }

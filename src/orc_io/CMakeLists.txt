@@ -1,0 +1,1 @@
+add_layer(orc_io LINKS formats absl::strings absl::time lib::orc)
