@@ -27,8 +27,19 @@ std::atomic<bool> release_is_due = false;
 
 [[gnu::constructor]] void ConfigurePool() {
   mi_option_set(mi_option_purge_delay, kKeptFor.count());
-  // Only large buffers ask for huge pages. A small query would clear far more than it uses.
+  // The pool fills from its start. That has small pages, since a small query would clear far more
+  // of a huge page than it uses. Past this arena, only large buffers ask for huge pages.
+  constexpr size_t kArenaBytes = size_t{1} << 30;
+  constexpr size_t kSmallPagedBytes = size_t{16} << 20;
   mi_option_disable(mi_option_allow_thp);
+  mi_arena_id_t arena = nullptr;
+  if (!kPooled || mi_reserve_os_memory_ex(kArenaBytes, /*commit=*/false, /*allow_large=*/false,
+                                          /*exclusive=*/false, &arena) != 0) {
+    return;
+  }
+  size_t bytes = 0;
+  char* const start = static_cast<char*>(mi_arena_area(arena, &bytes));
+  AdviseHugePages(start + kSmallPagedBytes, bytes - kSmallPagedBytes);
 }
 
 void ReleaseAfterPause() {

@@ -97,15 +97,9 @@ class CellRequest {
     AppendPrintable(out, cell.qualifier);
   }
 
-  void AppendContents(std::string& out, const Cell& cell) const {
+  void AppendContents(std::string& out, const Cell& cell) {
     const size_t start = out.size();
-    const int64_t millis = time_.Millis(cell.timestamp);
-    out += "timestamp=";
-    if (settings_.iso_times) {
-      out += LocalTime("%Y-%m-%dT%H:%M:%E3S", millis, settings_.zone);
-    } else {
-      absl::StrAppend(&out, millis);
-    }
+    out += TimeText(cell.timestamp);
     if (cell.op == Op::kPut) {
       AppendValue(out.append(", value="), cell);
     } else {
@@ -122,6 +116,16 @@ class CellRequest {
     if (read_.cells.max_time < read_.cells.min_time) {
       Fail(ErrorCode::kInvalid, "TIMERANGE ends before it begins");
     }
+  }
+
+  // A row's cells were mostly written together, so the last text is kept.
+  const std::string& TimeText(int64_t timestamp) {
+    if (std::exchange(shown_time_, timestamp) == timestamp) return time_text_;
+    const int64_t millis = time_.Millis(timestamp);
+    time_text_ = "timestamp=";
+    if (settings_.iso_times) return time_text_ += LocalTime("%Y-%m-%dT%H:%M:%E3S", millis, settings_.zone);
+    absl::StrAppend(&time_text_, millis);
+    return time_text_;
   }
 
   static std::string ColumnOf(const Cell& cell) {
@@ -151,6 +155,8 @@ class CellRequest {
   std::map<std::string, Format> formats_;  // By column.
   Format usual_format_ = Format::kEscaped;
   size_t max_length_ = std::string::npos;
+  std::optional<int64_t> shown_time_;
+  std::string time_text_;
 };
 
 KeyRange RowsOf(const Argument& hash, Direction direction) {
@@ -191,7 +197,7 @@ class ShellScan {
   void SkipRow() { cursor_->SkipRow(); }
 
   const TableSchema& schema() const { return table_->schema(); }
-  const CellRequest& request() const { return request_; }
+  CellRequest& request() { return request_; }
   int64_t rows() const { return rows_; }
 
  private:
@@ -244,13 +250,12 @@ void Scan(const Call& call) {
   std::string row;
   std::string rest;
   const auto print = [&](const Cell& cell) {
-    row.clear();
-    AppendPrintable(row, cell.row);
     CellRequest::AppendColumn(rest.assign("column="), cell);
     scan.request().AppendContents(rest.append(", "), cell);
     call.out.Row(row, rest);
   };
   while (const Cell* cell = scan.Next()) {
+    if (cell->starts_row) AppendPrintable(row.erase(), cell->row);
     if (cell->op != Op::kDeleteRow) {
       print(*cell);
       continue;
