@@ -32,6 +32,15 @@ Size SizeOf(std::span<const Entry> entries) {
   return size;
 }
 
+// Tries the place `guess` before it searches.
+auto LowerBound(std::vector<Entry>& entries, const Entry& entry, size_t guess) {
+  const EntryOrder less;
+  const bool is_right =
+      guess < entries.size() && less(entries[guess - 1], entry) && !less(entries[guess], entry);
+  return is_right ? entries.begin() + static_cast<ptrdiff_t>(guess)
+                  : std::ranges::lower_bound(entries, entry, less);
+}
+
 }  // namespace
 
 bool FitsInHead(std::span<const Entry> entries) { return SizeOf(entries).Within(kMaxHead); }
@@ -150,7 +159,8 @@ RowEntries::Inserted RowEntries::Insert(const Entry& entry) {
   if (entries.empty() || CompareColumns(entries.back(), entry) < 0) {
     entries.push_back(entry);
   } else {
-    const auto place = std::ranges::lower_bound(entries, entry, EntryOrder());
+    const auto place = LowerBound(entries, entry, last_place_ + 1);
+    last_place_ = place - entries.begin();
     if (place != entries.end() && !EntryOrder()(entry, *place)) {
       replaced_ = std::exchange(*place, entry);
       return Inserted::kReplaced;

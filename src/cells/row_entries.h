@@ -97,6 +97,7 @@ class RowEntries {
   std::unique_ptr<StoreCursor> stored_chunks_;
   std::forward_list<std::string> owned_;
   std::string buffer_;
+  size_t last_place_ = 0;  // Columns mostly come in runs, so the next entry belongs after it.
   Entry replaced_;
   const size_t edits_per_spill_;
   size_t edits_ = 0;

@@ -81,12 +81,19 @@ void ValueIndex::Intern(const Vector& values, uint32_t* ids) {
   WithPhysical(values.type().physical(), [&]<typename T>(T) { InternAs<T>(values, ids); });
 }
 
+size_t ValueIndex::bytes() const {
+  const Physical physical = values_.storage().type().physical();
+  // A builder may have room for twice what it holds.
+  const size_t room =
+      WithPhysical(physical, [this]<typename T>(T) { return 2 * size() * sizeof(T); });
+  return slot_count_ * sizeof(uint64_t) + (near_ ? near_->bytes() : 0) + room + string_bytes_;
+}
+
 template <typename T>
 void ValueIndex::Add(T value, const std::shared_ptr<const void>& lender) {
-  value_bytes_ += 2 * sizeof(T);
   if constexpr (std::is_same_v<T, std::string_view>) {
     if (lender && value.size() > kLongestCopied) return values_.AppendBorrowed(value, lender);
-    value_bytes_ += value.size();
+    string_bytes_ += value.size();
   }
   values_.Append(value);
 }
@@ -107,12 +114,7 @@ void ValueIndex::InternAs(const Vector& values, uint32_t* ids) {
   }
   if constexpr (std::is_same_v<T, int64_t>) {
     if (!frozen_) ChooseTable(values);
-    if (near_) {
-      const size_t before = size();
-      near_->Intern(values, ids, values_);
-      if (size() > before) value_bytes_ += (size() - before) * 2 * sizeof(T);
-      return;
-    }
+    if (near_) return near_->Intern(values, ids, values_);
   }
   // Each hash waits in the place of its id.
   for (size_t i = 0; i < count; ++i) {
@@ -193,9 +195,13 @@ void ValueIndex::Grow() {
   const std::span old(slots_.data(), slot_count_);
   const size_t count = old.size() * (old.size() < kCachedSlots ? 4 : 2);
   auto larger = Buffer<uint64_t>::Zeroed(count);
+  // Gathered first without a branch, since which slots are used cannot be predicted.
+  size_t used = 0;
   for (const uint64_t slot : old) {
-    if (slot != 0) Place(slot, larger, count);
+    old[used] = slot;
+    used += slot != 0 ? 1 : 0;
   }
+  for (const uint64_t slot : old.first(used)) Place(slot, larger, count);
   slots_ = std::move(larger);
   slot_count_ = count;
 }

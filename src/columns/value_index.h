@@ -22,9 +22,7 @@ class ValueIndex {
   void Freeze() { frozen_ = true; }
 
   size_t size() const { return values_.size(); }
-  size_t bytes() const {
-    return slot_count_ * sizeof(uint64_t) + (near_ ? near_->bytes() : 0) + value_bytes_;
-  }
+  size_t bytes() const;
   // By number.
   Vector values() const { return values_.storage().Slice(0, size()); }
 
@@ -48,7 +46,7 @@ class ValueIndex {
   std::optional<NearIntegers> near_;
   IntegerBounds bounds_;
   std::optional<uint32_t> null_id_;
-  size_t value_bytes_ = 0;
+  size_t string_bytes_ = 0;
   bool frozen_ = false;
 };
 

@@ -123,7 +123,8 @@ class CellRequest {
     if (std::exchange(shown_time_, timestamp) == timestamp) return time_text_;
     const int64_t millis = time_.Millis(timestamp);
     time_text_ = "timestamp=";
-    if (settings_.iso_times) return time_text_ += LocalTime("%Y-%m-%dT%H:%M:%E3S", millis, settings_.zone);
+    if (settings_.iso_times)
+      return time_text_ += LocalTime("%Y-%m-%dT%H:%M:%E3S", millis, settings_.zone);
     absl::StrAppend(&time_text_, millis);
     return time_text_;
   }

@@ -1,1 +1,1 @@
-add_layer(sql_parse LINKS types)
+add_layer(sql_parse LINKS types absl::strings)

@@ -1,5 +1,7 @@
 #include "sql/parse/lexer.h"
 
+#include <absl/strings/ascii.h>
+
 #include <array>
 
 #include "sql/parse/statement_error.h"
@@ -10,16 +12,12 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-bool IsWordByte(char c) {
-  return (LowerAscii(c) >= 'a' && LowerAscii(c) <= 'z') || IsDigit(c) || c == '_';
-}
+bool IsWordByte(unsigned char c) { return absl::ascii_isalnum(c) || c == '_'; }
 bool IsUtf8Tail(char c) { return (c & 0xC0) == 0x80; }
-bool IsSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 char ByteAt(std::string_view text, size_t at) { return at < text.size() ? text[at] : '\0'; }
 
-template <bool (*Test)(char)>
+template <auto Test>
 size_t SkipWhile(std::string_view text, size_t at) {
   while (at < text.size() && Test(text[at])) ++at;
   return at;
@@ -27,7 +25,7 @@ size_t SkipWhile(std::string_view text, size_t at) {
 
 size_t SkipSpaceAndComments(std::string_view text, size_t at) {
   while (true) {
-    at = SkipWhile<IsSpace>(text, at);
+    at = SkipWhile<absl::ascii_isspace>(text, at);
     const char first = ByteAt(text, at);
     if (first != '-' && first != '/' && first != kByteOrderMark.front()) return at;
     const std::string_view rest = text.substr(at);
@@ -66,19 +64,20 @@ size_t EndOfQuotedName(std::string_view text, size_t start) {
 
 // A word may begin with digits too, as `2nd` does.
 Token LexNumberOrWord(std::string_view text, size_t start) {
-  size_t at = SkipWhile<IsDigit>(text, start);
+  size_t at = SkipWhile<absl::ascii_isdigit>(text, start);
   const bool has_point = ByteAt(text, at) == '.';
-  if (has_point) at = SkipWhile<IsDigit>(text, at + 1);
-  if (LowerAscii(ByteAt(text, at)) == 'e') {
+  if (has_point) at = SkipWhile<absl::ascii_isdigit>(text, at + 1);
+  if (absl::ascii_tolower(ByteAt(text, at)) == 'e') {
     const char sign = ByteAt(text, at + 1);
     const size_t digits = at + (sign == '+' || sign == '-' ? 2 : 1);
-    if (IsDigit(ByteAt(text, digits))) at = SkipWhile<IsDigit>(text, digits);
+    if (absl::ascii_isdigit(ByteAt(text, digits)))
+      at = SkipWhile<absl::ascii_isdigit>(text, digits);
   }
   const size_t end = SkipWhile<IsWordByte>(text, at);
   const std::string_view suffix = text.substr(at, end - at);
   const std::string_view whole = text.substr(start, end - start);
   if (suffix.empty() || SameName(suffix, "bd") ||
-      (suffix.size() == 1 && std::string_view("ysldf").find(LowerAscii(suffix[0])) < 5)) {
+      (suffix.size() == 1 && std::string_view("ysldf").find(absl::ascii_tolower(suffix[0])) < 5)) {
     return {Token::Kind::kNumber, start, whole};
   }
   if (!std::ranges::all_of(whole, IsWordByte)) {
@@ -133,7 +132,8 @@ Token Lex(std::string_view text, size_t offset) {
   if (first == '\'' || first == '"') return up_to(Token::Kind::kString, EndOfString(text, start));
   if (first == '`') return up_to(Token::Kind::kQuotedName, EndOfQuotedName(text, start));
   const bool follows_name = start > 0 && (IsWordByte(text[start - 1]) || text[start - 1] == '`');
-  if (IsDigit(first) || (first == '.' && IsDigit(ByteAt(text, start + 1)) && !follows_name)) {
+  if (absl::ascii_isdigit(first) ||
+      (first == '.' && absl::ascii_isdigit(ByteAt(text, start + 1)) && !follows_name)) {
     return LexNumberOrWord(text, start);
   }
   if (IsWordByte(first)) return up_to(Token::Kind::kWord, SkipWhile<IsWordByte>(text, start));

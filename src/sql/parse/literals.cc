@@ -1,5 +1,7 @@
 #include "sql/parse/literals.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <charconv>
 #include <iterator>
@@ -187,7 +189,7 @@ ast::Expr NumberLiteral(const Token& token) {
     return type ? CastText(number, *type, token.offset)
                 : Literal({}, Type::Decimal(1, 0), token.offset);
   }
-  switch (LowerAscii(text.back())) {
+  switch (absl::ascii_tolower(text.back())) {
     case 'y':
       return SuffixedInteger<int8_t>(token, TypeId::kTinyInt);
     case 's':

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <algorithm>
+#include <absl/strings/match.h>
+
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace colonnade {
 
-constexpr char LowerAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
-
 // Names and keywords ignore the case of ASCII letters.
 inline bool SameName(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && std::equal(a.begin(), a.end(), b.begin(), [](char x, char y) {
-           return LowerAscii(x) == LowerAscii(y);
-         });
+  return a.size() == b.size() && absl::EqualsIgnoreCase(a, b);
 }
 
 std::string LowerName(std::string_view name);

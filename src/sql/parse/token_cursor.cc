@@ -1,5 +1,7 @@
 #include "sql/parse/token_cursor.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -79,7 +81,8 @@ ast::Name TokenCursor::ExpectAnyName(std::string_view what) {
   const Token token = Take();
   ast::Name name{.offset = token.offset};
   const std::string_view text = quoted ? token.text.substr(1, token.text.size() - 2) : token.text;
-  for (size_t i = 0; i < text.size(); i += text[i] == '`' ? 2 : 1) name.text += LowerAscii(text[i]);
+  for (size_t i = 0; i < text.size(); i += text[i] == '`' ? 2 : 1)
+    name.text += absl::ascii_tolower(text[i]);
   if (name.text.size() > kMaxNameBytes) {
     FailAt(token.offset, ErrorCode::kLimit, "A name may have at most {} bytes", kMaxNameBytes);
   }

@@ -1,5 +1,7 @@
 #include "tables/wide/mapping.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -26,12 +28,6 @@ void SetMappingProperty(SqlTable& table, std::string_view name, std::string valu
   const bool in_serde = table.serde_properties.contains(key) && !table.properties.contains(key);
   (in_serde ? table.serde_properties : table.properties)[key] = std::move(value);
   table.mapping = ParseMapping(table);
-}
-
-std::string_view Trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
 }
 
 bool IsBinary(std::string_view storage, bool by_default, std::string_view entry) {
@@ -140,7 +136,7 @@ TableMapping ParseMapping(const SqlTable& table) {
 
   std::vector<std::string_view> entries;
   for (const auto entry : std::views::split(*text, ',')) {
-    entries.push_back(Trimmed({entry.begin(), entry.end()}));
+    entries.push_back(absl::StripAsciiWhitespace({entry.begin(), entry.end()}));
   }
   const auto count = [&](ColumnMapping::Kind kind) {
     return std::ranges::count(entries, kind, [&](std::string_view entry) {
@@ -175,11 +171,12 @@ void MapOtherFamilies(SqlTable& table, const std::map<std::string, std::string>&
   const std::string text(table.Property(kMappingProperty).value_or(""));
   std::string rewritten;
   for (const auto part : std::views::split(text, ',')) {
-    std::string entry(Trimmed({part.begin(), part.end()}));
+    std::string entry(absl::StripAsciiWhitespace({part.begin(), part.end()}));
     const auto renamed = new_names.find(entry.substr(0, entry.find(':')));
     if (renamed != new_names.end()) {
       const auto& [old_name, new_name] = *renamed;
-      if (new_name.find_first_of(",#") != std::string::npos || Trimmed(new_name) != new_name) {
+      if (new_name.find_first_of(",#") != std::string::npos ||
+          absl::StripAsciiWhitespace(new_name) != new_name) {
         Fail(ErrorCode::kInvalid, "Table `{}` maps family '{}', and a mapping cannot name '{}'",
              table.name.name, old_name, new_name);
       }

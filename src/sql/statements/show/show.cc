@@ -1,4 +1,7 @@
 #include <algorithm>
+
+#include <absl/strings/ascii.h>
+
 #include <numeric>
 #include <ranges>
 #include <string_view>
@@ -27,8 +30,8 @@ bool MatchesWildcards(std::string_view name, std::string_view pattern) {
       continue;
     }
     for (size_t i = name.size(); i > 0; --i) {
-      matched[i] =
-          matched[i - 1] && (c == '.' || c == '_' || LowerAscii(c) == LowerAscii(name[i - 1]));
+      matched[i] = matched[i - 1] && (c == '.' || c == '_' ||
+                                      absl::ascii_tolower(c) == absl::ascii_tolower(name[i - 1]));
     }
     matched[0] = false;
   }
