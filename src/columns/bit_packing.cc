@@ -30,31 +30,4 @@ void AppendPacked(std::string& out, std::span<const uint32_t> values, unsigned w
   out.append(reinterpret_cast<const char*>(words.data()), bytes);
 }
 
-void PackedInts::Unpack(size_t pack, uint32_t base, uint32_t* out) const {
-  Vectorised([=, words = words_ + pack * kLanes * width_, width = width_, mask = mask()] {
-    if (width == 0) {
-      std::fill_n(out, kBatchRows, base);
-      return;
-    }
-    for (size_t field = 0; field < 32; ++field) {
-      const unsigned shift = field * width % 32;
-      const uint32_t* __restrict from = words + field * width / 32 * kLanes;
-      uint32_t* __restrict to = out + field * kLanes;
-      // Each column is read in short bursts, which the hardware does not fetch ahead for.
-      for (size_t line = 0; shift < width && line < kLanes; line += 16) {
-        __builtin_prefetch(from + kLanes * width + line, 0, 2);
-      }
-      if (shift + width <= 32) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < kLanes; ++i) to[i] = ((from[i] >> shift) & mask) + base;
-      } else {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < kLanes; ++i) {
-          to[i] = ((from[i] >> shift | from[i + kLanes] << (32 - shift)) & mask) + base;
-        }
-      }
-    }
-  });
-}
-
 }  // namespace colonnade

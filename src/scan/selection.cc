@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/instruction_sets.h"
 #include "base/vectorise.h"
 
-// Highway compiles this file once for each instruction set, and picks one at run time. These sets
-// would add build time and no speed.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scan/selection.cc"
 #include <hwy/foreach_target.h>
@@ -17,6 +14,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace colonnade::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+
+// The mask of the rows from `row` on. One of whole bytes is loaded as it lies, with no shift.
+template <typename Tag>
+HWY_INLINE auto MaskAt(Tag tag, const uint64_t* words, size_t row) {
+  const uint64_t shifted = words[row / 64] >> (row % 64);
+  return hn::LoadMaskBits(tag, hn::MaxLanes(tag) % 8 == 0
+                                   ? reinterpret_cast<const uint8_t*>(words) + row / 8
+                                   : reinterpret_cast<const uint8_t*>(&shifted));
+}
 
 // Sets each word from the masks that `test` gives for the rows from a position on.
 template <typename Tag, typename Test>
@@ -110,8 +116,7 @@ CodeTotals TotalByWords(const uint32_t* codes, const uint64_t* words, uint32_t c
     auto own_counts = hn::Zero(tag);
     HWY_UNROLL(16)
     for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
-      const uint64_t bits = words[word] >> i;
-      const auto selected = hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits));
+      const auto selected = MaskAt(tag, words, word * 64 + i);
       const auto loaded = hn::LoadU(tag, codes + word * 64 + i);
       own_sums = hn::MaskedAddOr(own_sums, selected, own_sums, loaded);
       own_counts =
