@@ -28,7 +28,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_names(parser, "--interfaces", INTERFACES, "to run them through")
     add_names(parser, "--shapes", SHAPES, "of data")
     add("--repeats", type=int, default=5, help="the most timed runs behind each median")
-    add("--seconds", type=float, default=1, help="that a cell's timed runs must fit in")
+    add("--seconds", type=float, default=1, help="past which a cell is timed only three times")
     add("--keep", action="store_true", help="reuse and leave the files and databases")
 
 

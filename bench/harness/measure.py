@@ -40,12 +40,13 @@ def interleaved(
 ) -> dict[str, Timed]:
     """Returns each run's median. They take turns, so that a slow spell falls on all of them.
 
-    The first round only warms up. As many follow as fit in `most_seconds`, and at least one.
+    The first round only warms up. As many follow as fit in `most_seconds`, but three if `repeats`
+    allows, so that no single slow run is the median.
     """
     start = time.perf_counter()
     for run in runs.values():
         run()
-    repeats = max(int(min(repeats, most_seconds / (time.perf_counter() - start))), 1)
+    repeats = int(min(repeats, max(most_seconds / (time.perf_counter() - start), 3)))
     rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
     return {
         name: Timed(

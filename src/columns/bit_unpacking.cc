@@ -11,7 +11,8 @@ namespace colonnade::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // The unread bits of several vectors' words stay in registers, so each word is loaded once.
-void UnpackLanes(const uint32_t* words, unsigned width, uint32_t mask, uint32_t base, uint32_t* out) {
+void UnpackLanes(const uint32_t* words, unsigned width, uint32_t mask, uint32_t base,
+                 uint32_t* out) {
   constexpr size_t kLanes = PackedInts::kLanes;
   constexpr size_t kHeld = 4;
   const hn::CappedTag<uint32_t, kLanes / kHeld> tag;

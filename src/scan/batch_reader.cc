@@ -50,9 +50,6 @@ const uint32_t* BatchReader::Codes(ColumnId column) {
   if (std::exchange(cache.selection_stamp, selection_stamp_) == selection_stamp_) return out;
   if (sparse()) {
     stored->PickCodes(batch_, rows(), out);
-  } else if (selected_ < kBatchRows / 8) {
-    const uint32_t* all = whole_.Codes(column);
-    std::ranges::transform(rows(), out, [all](uint32_t row) { return all[row]; });
   } else {
     selection_.Compress(whole_.Codes(column), out);
   }

@@ -29,7 +29,7 @@ class BatchReader final : public PartRows {
   // The selected rows' places in the batch.
   std::span<const uint32_t> rows();
   // Whether so few rows are selected that reading each beats decoding the batch.
-  bool sparse() const { return selected_ < kBatchRows / 32; }
+  bool sparse() const { return selected_ < kBatchRows / 128; }
   // Whether so many are selected that working on the others too beats removing them.
   bool nearly_full() const { return selected_ >= batch_rows_ / 4 * 3; }
   // Every row of the batch, selected or not.

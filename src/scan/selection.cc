@@ -15,13 +15,16 @@ HWY_BEFORE_NAMESPACE();
 namespace colonnade::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// The mask of the rows from `row` on. One of whole bytes is loaded as it lies, with no shift.
+// Such a mask moves to and from memory as it lies, with no shift.
+template <typename Tag>
+constexpr bool kWholeBytes = hn::MaxLanes(Tag()) % 8 == 0;
+
+// The mask of the rows from `row` on.
 template <typename Tag>
 HWY_INLINE auto MaskAt(Tag tag, const uint64_t* words, size_t row) {
   const uint64_t shifted = words[row / 64] >> (row % 64);
-  return hn::LoadMaskBits(tag, hn::MaxLanes(tag) % 8 == 0
-                                   ? reinterpret_cast<const uint8_t*>(words) + row / 8
-                                   : reinterpret_cast<const uint8_t*>(&shifted));
+  return hn::LoadMaskBits(tag, kWholeBytes<Tag> ? reinterpret_cast<const uint8_t*>(words) + row / 8
+                                                : reinterpret_cast<const uint8_t*>(&shifted));
 }
 
 // Sets each word from the masks that `test` gives for the rows from a position on.
@@ -31,9 +34,14 @@ HWY_INLINE void FillWords(Tag tag, uint64_t* words, const Test& test) {
     uint64_t bits = 0;
     HWY_UNROLL(16)
     for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
-      bits |= hn::BitsFromMask(tag, test(word * 64 + i)) << i;
+      if constexpr (kWholeBytes<Tag>) {
+        hn::StoreMaskBits(tag, test(word * 64 + i),
+                          reinterpret_cast<uint8_t*>(words + word) + i / 8);
+      } else {
+        bits |= hn::BitsFromMask(tag, test(word * 64 + i)) << i;
+      }
     }
-    words[word] = bits;
+    if constexpr (!kWholeBytes<Tag>) words[word] = bits;
   }
 }
 
@@ -79,12 +87,10 @@ void MarkNonZero(const uint8_t* flags, uint64_t* words) {
 void CompressByWords(const uint32_t* values, const uint64_t* words, uint32_t* out) {
   const hn::CappedTag<uint32_t, 16> tag;
   for (size_t word = 0; word < Selection::kWords; ++word) {
-    const uint64_t all_bits = words[word];
     HWY_UNROLL(16)
     for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
-      const uint64_t bits = all_bits >> i;
-      out += hn::CompressBitsStore(hn::LoadU(tag, values + word * 64 + i),
-                                   reinterpret_cast<const uint8_t*>(&bits), tag, out);
+      const size_t row = word * 64 + i;
+      out += hn::CompressStore(hn::LoadU(tag, values + row), MaskAt(tag, words, row), tag, out);
     }
   }
 }
@@ -92,16 +98,10 @@ void CompressByWords(const uint32_t* values, const uint64_t* words, uint32_t* ou
 void BlendByWords(const uint32_t* values, const uint64_t* words, uint32_t filler, uint32_t* out) {
   const hn::CappedTag<uint32_t, 16> tag;
   const auto fillers = hn::Set(tag, filler);
-  const auto lane_bits = hn::Shl(hn::Set(tag, 1), hn::Iota(tag, 0));
-  for (size_t half = 0; half < 2 * Selection::kWords; ++half) {
-    auto bits = hn::Set(tag, static_cast<uint32_t>(words[half / 2] >> (half % 2 * 32)));
-    HWY_UNROLL(8)
-    for (size_t i = 0; i < 32; i += hn::MaxLanes(tag)) {
-      const auto loaded = hn::LoadU(tag, values + half * 32 + i);
-      hn::StoreU(hn::IfThenElse(hn::TestBit(bits, lane_bits), loaded, fillers), tag,
-                 out + half * 32 + i);
-      bits = hn::ShiftRight<hn::MaxLanes(tag)>(bits);
-    }
+  HWY_UNROLL(8)
+  for (size_t row = 0; row < kBatchRows; row += hn::MaxLanes(tag)) {
+    const auto loaded = hn::LoadU(tag, values + row);
+    hn::StoreU(hn::IfThenElse(MaskAt(tag, words, row), loaded, fillers), tag, out + row);
   }
 }
 
@@ -207,7 +207,7 @@ void Selection::ListRows(CodeBuffer& out) const {
     return rows;
   }();
   const size_t count = Count();
-  if (count > 2 * kWords) {
+  if (count > kWords / 2) {
     Compress(kRows.data(), out.data());
     return;
   }
