@@ -9,6 +9,7 @@ STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
 WITH SERDEPROPERTIES
 ("hbase.columns.mapping" = ":key,dims:year,dims:carrier,dims:orig,measures:late,measures:distance")
 TBLPROPERTIES ("hbase.table.name" = "flight_delays");
+* There was no wide table 'flight_delays'
 insert into table delays select * from staged;
 select count(*), min(cast(key as bigint)) as min_key, max(cast(key as bigint)) as max_key from delays;
 > 4 | 1 | 10
