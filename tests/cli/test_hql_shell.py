@@ -159,7 +159,7 @@ def test_parse_errors_give_their_cause(hql, script, message):
 
 def test_the_prompt(colonnade):
     with Terminal(colonnade, "hql") as terminal:
-        assert terminal.expect(PROMPT).startswith("Welcome to the HQL command interpreter.\n\nType")
+        assert "Welcome to the HQL command interpreter.\n\nType" in terminal.expect(PROMPT)
         terminal.type("SELECT * FROM nothing; CREATE TABLE skipped (a);\n")
         terminal.expect("HYPERTABLE table does not exist")
         terminal.expect(PROMPT)

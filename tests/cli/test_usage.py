@@ -44,7 +44,6 @@ def test_verbose_prints_each_statement_and_a_value_keeps_its_dash(colonnade):
         ("hbase script.rb", "Give a script with -f FILE"),
         ("sql --format xml", "give one of table, tsv, csv, json, not 'xml'"),
         ("sql --threads 0", "give a number from 1 to 1024, not '0'"),
-        ("sql --db localhost:4412", "for a server write colonnade://localhost:4412"),
         ("tablespace generate -tf hdfs://a/b -o out", "give a local path"),
         ("tablespace generate -tf file://a/b -o out", "file://a/b names a machine"),
     ],
@@ -53,6 +52,15 @@ def test_a_wrong_command_line_names_its_cause_and_does_nothing(program, tmp_path
     done = program(*words.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_address_without_its_scheme_makes_no_folder(colonnade, program, tmp_path):
+    colonnade.env["COLONNADE_DB"] = "localhost:1"
+    for flags in [], ["--db", "localhost:1"]:
+        done = program("sql", *flags)
+        assert done.returncode == 1
+        assert "For a server write colonnade://localhost:1" in done.stderr
     assert list(tmp_path.iterdir()) == []
 
 

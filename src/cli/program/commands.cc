@@ -1,7 +1,6 @@
 #include "cli/program/commands.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <vector>
@@ -200,17 +199,7 @@ void AddImport(CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 CLI::Option* AddDatabase(CLI::App& command, Arguments& arguments) {
-  const auto check = [](const std::string& text) {
-    static const RE2 kAddress(R"([\w.@-]+:\d+)");
-    std::error_code ignored;
-    if (!RE2::FullMatch(text, kAddress) || std::filesystem::exists(text, ignored))
-      return std::string();
-    return fmt::format("for a server write colonnade://{0}, and for a new folder ./{0}", text);
-  };
-  return command.add_option("--db", arguments.folder)
-      ->envname("COLONNADE_DB")
-      ->check(check)
-      ->option_text("DIR");
+  return command.add_option("--db", arguments.folder)->envname("COLONNADE_DB")->option_text("DIR");
 }
 
 void DescribeDatabase(CLI::App& command, const std::string& description) {

@@ -1,5 +1,7 @@
 #include "remote/client/location.h"
 
+#include <re2/re2.h>
+
 #include <filesystem>
 #include <utility>
 
@@ -14,8 +16,14 @@ OpenedLocation OpenLocation(const std::string& location, const DatabaseOptions& 
   if (IsServerUrl(location)) return Pool::Connect(ParseUrl(location, options.password));
   if (IsUrl(location)) return std::make_shared<Instance>(location, options);
 
-  std::string unanswered;
   std::error_code ignored;
+  static const RE2 kAddress(R"([\w.@-]+:\d+)");
+  if (!std::filesystem::exists(location, ignored) && RE2::FullMatch(location, kAddress)) {
+    Fail(ErrorCode::kInvalid,
+         "There is no folder {0}. For a server write colonnade://{0}, and for a new folder ./{0}",
+         location);
+  }
+  std::string unanswered;
   if (const auto socket = ServerSocket(location); std::filesystem::is_socket(socket, ignored)) {
     try {
       return Pool::Connect(std::filesystem::absolute(socket));
