@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <string_view>
 
 #include "expr/functions.h"
 #include "scan/part_filter.h"
@@ -62,6 +63,19 @@ ExprPtr TieBreak(std::span<const ExprPtr> exprs, std::span<const SortKey> keys,
   return better && wins ? MakeCall("or", {better, wins}) : nullptr;
 }
 
+// Whether one of the filter's terms is sure to reject the rows where `column` is NULL.
+bool RejectsNulls(const ExprPtr& filter, ColumnId column) {
+  static constexpr std::string_view kTests[] = {"isnotnull", "=", "<>", "<", "<=", ">", ">="};
+  const auto is_column = [column](const ExprPtr& arg) {
+    const Expr& read = arg->IsCall("cast") ? *arg->args.front() : *arg;
+    return read.kind == Expr::Kind::kColumn && read.id == column;
+  };
+  return filter && std::ranges::any_of(Conjuncts(filter), [&](const ExprPtr& term) {
+           return std::ranges::any_of(kTests, [&](auto test) { return term->IsCall(test); }) &&
+                  std::ranges::any_of(term->args, is_column);
+         });
+}
+
 // A piece's ranges cut at blocks, with the block that promises the best row first.
 std::vector<RowRange> BestFirst(const Piece& piece, const PartExpr& first_key, bool descending) {
   std::vector<RowRange> ranges;
@@ -80,19 +94,22 @@ std::vector<RowRange> BestFirst(const Piece& piece, const PartExpr& first_key, b
   return ranges;
 }
 
-// Likewise for pieces, where the first key is a column of integers.
-void OrderBestFirst(std::vector<Piece>& pieces, const TopRequest& request) {
+// Likewise for pieces, where the first key is a column of integers. Returns whether it is in all.
+bool OrderBestFirst(std::vector<Piece>& pieces, const TopRequest& request) {
+  bool all_bounded = true;
   const SortKey& key = request.keys.front();
   std::vector<std::pair<int64_t, Piece>> ranked;
   for (Piece& piece : pieces) {
     const PartColumns part(*request.source.table, *piece.part);
     const ExprPtr read = ReadStoredIntegers(request.outputs[key.column], part);
     const Column* column = read->kind == Expr::Kind::kColumn ? part.stored(read->id) : nullptr;
+    all_bounded &= column != nullptr && column->holds_integers() && read->type.is_integer();
     const Zone bounds = column != nullptr ? column->bounds() : Zone{};
     ranked.emplace_back(key.descending ? ~bounds.max : bounds.min, std::move(piece));
   }
   std::ranges::stable_sort(ranked, {}, &decltype(ranked)::value_type::first);
   for (size_t i = 0; i < pieces.size(); ++i) pieces[i] = std::move(ranked[i].second);
+  return all_bounded;
 }
 
 // The best rows so far.
@@ -113,6 +130,13 @@ class Candidates {
 
   // What a row must meet to be worth adding. May be nullptr.
   const ExprPtr& threshold() const { return threshold_; }
+  // The same for a row whose first key is not NULL. It rules out blocks that hold NULLs too.
+  ExprPtr ThresholdOfValues() const {
+    if (!threshold_ || std::holds_alternative<std::monostate>(last_[0])) return threshold_;
+    SortKey key = keys_[0];
+    key.nulls_first = false;
+    return Precedes(tested_[0], key, last_[0], /*ties_may_win=*/keys_.size() > 1);
+  }
   // What a row that meets the threshold must meet too. May be nullptr.
   const ExprPtr& tie_break() const { return tie_break_; }
   // Sorting holds the rows three times: as read, joined and in order.
@@ -154,13 +178,19 @@ bool ReadPiece(const Piece& piece, const TopRequest& request, Candidates& candid
   const ScanContext& context = request.context;
   PartScan scan(request.source, *piece.part);
   PartOutputs outputs(request.outputs, scan.columns());
-  if (candidates.threshold()) scan.Tighten(candidates.threshold());
+  const ExprPtr read = ReadStoredIntegers(request.outputs[key.column], scan.columns());
+  const bool only_values =
+      read->kind == Expr::Kind::kColumn && RejectsNulls(request.source.filter, read->id);
+  const auto tighten = [&] {
+    scan.Tighten(only_values ? candidates.ThresholdOfValues() : candidates.threshold());
+  };
+  if (candidates.threshold()) tighten();
   if (scan.SkipsAll()) return true;
   for (const RowRange& range : BestFirst(piece, outputs[key.column], key.descending)) {
     context.cancel.ThrowIfCancelled();
     scan.Start({&range, 1});
     while (BatchReader* rows = scan.Next()) {
-      if (candidates.Add(outputs.ComputeAll(*rows))) scan.Tighten(candidates.threshold());
+      if (candidates.Add(outputs.ComputeAll(*rows))) tighten();
       if (!candidates.Fits(kMaxHeldOfScan, context.memory_bytes / context.threads)) return false;
     }
   }
@@ -176,9 +206,11 @@ std::optional<Batch> TopRows(const ScanSource& source, std::span<const ExprPtr> 
   if (limit > kMaxHeldOfScan && EstimateRows(source) > kMaxHeldOfScan) return {};
   const TopRequest request{source, outputs, keys, context};
   std::vector<Piece> pieces = SplitForThreads(source, context.threads);
-  OrderBestFirst(pieces, request);
+  // Zone maps lead straight to a table's least or greatest, sooner than a second thread wakes.
+  const bool is_direct =
+      OrderBestFirst(pieces, request) && !source.filter && limit == 1 && keys.size() == 1;
   std::vector<Candidates> candidates(
-      UsefulThreads(pieces, context.threads),
+      is_direct ? 1 : UsefulThreads(pieces, context.threads),
       Candidates(NoRows(outputs), {outputs[keys.front().column]}, keys, limit));
   std::atomic<bool> fits = true;
   context.pool.ForEach(pieces.size(), candidates.size(), [&](size_t index, size_t worker) {

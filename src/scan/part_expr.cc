@@ -111,11 +111,13 @@ Vector LookupTable::Decode(const uint32_t* codes, size_t rows) const {
 
 ExprPtr ReadStoredIntegers(const ExprPtr& expr, const PartColumns& part) {
   return Rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
-    if (!node->IsCall("cast") || !node->type.is_numeric()) return nullptr;
+    const bool tests_null = node->IsCall("isnull") || node->IsCall("isnotnull");
+    if (!tests_null && !(node->IsCall("cast") && node->type.is_numeric())) return nullptr;
     const Expr& from = *node->args.front();
     if (from.kind != Expr::Kind::kColumn || !from.type.is_text()) return nullptr;
     const Column* column = part.stored(from.id);
     if (column == nullptr || !column->holds_integers()) return nullptr;
+    if (tests_null) return MakeCall(node->name, {MakeColumn(from.id, TypeId::kBigInt)});
     if (!node->type.is_integer()) return MakeCast(MakeColumn(from.id, TypeId::kBigInt), node->type);
     // A string that is too large casts to NULL, where an integer would wrap.
     return HoldsAll(node->type, column->bounds()) ? MakeColumn(from.id, node->type) : nullptr;

@@ -26,7 +26,8 @@ struct LookupTable {
   Vector repeated;
 };
 
-// Rewrites casts of strings that the part stores as integers, so that they read those integers.
+// Rewrites casts and NULL tests of strings that the part stores as integers, to read those
+// integers.
 ExprPtr ReadStoredIntegers(const ExprPtr& expr, const PartColumns& part);
 
 // The space over which `expr` is worth tabulating, if there is one.
