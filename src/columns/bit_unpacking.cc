@@ -40,7 +40,7 @@ void UnpackLanes(const uint32_t* words, unsigned width, uint32_t mask, uint32_t 
       HWY_UNROLL(4)
       for (size_t i = 0; i < kHeld; ++i) {
         // Each column is read in short bursts, which the hardware does not fetch ahead for.
-        if (i * kStep % 16 == 0) __builtin_prefetch(from + kLanes * width + i * kStep, 0, 2);
+        if (i * kStep % 16 == 0) __builtin_prefetch(from + kLanes * width + i * kStep);
         const auto word = hn::LoadU(tag, from + i * kStep);
         const auto field = hn::Or(held[i], hn::Shl(word, hn::Set(tag, held_bits)));
         hn::StoreU(hn::Add(hn::And(field, masks), bases), tag, to + i * kStep);

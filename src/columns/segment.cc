@@ -154,6 +154,10 @@ PlainBlock Column::plain_block(size_t block) const {
   return {BlockEntry(block), BlockBytes(block), RowsOfBlock(block, segment_->rows_)};
 }
 
+PlainBlock Column::dictionary_block() const {
+  return {header_->dictionary, DictionaryBytes().data(), header_->distinct};
+}
+
 Zone Column::zone(size_t block) const {
   const Block& entry = BlockEntry(block);
   const bool from_codes =
@@ -192,7 +196,7 @@ Vector Column::Dictionary(const Type& type) const {
     Fill(stored.mutable_values<int64_t>(), distinct,
          [min = header_->min](size_t i) { return min + static_cast<int64_t>(i); });
   } else {
-    const PlainBlock block(header_->dictionary, DictionaryBytes().data(), distinct);
+    const PlainBlock block = dictionary_block();
     for (size_t row = 0; row < distinct; row += kBatchRows) {
       block.Read(row / kBatchRows, std::min(kBatchRows, distinct - row), stored, row);
     }
@@ -267,28 +271,24 @@ std::vector<uint32_t> Column::TakeCodes(std::span<const uint32_t> rows) const {
   return codes;
 }
 
-Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
-  if (!CanRead(*this, type)) segment_->FailDamaged();
-  if (header_->encoding == Encoding::kDictionary && code_count() < rows.size() / 2) {
-    const Vector dictionary = Dictionary(type);
-    return code_count() == 1 ? Vector::Repeat(type, dictionary.Get(0), rows.size())
-                             : dictionary.Take(TakeCodes(rows));
+// Fetches the strings ahead of their reader, since they lie scattered.
+Vector Column::Gathered(Vector stored, const Type& type) const {
+  if (StoredPhysical() == Physical::kBytes) {
+    stored.BorrowFrom(segment_->owner_);
+    for (const auto text : std::span(stored.values<std::string_view>(), stored.size())) {
+      __builtin_prefetch(text.data());
+    }
   }
-  Vector stored(stores_integers() ? TypeId::kBigInt : type, rows.size());
+  return Widen(stored, *header_, type);
+}
+
+Vector Column::Decode(std::span<const uint32_t> codes, const Type& type) const {
+  if (!CanRead(*this, type)) segment_->FailDamaged();
+  Vector stored(stores_integers() ? TypeId::kBigInt : type, codes.size());
   uint8_t* nulls = header_->has_nulls != 0 ? stored.mutable_nulls() : nullptr;
+  const PlainBlock dictionary = dictionary_block();
   WithPhysical(StoredPhysical(), [&]<typename T>(T zero) {
     T* values = stored.mutable_values<T>();
-    if (header_->encoding == Encoding::kPlain) {
-      ForEachBlock(rows, [&](size_t index, size_t begin, size_t end) {
-        const PlainBlock block = plain_block(index);
-        for (size_t i = begin; i < end; ++i) values[i] = block.At<T>(rows[i] % kBlockRows);
-        if (BlockEntry(index).has_nulls == 0) return;
-        for (size_t i = begin; i < end; ++i) nulls[i] = block.IsNull(rows[i] % kBlockRows);
-      });
-      return;
-    }
-    const std::vector<uint32_t> codes = TakeCodes(rows);
-    const PlainBlock dictionary(header_->dictionary, DictionaryBytes().data(), header_->distinct);
     for (size_t i = 0; i < codes.size(); ++i) {
       if (nulls != nullptr && codes[i] == header_->distinct) {
         values[i] = zero;
@@ -300,13 +300,29 @@ Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
       }
     }
   });
-  if (StoredPhysical() == Physical::kBytes) {
-    stored.BorrowFrom(segment_->owner_);
-    for (const auto text : std::span(stored.values<std::string_view>(), rows.size())) {
-      __builtin_prefetch(text.data());
-    }
+  return Gathered(std::move(stored), type);
+}
+
+Vector Column::Take(std::span<const uint32_t> rows, const Type& type) const {
+  if (!CanRead(*this, type)) segment_->FailDamaged();
+  if (header_->encoding == Encoding::kDictionary && code_count() < rows.size() / 2) {
+    const Vector dictionary = Dictionary(type);
+    return code_count() == 1 ? Vector::Repeat(type, dictionary.Get(0), rows.size())
+                             : dictionary.Take(TakeCodes(rows));
   }
-  return Widen(stored, *header_, type);
+  if (header_->encoding != Encoding::kPlain) return Decode(TakeCodes(rows), type);
+  Vector stored(stores_integers() ? TypeId::kBigInt : type, rows.size());
+  uint8_t* nulls = header_->has_nulls != 0 ? stored.mutable_nulls() : nullptr;
+  WithPhysical(StoredPhysical(), [&]<typename T>(T) {
+    T* values = stored.mutable_values<T>();
+    ForEachBlock(rows, [&](size_t index, size_t begin, size_t end) {
+      const PlainBlock block = plain_block(index);
+      for (size_t i = begin; i < end; ++i) values[i] = block.At<T>(rows[i] % kBlockRows);
+      if (BlockEntry(index).has_nulls == 0) return;
+      for (size_t i = begin; i < end; ++i) nulls[i] = block.IsNull(rows[i] % kBlockRows);
+    });
+  });
+  return Gathered(std::move(stored), type);
 }
 
 const Segment* Column::index() const {

@@ -51,6 +51,8 @@ class Column {
   // For coded columns. If any row is NULL, so is the dictionary's last entry.
   size_t code_count() const { return size_t{header_->distinct} + header_->has_nulls; }
   Vector Dictionary(const Type& type) const;
+  // The values of a few codes. It decodes nothing else.
+  Vector Decode(std::span<const uint32_t> codes, const Type& type) const;
   // Whether both are coded, and each code means the same in both.
   bool HasDictionaryOf(const Column& other) const;
   // Writes kBatchRows codes. Those past the segment's end are valid but mean nothing.
@@ -70,6 +72,8 @@ class Column {
 
   // For columns that are stored plain, as unique values are: one block as it lies.
   PlainBlock plain_block(size_t block) const;
+  // For columns that are stored with a dictionary: that, as it lies.
+  PlainBlock dictionary_block() const;
 
   // The checked bytes of format.h, for a reader of single values that cannot afford a Vector.
   const segment_format::ColumnHeader& header() const { return *header_; }
@@ -82,6 +86,7 @@ class Column {
 
   Physical StoredPhysical() const;
   std::vector<uint32_t> TakeCodes(std::span<const uint32_t> rows) const;
+  Vector Gathered(Vector stored, const Type& type) const;
   void ReadRange(size_t batch, std::optional<std::span<const uint32_t>> rows, Vector& out) const;
 
   const Segment* segment_ = nullptr;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/vectorise.h"
+#include "scan/selection.h"
 
 namespace colonnade {
 namespace {
@@ -26,6 +27,8 @@ class Extreme final : public Accumulator {
     if (rows.groups == nullptr && operand.first_of_run) {
       const uint32_t code = BestCode(operand, rows.size);
       Consider({.size = 1}, operand.values, &code);
+    } else if (SuitsSifting(rows, operand)) {
+      if constexpr (std::is_same_v<T, int64_t>) Sift(rows, operand);
     } else if (rows.groups != nullptr || operand.codes != nullptr || MayImprove(operand.values)) {
       Consider(rows, operand.values, operand.codes);
     }
@@ -61,6 +64,38 @@ class Extreme final : public Accumulator {
       }
       return kGreatest && end > 0 ? end - 1 : least;
     });
+  }
+
+  bool SuitsSifting(const GroupedRows& rows, const Operand& operand) const {
+    return operand.first_of_run && rows.weights == nullptr && rows.size >= kBatchRows / 8 &&
+           SiftsExtremes(type_, best_.size());
+  }
+
+  // Compares whole vectors of codes with their groups' best, and considers the few that beat it.
+  void Sift(const GroupedRows& rows, const Operand& run) {
+    const size_t size = run.values.size();
+    const auto values = static_cast<uint32_t>(size - (run.values.IsNull(size - 1) ? 1 : 0));
+    const int64_t origin = *run.first_of_run - (kGreatest ? 1 : 0);
+    RegisterTable limits;
+    for (size_t i = 0; i < best_.size(); ++i) {
+      limits.entries[i] =
+          static_cast<uint32_t>(std::clamp(best_[i], origin, origin + values) - origin);
+    }
+    const Selection below = Selection::WhereBelow(run.codes, rows.groups, limits, best_.size());
+    Selection better = Selection::Between(0, rows.size);
+    if (kGreatest) {
+      better.Remove(below);
+      better.Intersect(Selection::WhereWithin(run.codes, {{{0, values - 1}}}));
+    } else {
+      better.Intersect(below);
+    }
+    const size_t count = better.Count();
+    if (count == 0) return;
+    CodeBuffer groups;
+    CodeBuffer codes;
+    better.Compress(rows.groups, groups.data());
+    better.Compress(run.codes, codes.data());
+    Consider({count, groups.data()}, run.values, codes.data());
   }
 
   // Counting vectorises where a running extreme does not, and the count is nearly always 0.
@@ -120,6 +155,10 @@ class Extreme final : public Accumulator {
 };
 
 }  // namespace
+
+bool SiftsExtremes(const Type& type, size_t groups) {
+  return type.physical() == Physical::kInt && groups <= RegisterTable::Capacity();
+}
 
 std::unique_ptr<Accumulator> MakeExtremeAccumulator(const Aggregate& aggregate) {
   const Type& type = aggregate.type;

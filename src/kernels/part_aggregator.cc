@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/extreme.h"
+
 namespace colonnade {
 namespace {
 
@@ -84,14 +86,14 @@ void PartAggregator::AddToGroup(uint32_t group, const Selection& chosen, BatchRe
   }
 }
 
-bool PartAggregator::SuitsHistogram(size_t input) {
-  if (IsVolatile(argument_exprs_[input])) return false;
-  if (!argument_exprs_[input] || plan_.inputs[input].kind == GroupingPlan::Input::Kind::kDistinct) {
-    return true;
-  }
-  // Without keys, vector arithmetic on codes beats even one increment a row.
-  const LookupTable* table = plan_.keys.empty() ? arguments_[input].table() : nullptr;
-  return table == nullptr || !table->first_of_run;
+// Vector arithmetic on codes beats even one increment a row.
+bool PartAggregator::IsVectorised(size_t input) {
+  using Kind = GroupingPlan::Input::Kind;
+  const Kind kind = plan_.inputs[input].kind;
+  const LookupTable* table = argument_exprs_[input] ? arguments_[input].table() : nullptr;
+  if (table == nullptr || !table->first_of_run || kind == Kind::kDistinct) return false;
+  return plan_.keys.empty() || (kind == Kind::kExtreme && plan_.direct &&
+                                SiftsExtremes(table->values.type(), grouping_.spare_group() + 1));
 }
 
 void PartAggregator::PlaceInHistograms(size_t max_bins) {
@@ -105,6 +107,7 @@ void PartAggregator::PlaceInHistograms(size_t max_bins) {
   std::vector<Cluster> clusters;
   const auto joins = [&](size_t input, Cluster& cluster) {
     std::vector<ColumnId> columns = WithColumnsOf(argument_exprs_[input], cluster.columns);
+    if (columns.size() > cluster.columns.size() && IsVectorised(input)) return false;
     std::optional<CodeSpace> space = CodeSpace::Of(columns, part_, max_bins);
     if (!space) return false;
     cluster.columns = std::move(columns);
@@ -113,7 +116,7 @@ void PartAggregator::PlaceInHistograms(size_t max_bins) {
     return true;
   };
   std::erase_if(by_row_, [&](size_t input) {
-    if (!SuitsHistogram(input)) return false;
+    if (IsVolatile(argument_exprs_[input])) return false;
     if (std::ranges::any_of(clusters, [&](Cluster& known) { return joins(input, known); }))
       return true;
     Cluster fresh{.columns = key_columns};

@@ -32,7 +32,7 @@ class PartAggregator {
     std::vector<size_t> inputs;
   };
 
-  bool SuitsHistogram(size_t input);
+  bool IsVectorised(size_t input);
   void PlaceInHistograms(size_t max_bins);
   const Operand& Argument(size_t input, PartRows& rows);
   bool SumsCodes(size_t input);

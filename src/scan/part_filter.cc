@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <string_view>
+#include <utility>
 
 #include "base/vectorise.h"
 #include "expr/functions.h"
+#include "scan/dictionary_search.h"
 #include "scan/part_expr.h"
 #include "scan/value_ranges.h"
 
@@ -18,15 +21,21 @@ using Flags = std::array<uint8_t, kBatchRows>;
 // A predicate that is known for every combination of the codes that it reads.
 class CodeFilter final : public PartFilter {
  public:
-  CodeFilter(const LookupTable& table, const PartColumns& part)
-      : space_(table.space), passes_(table.values.size()) {
-    TrueFlags(table.values, passes_.data());
-    for (uint32_t code = 0; code < passes_.size(); ++code) {
-      if (passes_[code] == 0) continue;
-      if (runs_.empty() || runs_.back().last + 1 != code) runs_.push_back({code, code});
-      runs_.back().last = code;
-      ++passing_;
+  CodeFilter(CodeSpace space, std::vector<uint8_t> passes, const PartColumns& part)
+      : space_(std::move(space)), passes_(std::move(passes)) {
+    const auto find = [this](uint8_t flag, uint32_t from) {
+      const std::string_view flags(reinterpret_cast<const char*>(passes_.data()), passes_.size());
+      return static_cast<uint32_t>(
+          std::min(flags.find(static_cast<char>(flag), from), flags.size()));
+    };
+    for (uint32_t first = find(1, 0); first < passes_.size();) {
+      const uint32_t end = find(0, first);
+      runs_.push_back({first, end - 1});
+      passing_ += end - first;
+      first = find(1, end);
     }
+    // Two ranges are compared as quickly as a bit is looked up.
+    if (runs_.size() > 2) bits_ = CodeBits::Of(runs_);
     if (space_.digits().size() == 1) column_ = part.stored(space_.digits().front().column);
   }
 
@@ -48,21 +57,25 @@ class CodeFilter final : public PartFilter {
   }
 
   void Apply(BatchReader& reader) override {
-    if (Judge(reader.block()) == Verdict::kAll) return;
-    if (runs_.size() > Selection::kMaxRanges || reader.sparse()) {
+    if (std::exchange(judged_block_, reader.block()) != reader.block()) {
+      passes_block_ = Judge(reader.block()) == Verdict::kAll;
+    }
+    if (passes_block_) return;
+    if ((!bits_ && runs_.size() > Selection::kMaxRanges) || reader.sparse()) {
       KeepFlagged(reader, reader.size() > kBatchRows / 3, [&](PartRows& rows, uint8_t* flags) {
         FlagByCode(passes_.data(), rows.JointCodes(space_, joint_codes_), rows.size(), flags);
       });
       return;
     }
     const uint32_t* codes = reader.whole_batch().JointCodes(space_, joint_codes_);
-    Selection kept = Selection::WhereWithin(codes, runs_);
+    Selection kept =
+        bits_ ? Selection::WhereAmong(codes, *bits_) : Selection::WhereWithin(codes, runs_);
     kept.Intersect(reader.selection());
     reader.Select(kept);
   }
 
   double Cost() const override {
-    return 0.1 * static_cast<double>(std::min(runs_.size(), Selection::kMaxRanges)) +
+    return 0.1 * static_cast<double>(std::min(runs_.size(), bits_ ? 2 : Selection::kMaxRanges)) +
            static_cast<double>(passing_) / static_cast<double>(passes_.size());
   }
 
@@ -71,7 +84,10 @@ class CodeFilter final : public PartFilter {
   const Column* column_ = nullptr;  // If the codes are one stored column's.
   std::vector<uint8_t> passes_;
   std::vector<CodeRange> runs_;
+  std::optional<CodeBits> bits_;
   size_t passing_ = 0;
+  size_t judged_block_ = SIZE_MAX;
+  bool passes_block_ = false;
   std::vector<uint32_t> joint_codes_;
 };
 
@@ -198,10 +214,25 @@ std::vector<ExprPtr> JoinByColumn(std::string_view junction, const std::vector<E
   return joined;
 }
 
+std::vector<uint8_t> FlagsOf(const Vector& booleans) {
+  std::vector<uint8_t> flags(booleans.size());
+  TrueFlags(booleans, flags.data());
+  return flags;
+}
+
+std::vector<uint8_t> PassesByCode(const ExprPtr& predicate, const CodeSpace& space,
+                                  const PartColumns& part) {
+  const std::optional<FoundCodes> found = SearchDictionary(predicate, part);
+  if (!found) return FlagsOf(PartExpr(predicate, part).table()->values);
+  std::vector<uint8_t> passes(space.size());
+  for (size_t i = 0; const uint8_t flag : FlagsOf(found->values)) passes[found->codes[i++]] = flag;
+  return passes;
+}
+
 std::unique_ptr<PartFilter> MakeFilter(const ExprPtr& predicate, const PartColumns& part) {
   const bool all = predicate->IsCall("and");
-  const bool tabulated = TabulationSpace(*predicate, part).has_value();
-  if ((all || predicate->IsCall("or")) && (!tabulated || ColumnsOf(*predicate).size() > 1)) {
+  const std::optional<CodeSpace> space = TabulationSpace(*predicate, part);
+  if ((all || predicate->IsCall("or")) && (!space || ColumnsOf(*predicate).size() > 1)) {
     Filters terms;
     for (const ExprPtr& term :
          JoinByColumn(predicate->name, all ? Conjuncts(predicate) : predicate->args, part)) {
@@ -210,8 +241,8 @@ std::unique_ptr<PartFilter> MakeFilter(const ExprPtr& predicate, const PartColum
     if (all) return std::make_unique<AllOf>(std::move(terms));
     return std::make_unique<AnyOf>(std::move(terms));
   }
-  if (!tabulated) return std::make_unique<RowFilter>(predicate, part);
-  return std::make_unique<CodeFilter>(*PartExpr(predicate, part).table(), part);
+  if (!space) return std::make_unique<RowFilter>(predicate, part);
+  return std::make_unique<CodeFilter>(*space, PassesByCode(predicate, *space, part), part);
 }
 
 }  // namespace

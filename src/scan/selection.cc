@@ -77,6 +77,57 @@ void MarkWithin(const uint32_t* codes, std::span<const CodeRange> ranges, uint64
   if (ranges.size() == 5) MarkWithinAny<5>(codes, ranges.data(), words);
 }
 
+// Wider vectors look up more entries at once, so they can afford more steps too.
+size_t RegisterTableCapacity() {
+  const size_t lanes = hn::MaxLanes(hn::CappedTag<uint32_t, 16>());
+  return lanes * lanes / 2;
+}
+
+// Calls `use(look_up)`, where `look_up` maps a vector of places below `size` to their entries.
+template <size_t kPairs = 1, typename Use>
+HWY_INLINE void WithLookUp(const RegisterTable& table, size_t size, const Use& use) {
+  const hn::CappedTag<uint32_t, 16> tag;
+  constexpr size_t kLanes = hn::MaxLanes(tag);
+  if constexpr (kPairs < kLanes / 4) {
+    if (size > kPairs * 2 * kLanes) return WithLookUp<2 * kPairs>(table, size, use);
+  }
+  hn::Vec<decltype(tag)> held[2 * kPairs];
+  for (size_t i = 0; i < 2 * kPairs; ++i) held[i] = hn::Load(tag, &table.entries[i * kLanes]);
+  use([&](auto places) HWY_ATTR {
+    const auto in_pair = hn::IndicesFromVec(tag, hn::And(places, hn::Set(tag, 2 * kLanes - 1)));
+    auto found = hn::TwoTablesLookupLanes(tag, held[0], held[1], in_pair);
+    HWY_UNROLL(4)
+    for (size_t pair = 1; pair < kPairs; ++pair) {
+      found = hn::IfThenElse(
+          hn::Lt(places, hn::Set(tag, pair * 2 * kLanes)), found,
+          hn::TwoTablesLookupLanes(tag, held[2 * pair], held[2 * pair + 1], in_pair));
+    }
+    return found;
+  });
+}
+
+void MarkAmong(const uint32_t* codes, const CodeBits& bits, uint64_t* words) {
+  const hn::CappedTag<uint32_t, 16> tag;
+  const auto first = hn::Set(tag, bits.first);
+  const auto other = hn::Set(tag, bits.count);
+  WithLookUp(bits.words, bits.count / 32 + 1, [&](const auto& look_up) HWY_ATTR {
+    FillWords(tag, words, [&](size_t row) HWY_ATTR {
+      const auto bit = hn::Min(hn::Sub(hn::LoadU(tag, codes + row), first), other);
+      return hn::TestBit(hn::Ror(look_up(hn::ShiftRight<5>(bit)), bit), hn::Set(tag, 1));
+    });
+  });
+}
+
+void MarkBelow(const uint32_t* codes, const uint32_t* groups, const RegisterTable& limits,
+               size_t group_count, uint64_t* words) {
+  const hn::CappedTag<uint32_t, 16> tag;
+  WithLookUp(limits, group_count, [&](const auto& look_up) HWY_ATTR {
+    FillWords(tag, words, [&](size_t row) HWY_ATTR {
+      return hn::Lt(hn::LoadU(tag, codes + row), look_up(hn::LoadU(tag, groups + row)));
+    });
+  });
+}
+
 void MarkNonZero(const uint8_t* flags, uint64_t* words) {
   const hn::CappedTag<uint8_t, 64> tag;
   FillWords(tag, words, [&](size_t row) HWY_ATTR {
@@ -86,12 +137,21 @@ void MarkNonZero(const uint8_t* flags, uint64_t* words) {
 
 void CompressByWords(const uint32_t* values, const uint64_t* words, uint32_t* out) {
   const hn::CappedTag<uint32_t, 16> tag;
-  for (size_t word = 0; word < Selection::kWords; ++word) {
-    HWY_UNROLL(16)
-    for (size_t i = 0; i < 64; i += hn::MaxLanes(tag)) {
-      const size_t row = word * 64 + i;
-      out += hn::CompressStore(hn::LoadU(tag, values + row), MaskAt(tag, words, row), tag, out);
+  constexpr size_t kLanes = hn::MaxLanes(tag);
+  // Zen 4 compresses to memory very slowly. Compressing to a register waits there for its last
+  // value, so several take turns.
+  constexpr size_t kHeld = 8;
+  for (size_t first = 0; first < kBatchRows; first += kHeld * kLanes) {
+    hn::Vec<decltype(tag)> held[kHeld];
+    size_t counts[kHeld];
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kHeld; ++i) {
+      const auto selected = MaskAt(tag, words, first + i * kLanes);
+      held[i] = hn::Compress(hn::LoadU(tag, values + first + i * kLanes), selected);
+      counts[i] = hn::CountTrue(tag, selected);
     }
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kHeld; out += counts[i++]) hn::StoreU(held[i], tag, out);
   }
 }
 
@@ -136,10 +196,27 @@ HWY_AFTER_NAMESPACE();
 namespace colonnade {
 
 HWY_EXPORT(MarkWithin);
+HWY_EXPORT(RegisterTableCapacity);
+HWY_EXPORT(MarkAmong);
+HWY_EXPORT(MarkBelow);
 HWY_EXPORT(MarkNonZero);
 HWY_EXPORT(CompressByWords);
 HWY_EXPORT(BlendByWords);
 HWY_EXPORT(TotalByWords);
+
+size_t RegisterTable::Capacity() { return HWY_DYNAMIC_DISPATCH(RegisterTableCapacity)(); }
+
+std::optional<CodeBits> CodeBits::Of(std::span<const CodeRange> ranges) {
+  const uint32_t first = ranges.front().first;
+  CodeBits bits{.first = first, .count = ranges.back().last - first + 1};
+  if (bits.count / 32 >= RegisterTable::Capacity()) return std::nullopt;
+  for (const CodeRange& range : ranges) {
+    for (uint32_t bit = range.first - first; bit <= range.last - first; ++bit) {
+      bits.words.entries[bit / 32] |= uint32_t{1} << (bit % 32);
+    }
+  }
+  return bits;
+}
 
 Selection Selection::Between(size_t begin, size_t end) {
   const auto bits_below = [](size_t row, size_t word) {
@@ -158,6 +235,19 @@ Selection Selection::Between(size_t begin, size_t end) {
 Selection Selection::WhereWithin(const uint32_t* codes, std::span<const CodeRange> ranges) {
   Selection result;
   HWY_DYNAMIC_DISPATCH(MarkWithin)(codes, ranges, result.words_.data());
+  return result;
+}
+
+Selection Selection::WhereAmong(const uint32_t* codes, const CodeBits& bits) {
+  Selection result;
+  HWY_DYNAMIC_DISPATCH(MarkAmong)(codes, bits, result.words_.data());
+  return result;
+}
+
+Selection Selection::WhereBelow(const uint32_t* codes, const uint32_t* groups,
+                                const RegisterTable& limits, size_t group_count) {
+  Selection result;
+  HWY_DYNAMIC_DISPATCH(MarkBelow)(codes, groups, limits, group_count, result.words_.data());
   return result;
 }
 

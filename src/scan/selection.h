@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "types/vector.h"
@@ -18,9 +19,26 @@ struct alignas(64) CodeBuffer {
   std::array<uint32_t, kSize> values;
 };
 
+// A table that is looked up in vector registers, with no load for a row.
+struct alignas(64) RegisterTable {
+  // How many of the entries this CPU can use.
+  static size_t Capacity();
+
+  std::array<uint32_t, 128> entries{};
+};
+
 struct CodeRange {
   uint32_t first;
   uint32_t last;
+};
+
+// A set of codes that lie so near each other that vector registers hold a bit for each.
+struct CodeBits {
+  static std::optional<CodeBits> Of(std::span<const CodeRange> ranges);
+
+  uint32_t first;
+  uint32_t count;  // The bit after these is clear, and stands for all other codes.
+  RegisterTable words;
 };
 
 struct CodeTotals {
@@ -39,6 +57,10 @@ class Selection {
   // The rows from `begin` up to but without `end`.
   static Selection Between(size_t begin, size_t end);
   static Selection WhereWithin(const uint32_t* codes, std::span<const CodeRange> ranges);
+  static Selection WhereAmong(const uint32_t* codes, const CodeBits& bits);
+  // The rows whose code is below the limit of their group, of which there are `group_count`.
+  static Selection WhereBelow(const uint32_t* codes, const uint32_t* groups,
+                              const RegisterTable& limits, size_t group_count);
   static Selection WhereNonZero(const uint8_t* flags);
 
   const uint64_t* words() const { return words_.data(); }

@@ -189,7 +189,12 @@ class QueryMaker {
         return fmt::format("{} {} '{}'", Text(), Comparison(),
                            Pick({"", "b", "L7", "12", "note 8"}));
       case 4:
-        return fmt::format("{} like '{}'", Text(), Pick({"%7", "L1%", "1_", "%c%"}));
+        if (OneIn(3)) {
+          return fmt::format("{} {}in ('L7', 'L70', 'L1499', 'L0', 'L', '12', {})", Text(),
+                             Pick({"", "not "}), Pick({"'M'", "null"}));
+        }
+        return fmt::format("{} like '{}'", Text(),
+                           Pick({"%7", "L1%", "L2%7", "L_3%", "1_", "%c%"}));
       case 5:
         return Pick(
             {"flag", "odd > 2", "money < 99.75", "moment > '1970-01-01 07:00:00'", "id = 77"});
@@ -336,6 +341,29 @@ TEST(ExplainAnalyze, TellsWhatEachScanPrunedAndKept) {
   EXPECT_THAT(
       db.Rows("EXPLAIN ANALYZE SELECT d, count(*) FROM parted JOIN digits ON tiny = d GROUP BY d"),
       AllOf(Contains("Engine: kernels and duckdb"), Contains(HasSubstr("condensed"))));
+}
+
+TEST(TopRows, SkipBlocksWithNullsOnlyIfTheFilterRejectsNulls) {
+  TestDatabase db;
+  MakeTables(db);
+  db.Rows(
+      "CREATE TABLE t AS SELECT v AS plain, v div 100 AS coded, cast(v AS string) AS spelt "
+      "FROM (SELECT n, if(n % 7 = 0, null, n) AS v FROM numbers ORDER BY n) s");
+  const auto top = [](const std::string& key, const std::string& filter) {
+    return fmt::format("SELECT {0} FROM t WHERE {1} ORDER BY {0} DESC NULLS FIRST LIMIT 2", key,
+                       filter);
+  };
+  for (const std::string& query : {top("plain", "plain IS NOT NULL"), top("coded", "coded <> 5"),
+                                   top("cast(spelt AS int)", "spelt IS NOT NULL")}) {
+    EXPECT_THAT(db.Rows("EXPLAIN ANALYZE " + query),
+                testing::Contains(testing::ContainsRegex(" 655.. pruned")));
+    EXPECT_EQ(db.Rows(query), db.RowsFromDuck(query));
+  }
+  for (const std::string& query :
+       {top("plain", "plain > 5 OR coded IS NULL"), top("coded", "NOT (coded <=> 5)"),
+        top("cast(spelt AS smallint)", "spelt IS NOT NULL")}) {
+    EXPECT_EQ(db.Rows(query), (Lines{"NULL", "NULL"})) << query;
+  }
 }
 
 TEST(RandomQueries, GroupsThatOutgrowTheMemorySettingGoToDuckDb) {

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "kernels/distinct.h"
+#include "kernels/extreme.h"
 #include "kernels/tally.h"
 
 namespace colonnade {
@@ -55,6 +56,44 @@ TEST(Tally, AnOverflowFailsOnlyItsOwnGroup) {
   const Aggregate sum = Call("sum", Wide());
   EXPECT_TRUE(tally.Finish(sum, std::span(kGroups).first(1)).Get(0) == Value(Int128{1} << 126));
   EXPECT_THROW(tally.Finish(sum, kGroups), Error);
+}
+
+TEST(Extreme, AgreesWithAModelOverRunsThatOverlap) {
+  constexpr uint32_t kGroupCount = 7;
+  constexpr uint32_t kValues = 3000;
+  std::mt19937 random(1);
+  std::vector<uint32_t> all(kGroupCount);
+  std::iota(all.begin(), all.end(), 0);
+  for (int round = 0; round < 200; ++round) {
+    const bool greatest = round % 2 == 0;
+    const Aggregate call = Call(greatest ? "max" : "min", TypeId::kBigInt);
+    const auto extreme = MakeExtremeAccumulator(call);
+    extreme->Resize(kGroupCount);
+    std::vector<std::set<int64_t>> model(kGroupCount);
+    for (int part = 0; part < 4; ++part) {
+      const int64_t first = static_cast<int64_t>(random() % 3) * (part < 2 ? 1 : 4000) - 2;
+      Vector run(TypeId::kBigInt, kValues + 1);
+      std::iota(run.mutable_values<int64_t>(), run.mutable_values<int64_t>() + kValues, first);
+      run.mutable_nulls()[kValues] = 1;
+      const size_t rows = 1 + random() % kBatchRows;
+      std::vector<uint32_t> groups(kBatchRows);
+      std::vector<uint32_t> codes(kBatchRows);
+      for (size_t i = 0; i < kBatchRows; ++i) {
+        groups[i] = random() % kGroupCount;
+        // Group 0 has only NULLs, and group 1 only the run's two ends.
+        codes[i] = groups[i] == 0 ? kValues : random() % (kValues + 1);
+        if (groups[i] == 1) codes[i] = codes[i] % 2 * (kValues - 1);
+        if (i < rows && codes[i] < kValues) model[groups[i]].insert(first + codes[i]);
+      }
+      extreme->Add({rows, groups.data()}, {run, codes.data(), first});
+    }
+    const Vector found = extreme->Finish(call, all);
+    for (const uint32_t group : all) {
+      const std::set<int64_t>& seen = model[group];
+      const Value best = seen.empty() ? Value() : greatest ? *seen.rbegin() : *seen.begin();
+      ASSERT_TRUE(found.Get(group) == best) << round << ' ' << group;
+    }
+  }
 }
 
 TEST(Distinct, AgreesWithASetAsItsMatrixOutgrowsItself) {

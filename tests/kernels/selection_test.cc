@@ -42,13 +42,53 @@ void CompareWithModel(std::mt19937& random) {
   EXPECT_EQ(codes, blended);
 }
 
+bool Has(const Selection& rows, size_t row) {
+  return (rows.words()[row / 64] >> row % 64 & 1) != 0;
+}
+
+void CompareBitsWithModel(std::mt19937& random) {
+  const size_t capacity = 32 * RegisterTable::Capacity() - 1;
+  const uint32_t first = random() % 100;
+  const uint32_t last = first + (random() % 2 == 0 ? capacity - 1 : random() % capacity);
+  std::vector<CodeRange> ranges;
+  std::vector<bool> among(last + 100);
+  for (uint32_t code = first; code <= last; ++code) {
+    among[code] = code == first || code == last || random() % 2 == 0;
+    if (among[code]) ranges.push_back({code, code});
+  }
+  std::vector<uint32_t> codes(kBatchRows);
+  for (uint32_t& code : codes) code = random() % among.size();
+  const Selection rows = Selection::WhereAmong(codes.data(), CodeBits::Of(ranges).value());
+  for (size_t i = 0; i < kBatchRows; ++i) ASSERT_EQ(Has(rows, i), among[codes[i]]) << codes[i];
+  ranges.back().last = first + capacity;
+  EXPECT_FALSE(CodeBits::Of(ranges));
+}
+
+void CompareLimitsWithModel(std::mt19937& random) {
+  const size_t group_count = 1 + random() % RegisterTable::Capacity();
+  RegisterTable limits;
+  for (uint32_t& limit : limits.entries) limit = random() % kCodes;
+  std::vector<uint32_t> codes(kBatchRows);
+  std::vector<uint32_t> groups(kBatchRows);
+  for (uint32_t& code : codes) code = random() % kCodes;
+  for (uint32_t& group : groups) group = random() % group_count;
+  const Selection rows = Selection::WhereBelow(codes.data(), groups.data(), limits, group_count);
+  for (size_t i = 0; i < kBatchRows; ++i) {
+    ASSERT_EQ(Has(rows, i), codes[i] < limits.entries[groups[i]]) << groups[i];
+  }
+}
+
 TEST(Selection, EachInstructionSetAgreesWithAModel) {
   std::mt19937 random(1);
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     // The baseline stands in for a set that is not compiled.
     hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
-    for (int round = 0; round < 50; ++round) CompareWithModel(random);
+    for (int round = 0; round < 50; ++round) {
+      CompareWithModel(random);
+      CompareBitsWithModel(random);
+      CompareLimitsWithModel(random);
+    }
   }
   hwy::SetSupportedTargetsForTest(0);
 }
