@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "base/error.h"
 
@@ -36,31 +37,36 @@ inline void AppendBigEndian(std::string& out, uint64_t value, size_t bytes = 8) 
 // Reads what the Append functions wrote. Running past the end throws kDamaged.
 class ByteReader {
  public:
-  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+  explicit ByteReader(std::string_view bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
 
-  bool done() const { return rest_.empty(); }
-  std::string_view rest() const { return rest_; }
+  bool done() const { return next_ == end_; }
+  std::string_view rest() const { return {next_, end_}; }
 
   std::string_view Bytes(size_t count) {
-    if (count > rest_.size()) [[unlikely]] {
-      throw Error(ErrorCode::kDamaged, "A stored record ends too early");
+    if (count > static_cast<size_t>(end_ - next_)) [[unlikely]] {
+      FailTooShort();
     }
-    const std::string_view bytes(rest_.data(), count);
-    rest_.remove_prefix(count);
-    return bytes;
+    return {std::exchange(next_, next_ + count), count};
   }
 
-  uint8_t Byte() { return static_cast<uint8_t>(Bytes(1).front()); }
+  uint8_t Byte() {
+    if (done()) [[unlikely]] {
+      FailTooShort();
+    }
+    return static_cast<uint8_t>(*next_++);
+  }
 
   uint64_t Varint() {
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      const uint8_t byte = Byte();
-      value |= uint64_t{byte & 0x7fU} << (shift % 64);
-      if (byte < 0x80) [[likely]] {
-        return value;
-      }
+    // A row has two for each cell, and nearly all are of one byte or two.
+    const uint64_t first = Byte();
+    if (first < 0x80) return first;
+    uint64_t byte = Byte();
+    uint64_t value = (first & 0x7f) | (byte & 0x7f) << 7;
+    for (unsigned shift = 14; byte >= 0x80; shift += 7) [[unlikely]] {
+      byte = Byte();
+      value |= (byte & 0x7f) << (shift % 64);
     }
+    return value;
   }
 
   std::string_view Sized() { return Bytes(Varint()); }
@@ -79,7 +85,12 @@ class ByteReader {
   }
 
  private:
-  std::string_view rest_;
+  [[noreturn, gnu::cold, gnu::noinline]] static void FailTooShort() {
+    throw Error(ErrorCode::kDamaged, "A stored record ends too early");
+  }
+
+  const char* next_;
+  const char* end_;
 };
 
 }  // namespace colonnade
