@@ -59,6 +59,7 @@ PartAggregator::PartAggregator(const GroupingPlan& plan, const PartColumns& part
       by_row_(plan.inputs.size()) {
   std::iota(by_row_.begin(), by_row_.end(), 0);
   if (std::ranges::none_of(plan.keys, IsVolatile)) PlaceInHistograms(rows / kRowsPerBin);
+  if (plan.direct) SeparateConditionals();
   sums_codes_ = plan.direct && std::ranges::none_of(plan.keys, IsVolatile) &&
                 *plan.numbering->size() <= kMaxSummedGroups &&
                 std::ranges::all_of(by_row_, [this](size_t input) { return SumsCodes(input); });
@@ -129,6 +130,46 @@ void PartAggregator::PlaceInHistograms(size_t max_bins) {
   }
 }
 
+void PartAggregator::SeparateConditionals() {
+  const auto is_conditional = [this](size_t input) {
+    const ExprPtr& argument = argument_exprs_[input];
+    if (!argument || !argument->IsCall("case") || argument->args.size() != 3) return false;
+    const Expr& otherwise = *argument->args.back();
+    return otherwise.kind == Expr::Kind::kConstant &&
+           std::holds_alternative<std::monostate>(otherwise.constant) && !IsVolatile(argument) &&
+           !TabulationSpace(*argument, part_);
+  };
+  if (std::ranges::none_of(by_row_, is_conditional)) return;
+  // Each finds its rows' groups again, which must be cheap.
+  for (size_t key = 0; key < plan_.keys.size(); ++key) {
+    if (keys_[key].table() == nullptr) return;
+  }
+  std::erase_if(by_row_, [&](size_t input) {
+    if (!is_conditional(input)) return false;
+    const std::vector<ExprPtr>& args = argument_exprs_[input]->args;
+    conditionals_.push_back({input, PartFilter::Make(args[0], part_), PartExpr(args[1], part_)});
+    return true;
+  });
+}
+
+void PartAggregator::AddConditional(Conditional& conditional, BatchReader& rows) {
+  const auto add = [&](const Operand& values) {
+    const uint32_t* groups = grouping_.Find(part_.part(), keys_, rows);
+    grouping_.accumulator(conditional.input).Add({rows.size(), groups}, values);
+  };
+  const Selection all = rows.selection();
+  conditional.condition->Apply(rows);
+  if (rows.size() > 0) add(conditional.value.Compute(rows));
+  // The first input counts each group's rows too.
+  if (conditional.input == 0) {
+    Selection others = all;
+    others.Remove(rows.selection());
+    rows.Select(others);
+    if (rows.size() > 0) add({Vector::Repeat(argument_exprs_[0]->type, Value(), rows.size())});
+  }
+  rows.Select(all);
+}
+
 void PartAggregator::Accumulate(PartRows& rows, const GroupedRows& grouped,
                                 std::span<const size_t> inputs) {
   for (const size_t input : inputs) {
@@ -138,6 +179,7 @@ void PartAggregator::Accumulate(PartRows& rows, const GroupedRows& grouped,
 
 void PartAggregator::Add(BatchReader& rows) {
   for (SharedHistogram& shared : histograms_) shared.histogram.Add(rows);
+  for (Conditional& conditional : conditionals_) AddConditional(conditional, rows);
   if (by_row_.empty()) return;
   if (sums_codes_ && plan_.keys.empty() && !rows.sparse())
     return AddToGroup(0, rows.selection(), rows);

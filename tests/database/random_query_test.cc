@@ -204,7 +204,11 @@ class QueryMaker {
   }
 
   std::string Aggregate() {
-    switch (random_() % 6) {
+    switch (random_() % 7) {
+      case 6:
+        if (OneIn(2)) return fmt::format("sum(case when {} then {} end)", Test(1), Number(0));
+        return fmt::format("{}if({}, {}, null))", Pick({"count(", "count(distinct ", "max("}),
+                           Test(1), OneIn(4) ? "1" : Any());
       case 5:
         return Pick({"sum(money * money * huge)", "sum(cast(scattered as int) * 99991)",
                      "percentile_cont(0.25) within group (order by real)",
