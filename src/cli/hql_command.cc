@@ -192,7 +192,9 @@ int RunHql(Workbench& workbench, ScriptSource source, const HqlOptions& options)
     return interpreter.status();
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;
-    WriteMessage(hql::DescribeError(error));
+    // A script that cannot be read is no fault of a statement.
+    const bool is_hql = dynamic_cast<const hql::HqlError*>(&error) != nullptr;
+    WriteMessage(is_hql ? hql::DescribeError(error) : fmt::format("Error: {}", error.what()));
     return kFailed;
   }
 }

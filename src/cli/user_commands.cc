@@ -12,6 +12,7 @@
 #include "cli/terminal.h"
 #include "node/cluster_url.h"
 #include "node/shared_files.h"
+#include "remote/client/location.h"
 #include "service/users.h"
 
 namespace colonnade {
@@ -83,6 +84,11 @@ std::string FolderOrCluster(const std::string& location) {
 std::filesystem::path FolderOnly(const std::string& location) {
   if (location.find("://") != std::string::npos) {
     Fail(ErrorCode::kInvalid, "This command needs the database's folder, not a URL");
+  }
+  if (remote::IsBareAddress(location)) {
+    Fail(ErrorCode::kInvalid,
+         "This command needs the database's folder, not an address. For a new folder write ./{}",
+         location);
   }
   return location;
 }

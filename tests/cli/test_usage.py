@@ -61,7 +61,14 @@ def test_an_address_without_its_scheme_makes_no_folder(colonnade, program, tmp_p
         done = program("sql", *flags)
         assert done.returncode == 1
         assert "For a server write colonnade://localhost:1" in done.stderr
+    assert "needs the database's folder, not an address" in program("serve").stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_missing_hql_script_is_not_called_a_bad_command(program):
+    done = program("hql", "-f", "missing.hql")
+    assert done.returncode == 2
+    assert done.stderr == "Error: Cannot open missing.hql: No such file or directory\n"
 
 
 def test_each_command_has_help_and_completes(program):

@@ -12,17 +12,22 @@
 namespace colonnade {
 namespace remote {
 
+bool IsBareAddress(const std::string& location) {
+  static const RE2 kAddress(R"([\w.@-]+:\d+)");
+  std::error_code ignored;
+  return !std::filesystem::exists(location, ignored) && RE2::FullMatch(location, kAddress);
+}
+
 OpenedLocation OpenLocation(const std::string& location, const DatabaseOptions& options) {
   if (IsServerUrl(location)) return Pool::Connect(ParseUrl(location, options.password));
   if (IsUrl(location)) return std::make_shared<Instance>(location, options);
 
-  std::error_code ignored;
-  static const RE2 kAddress(R"([\w.@-]+:\d+)");
-  if (!std::filesystem::exists(location, ignored) && RE2::FullMatch(location, kAddress)) {
+  if (IsBareAddress(location)) {
     Fail(ErrorCode::kInvalid,
          "There is no folder {0}. For a server write colonnade://{0}, and for a new folder ./{0}",
          location);
   }
+  std::error_code ignored;
   std::string unanswered;
   if (const auto socket = ServerSocket(location); std::filesystem::is_socket(socket, ignored)) {
     try {

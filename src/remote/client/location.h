@@ -11,6 +11,9 @@ namespace colonnade::remote {
 
 using OpenedLocation = std::variant<std::shared_ptr<Instance>, std::shared_ptr<Pool>>;
 
+// Whether `location` reads as HOST:PORT, and no folder has that name.
+bool IsBareAddress(const std::string& location);
+
 // Connects to the server that `location` names or that has that folder open, or else opens the
 // folder. Throws as Database::Open does.
 OpenedLocation OpenLocation(const std::string& location, const DatabaseOptions& options);
